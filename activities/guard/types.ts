@@ -1,0 +1,32 @@
+/** A rule from the user's config. `pattern` reads like an `--allow` pattern. */
+export interface UserRule {
+  pattern: string;
+  reason: string;
+}
+
+export interface GuardContext {
+  workspace: string;
+  /** Where the command would start. */
+  cwd: string;
+  /** The user's home folder, for `~` and for knowing personal files. */
+  userHome: string;
+  /** The command asks to run outside the sandbox. */
+  outside: boolean;
+  allow: readonly string[];
+  rules: readonly UserRule[];
+  /** When the goal began, in epoch milliseconds: older files are the user's. */
+  startedAt: number;
+  /** Whether this absolute path was there at the start. An edit can give a user's file a new birth time. */
+  existedAtStart(path: string): Promise<boolean>;
+  /** Where this process finds a path that the command sees: the two differ for the private /tmp. */
+  hostPath(path: string): string;
+  /** Whether all at this absolute path is the goal's own scratch: its private /tmp or its package caches. */
+  isScratch(path: string): boolean;
+}
+
+export type Clearance =
+  /** `operation` and `scope` are set when only the allow list lets it through. */
+  | { decision: 'allow'; outside: boolean; operation?: string; scope?: string }
+  | { decision: 'pause'; outside: boolean; category: string; operation: string; scope: string }
+  /** Goes back to the model: split the line, or leave `goal`'s own controls alone. */
+  | { decision: 'refuse'; operation: string; message: string };
