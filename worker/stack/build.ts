@@ -1,0 +1,25 @@
+import { fileURLToPath } from 'node:url';
+import { readJson } from '../../activities/system/files.js';
+
+export interface Build {
+  readonly version: string;
+  readonly builtAt: number;
+}
+
+export const buildFile = builtPath('build.json');
+
+export function thisBuild(): Build {
+  const build = readJson<Build>(buildFile);
+  if (!build) throw new Error(`The build is incomplete: ${buildFile} is missing. Run \`npm run build\`.`);
+  return build;
+}
+
+export function isOlder(build: Build, than: Build): boolean {
+  if (build.version === than.version) return build.builtAt < than.builtAt;
+  return build.version.localeCompare(than.version, 'en', { numeric: true }) < 0;
+}
+
+/** A file in this build's `worker` folder. */
+export function builtPath(name: string): string {
+  return fileURLToPath(new URL(`../${name}`, import.meta.url));
+}

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import { createWriteStream, mkdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { execa } from 'execa';
+import { errorMessage } from '../../activities/system/files.js';
+import { trustedPath } from '../../activities/system/programs.js';
+import type { StackOptions } from './binaries.js';
+
+const VERSION = '1.7.0';
+const RELEASES = 'https://github.com/temporalio/cli/releases/download';
+const TIMEOUT_MS = 30 * 60_000;
+
+export async function condaInstall(conda: string, name: string, folder: string, options: StackOptions): Promise<void> {
+  options.say(`Installing ${name} from conda-forge with ${basename(conda)}. This happens once.`);
+  const create = ['create', '--yes', '--quiet', '--prefix', folder, '--override-channels', '--channel', 'conda-forge'];
+  const startedAt = Date.now();
+  const progress = setInterval(
+    () => options.say(`  still installing (${Math.round((Date.now() - startedAt) / 1000)} s)`),
+    10_000,
+  );
+  await run(conda, [...create, name], options).finally(() => clearInterval(progress));
+}
+
+/** GOAL_TEMPORAL_MIRROR names another place with the layout of Temporal's releases. */
+export async function downloadTemporal(folder: string, options: StackOptions): Promise<void> {
+  const release = `${(options.env.GOAL_TEMPORAL_MIRROR || RELEASES).replace(/\/+$/, '')}/v${VERSION}`;
+  const name = `temporal_cli_${VERSION}_${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
+  options.say(`Downloading Temporal ${VERSION} from ${new URL(release).host}. This happens once.`);
+
+  const checksums = await (await get(`${release}/checksums.txt`)).text();
+  const listed = checksums.split('\n').map((line) => line.trim().split(/\s+/));
+  const expected = listed.find(([, file]) => file === name)?.[0];
+  if (!expected) throw new Error(`the release has no ${name}`);
+
+  const [bin, archive] = [join(folder, 'bin'), join(folder, name)];
+  mkdirSync(bin, { recursive: true });
+  const actual = await save(await get(`${release}/${name}`), archive, options.say);
+  if (actual !== expected) throw new Error(`the checksum of ${name} is ${actual}, but should be ${expected}`);
+  await run('tar', ['--no-same-owner', '-xzf', archive, '-C', bin, 'temporal'], options);
+  rmSync(archive);
+}
+
+async function get(url: string): Promise<Response> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch((error: Error) => {
+    throw new Error(`${url} cannot be reached (${errorMessage(error.cause ?? error)})`);
+  });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  return response;
+}
+
+/** Gives the SHA-256 of what it saved. */
+async function save(response: Response, path: string, say: StackOptions['say']): Promise<string> {
+  const hash = createHash('sha256');
+  const total = Number(response.headers.get('content-length')) || Number.POSITIVE_INFINITY;
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    let [received, shown] = [0, 0];
+    for await (const chunk of response.body ?? []) {
+      hash.update(chunk);
+      received += chunk.length;
+      const percent = 20 * Math.floor((5 * received) / total);
+      if (percent > shown) say(`  ${percent}%`);
+      shown = percent;
+      yield chunk;
+    }
+  }
+  await pipeline(chunks, createWriteStream(path));
+  return hash.digest('hex');
+}
+
+async function run(program: string, args: string[], { env, workspace }: StackOptions): Promise<void> {
+  const { failed, stderr, shortMessage } = await execa(program, args, {
+    cwd: '/',
+    env: { ...env, PATH: trustedPath(env.PATH, workspace) },
+    extendEnv: false,
+    stdin: 'ignore',
+    timeout: TIMEOUT_MS,
+    reject: false,
+  });
+  if (failed) throw new Error(stderr.trim().split('\n').slice(-8).join('\n') || shortMessage);
+}

@@ -1,0 +1,39 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { builtPath } from './build.js';
+import { emptyFolder, logPath } from './layout.js';
+import { withLogOutput } from './log-file.js';
+import type { Plan } from './plan.js';
+
+/** The supervisor only waits, so it does without a compiler and with the smallest heap. */
+export const supervisorArguments = [
+  '--no-opt',
+  '--no-sparkplug',
+  '--max-semi-space-size=1',
+  '--v8-pool-size=1',
+  builtPath('stack/supervisor-main.js'),
+];
+
+export function launchSupervisor(home: string, plan: Plan): ChildProcess {
+  const supervisor = withLogOutput(logPath(home, 'supervisor'), (log) =>
+    spawn(process.execPath, supervisorArguments, {
+      cwd: emptyFolder(home),
+      env: plan.env,
+      stdio: ['ignore', log, log],
+      detached: true,
+    }),
+  );
+  // Whoever launches it judges by its lock whether it came up.
+  supervisor.on('error', () => {}).unref();
+  return supervisor;
+}
+
+export function launchWorker(home: string, plan: Plan): ChildProcess {
+  return withLogOutput(logPath(home, 'worker'), (log) =>
+    spawn(process.execPath, [builtPath('main.js')], {
+      cwd: emptyFolder(home),
+      env: plan.env,
+      stdio: plan.foreground ? ['ignore', 'inherit', 'inherit'] : ['ignore', log, log],
+      detached: true,
+    }),
+  );
+}

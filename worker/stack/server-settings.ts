@@ -1,0 +1,31 @@
+import type { Environment } from '../../activities/home/home.js';
+import { LOOPBACK } from './ports.js';
+
+export const RETENTION = '8760h';
+
+const DYNAMIC_CONFIG = {
+  // At the default of 20, each activity waits a tenth of a second to be handed out.
+  'history.transferProcessorMaxPollRPS': 1000,
+  'system.enableActivityEagerExecution': true,
+  // The HTTP API cannot be turned off, and any web page could start workflows through it.
+  'frontend.httpAllowedHosts': ['none.invalid'],
+  'frontend.enableServerVersionCheck': false,
+};
+
+export function serverArguments(database: string, port: number): string[] {
+  return [
+    ['server', 'start-dev', '--db-filename', database],
+    ['--ip', LOOPBACK, '--port', `${port}`, '--ui-port', `${port + 1}`],
+    ['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=FULL'],
+    ['--search-attribute', 'GoalState=Keyword', '--search-attribute', 'GoalWorkspace=Keyword'],
+    ...Object.entries(DYNAMIC_CONFIG).map(([key, value]) => [
+      '--dynamic-config-value',
+      `${key}=${JSON.stringify(value)}`,
+    ]),
+  ].flat();
+}
+
+/** The user's own Temporal profile, with its key and its TLS, is not meant for this server. */
+export function serverEnvironment({ PATH, HOME, TMPDIR }: Environment): Environment {
+  return { PATH, HOME, TMPDIR, TEMPORAL_CONFIG_FILE: '/dev/null' };
+}

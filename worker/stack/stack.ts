@@ -1,0 +1,130 @@
+import { tryLock, withLock } from '../../activities/system/lock.js';
+import { UserError } from '../../activities/system/user-error.js';
+import type { StackOptions } from './binaries.js';
+import { isOlder, thisBuild } from './build.js';
+import { settingsIn } from './cluster-settings.js';
+import { forgetCrashLoop, readCrashLoop } from './keeper.js';
+import { launchSupervisor } from './launch.js';
+import { lockPath, logFolder, makeFolders, type Part, pidOf } from './layout.js';
+import { makePlan } from './make-plan.js';
+import { type Plan, readPlan, removePlan, writePlan } from './plan.js';
+import { localAddress } from './ports.js';
+import { track } from './processes.js';
+import { isReady, waitUntilReady } from './readiness.js';
+import { supervise } from './supervisor.js';
+import { assertSameServer, uiUrlFor } from './target.js';
+import { readyWorkerBuild } from './worker-claim.js';
+
+export interface StackDescription {
+  readonly supervisorPid: number | null;
+  readonly serverPid: number | null;
+  readonly workerPid: number | null;
+  readonly address: string;
+  readonly uiUrl: string | null;
+  /** The folder of the logs. */
+  readonly logs: string;
+}
+
+/** Returns once a worker of this build, or of a newer one, takes work. */
+export async function ensureStack(home: string, options: StackOptions): Promise<void> {
+  const isUp = async (): Promise<boolean> => {
+    const ready = await isReady(home);
+    await assertSameServer(home, options.env);
+    return ready;
+  };
+  if (await isUp()) return;
+
+  await withLock(lockPath(home, 'control'), async () => {
+    if (await isUp()) return;
+    const outdated = isOutdated(home);
+    if (pidOf(home, 'supervisor') && !outdated && !isCrashing(home)) return waitUntilReady(home);
+
+    const plan = await makePlan(home, options);
+    if (outdated) options.say('Replacing the worker, which is older than this command. Running goals carry on.');
+    if (outdated || isCrashing(home) || readPlan(home)?.foreground) await stopParts(home);
+    await start(home, plan);
+  });
+}
+
+/** Goals are kept. Tells whether anything was running. */
+export function stopStack(home: string): Promise<boolean> {
+  return withLock(lockPath(home, 'control'), () => stopParts(home));
+}
+
+export function describeStack(home: string): StackDescription {
+  const cluster = settingsIn(readPlan(home)?.env ?? {});
+  const profile = `Temporal profile ${cluster?.TEMPORAL_PROFILE ?? 'default'}`;
+  return {
+    supervisorPid: pidOf(home, 'supervisor') ?? null,
+    serverPid: pidOf(home, 'server') ?? null,
+    workerPid: workerPid(home),
+    address: cluster ? (cluster.TEMPORAL_ADDRESS ?? profile) : localAddress(home),
+    uiUrl: uiUrlFor(home, cluster) ?? null,
+    logs: logFolder(home),
+  };
+}
+
+export function workerPid(home: string): number | null {
+  return pidOf(home, 'worker') ?? null;
+}
+
+/** This process stands in for the supervisor, until a signal or the worker's end. Gives the exit code. */
+export async function runWorkerInForeground(home: string, options: StackOptions): Promise<number> {
+  const { plan, unlock } = await withLock(lockPath(home, 'control'), async () => {
+    if (pidOf(home, 'worker') ?? pidOf(home, 'supervisor')) throw alreadyRunning(home);
+    const plan = { ...(await makePlan(home, options)), foreground: true };
+    await stopParts(home);
+    const unlock = tryLock(lockPath(home, 'supervisor'));
+    if (!unlock) throw alreadyRunning(home);
+    makeFolders(home);
+    writePlan(home, plan);
+    return { plan, unlock };
+  });
+  try {
+    return await supervise(home, plan);
+  } finally {
+    removePlan(home);
+    unlock();
+  }
+}
+
+async function start(home: string, plan: Plan): Promise<void> {
+  const hadWorker = pidOf(home, 'worker') !== undefined;
+  makeFolders(home);
+  writePlan(home, plan);
+  try {
+    await waitUntilReady(home, launchSupervisor(home, plan));
+  } catch (error) {
+    if (!hadWorker) await stopParts(home);
+    throw error;
+  }
+}
+
+async function stopParts(home: string): Promise<boolean> {
+  // Without a plan, the worker does not bring the supervisor back.
+  removePlan(home);
+  let stoppedAny = false;
+  for (const part of ['supervisor', 'worker', 'server'] satisfies Part[]) {
+    const pid = pidOf(home, part);
+    if (pid) await track(part, pid).stop();
+    stoppedAny ||= pid !== undefined;
+    forgetCrashLoop(home, part);
+  }
+  return stoppedAny;
+}
+
+function isOutdated(home: string): boolean {
+  if (!(pidOf(home, 'supervisor') ?? pidOf(home, 'worker'))) return false;
+  const build = readyWorkerBuild(home) ?? readPlan(home)?.build;
+  return build !== undefined && isOlder(build, thisBuild());
+}
+
+/** Such a stack is started afresh, since this shell may hold the mend. */
+function isCrashing(home: string): boolean {
+  return Boolean(readCrashLoop(home, 'server') ?? readCrashLoop(home, 'worker'));
+}
+
+function alreadyRunning(home: string): UserError {
+  const pid = pidOf(home, 'worker') ?? pidOf(home, 'supervisor');
+  return new UserError(`A worker already runs for ${home} (pid ${pid}). Stop it with \`goal down\` first.`);
+}

@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errorMessage } from '../../activities/system/files.js';
+import { Keeper, note } from './keeper.js';
+import { launchWorker } from './launch.js';
+import { logPath, pidOf } from './layout.js';
+import { rotateIfFull } from './log-file.js';
+import type { Plan } from './plan.js';
+import { WATCH_MS } from './processes.js';
+import { finishDatabase, isServerReady, startServer } from './server.js';
+
+const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+
+/**
+ * Keeps the server and the worker alive until it is told to stop or the home is deleted, and then stops them. In the
+ * foreground, the worker's end is the stack's too, and gives the exit code. The caller holds the supervisor's lock.
+ */
+export async function supervise(home: string, plan: Plan): Promise<number> {
+  const { temporal, env } = plan;
+  const server = temporal ? new Keeper(home, 'server', () => startServer(home, temporal, env)) : undefined;
+  const worker = new Keeper(home, 'worker', () => launchWorker(home, plan));
+
+  async function mend(): Promise<void> {
+    await server?.revive();
+    if (temporal) await finishDatabase(home, temporal, env);
+    if (!worker.isRunning() && (!server || (await isServerReady(home)))) await worker.revive();
+    rotateIfFull(logPath(home, 'server'));
+  }
+
+  let stopping = false;
+  const stop = (): void => {
+    stopping = true;
+  };
+  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  const isOver = (): boolean =>
+    stopping || pidOf(home, 'supervisor') !== process.pid || (plan.foreground && worker.exitCode !== undefined);
+
+  while (!isOver()) {
+    await mend().catch((error) => note(home, errorMessage(error)));
+    await sleep(worker.isRunning() ? WATCH_MS : 25);
+  }
+
+  const exitCode = plan.foreground && !stopping ? (worker.exitCode ?? 0) : 0;
+  await worker.stop();
+  await server?.stop();
+  for (const signal of STOP_SIGNALS) process.off(signal, stop);
+  return exitCode;
+}
