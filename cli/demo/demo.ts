@@ -1,0 +1,75 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { constants, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { openHome } from '../../activities/home/home.js';
+import { probeSandbox } from '../../activities/shell/probe.js';
+import { ensureTemporal } from '../../worker/stack/binaries.js';
+import { ModelServer } from './model/server.js';
+import { CHECK, CONDITION } from './sample.js';
+import { type Stage, setStage } from './stage.js';
+import { story } from './story.js';
+
+const MAIN = fileURLToPath(new URL('../main.js', import.meta.url));
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const READING_PAUSE_MS = 1500;
+
+const OPENING = `The model in this demo is scripted: it needs no key and no network. All else is real.
+A sample project has two failing tests. The model will mend one and claim success.
+
+  goal start "${CONDITION}" \\
+    --check "${CHECK}" --wait
+`;
+
+const CLOSING = `
+The false claim was turned down, and the goal was met only on evidence.
+For a goal of your own, set ANTHROPIC_API_KEY and run this in your project:
+
+  goal start "<what done means>" --check "<your tests>"`;
+
+/** Runs the real command on a sample project against a scripted model, and leaves nothing. Gives the exit code. */
+export async function runDemo({ json }: { json: boolean }): Promise<number> {
+  const temporal = await ensureTemporal(openHome(), { env: process.env, say });
+  const interrupted = new AbortController();
+  const interrupt = (signal: NodeJS.Signals): void => interrupted.abort(128 + constants.signals[signal]);
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+
+  const model = await ModelServer.start(story(process.stdout.isTTY && !json ? READING_PAUSE_MS : 0));
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'goal-demo-')));
+  try {
+    const stage = await setStage(root, process.env);
+    const scripted = {
+      GOAL_TEMPORAL_BIN: temporal,
+      ANTHROPIC_BASE_URL: model.url,
+      ANTHROPIC_API_KEY: 'sk-ant-demo-key',
+    };
+    say(OPENING);
+    const exitCode = await perform({ ...stage, env: { ...stage.env, ...scripted } }, json, interrupted.signal);
+    if (interrupted.signal.aborted) return interrupted.signal.reason as number;
+    if (exitCode === 0) say(CLOSING);
+    return exitCode;
+  } finally {
+    await model.close();
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+  }
+}
+
+async function perform({ workspace, home, env }: Stage, json: boolean, cancelSignal: AbortSignal): Promise<number> {
+  const flags = ['--check', CHECK, '--max-turns', '3', '--wait', ...(json ? ['--json'] : [])];
+  if (await probeSandbox(home, env)) {
+    say('No sandbox can be had here (`goal doctor` says why), so the demo adds --no-sandbox.\n');
+    flags.push('--no-sandbox');
+  }
+  const goal = execa({ cwd: workspace, env, extendEnv: false, reject: false });
+  const start = await goal(process.execPath, [MAIN, 'start', CONDITION, ...flags], { stdio: 'inherit', cancelSignal });
+  // Detached, so that a second Ctrl-C cannot leave the stack running.
+  const down = await goal(process.execPath, [MAIN, 'down'], { detached: true });
+  if (down.failed) say(`The demo's stack did not stop: ${down.stderr}`);
+  return start.exitCode ?? 1;
+}
+
+function say(message: string): void {
+  console.error(message);
+}

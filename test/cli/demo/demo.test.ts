@@ -1,0 +1,47 @@
+import { mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { eventually, ModelServer, processesIn, Stack } from '../../support/e2e.js';
+
+let stack: Stack;
+let temp: string;
+
+beforeEach(() => {
+  stack = new Stack();
+  temp = join(stack.root, 'tmp');
+  mkdirSync(temp);
+});
+afterEach(() => stack.dispose());
+
+const demo = (args: string[] = [], env = {}) => stack.run(['demo', ...args], { env: { TMPDIR: temp, ...env } });
+const leftovers = () => [...readdirSync(temp).filter((name) => name.startsWith('goal-demo-')), ...processesIn(temp)];
+
+test('with no key, turns down a false claim, ends met and leaves nothing', async () => {
+  const { exitCode, stdout, stderr } = await demo();
+  expect(stderr).toContain('scripted');
+  expect(stdout + stderr).toMatch(/"drops accents"[^]*all three tests passing/);
+  expect(exitCode).toBe(0);
+  expect(leftovers()).toEqual([]);
+});
+
+test("prints only JSON under --json, and does not call the user's model server", async () => {
+  const usersOwn = await ModelServer.start();
+  const { exitCode, stdout } = await demo(['--json'], { ANTHROPIC_BASE_URL: usersOwn.url, ANTHROPIC_API_KEY: 'mine' });
+  await usersOwn.close();
+  expect(exitCode).toBe(0);
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).not.toEqual([]);
+  expect(usersOwn.requests).toEqual([]);
+});
+
+test('leaves nothing after Ctrl-C', async () => {
+  const run = demo();
+  await eventually("the demo's stack", () => processesIn(temp).some(({ command }) => command.includes('start-dev')));
+  run.child.kill('SIGINT');
+  expect((await run).exitCode).toBe(130);
+  expect(leftovers()).toEqual([]);
+});
