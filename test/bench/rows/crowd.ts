@@ -1,0 +1,84 @@
+import { setTimeout } from 'node:timers/promises';
+import { gate, wait } from '../../../cli/demo/model/index.js';
+import { corePercent, memoryMiB } from '../meters.js';
+import { listGoals, type Ours } from '../ours.js';
+import type { Played } from '../workload.js';
+import { gapsAfter, launchMany, type OwnRow } from './row.js';
+
+const IDLE_SECONDS = 10;
+const SETTLING_MS = 5000;
+
+/** All goals are held in mid-turn, one more must pass them by, and then all run on at once. */
+export const working: OwnRow = async ({ contender, workload, sized }) => {
+  const count = sized(200);
+  const { hold, release } = gate();
+  let held = 0;
+  const goals = await launchMany(workload, count, {
+    rounds: 3,
+    intercept({ round, step }, usual) {
+      if (round > 1 || step !== 2) return undefined;
+      held++;
+      return hold(usual);
+    },
+  });
+  await workload.until(`${count} goals in mid-turn`, () => held === count);
+  const passer = longestWait([await workload.run({ rounds: 3 })]);
+  release();
+  for (const goal of goals) await goal.judged();
+  return [
+    { measure: `${count} goals in mid-turn: another's wait for its evaluation`, unit: 'ms', value: passer },
+    { measure: `${count} goals at once: longest wait for an evaluation`, unit: 'ms', value: longestWait(goals) },
+    { measure: `${count} goals at once: met`, unit: 'goals', value: (await countMet(contender)) - 1, exactly: count },
+  ];
+};
+
+/** All goals sleep until one moment, which is set by how long the first few took to start. */
+export const waiting: OwnRow = async ({ contender, workload, sized }) => {
+  const count = sized(2000);
+  const roots = await contender.roots();
+  const trial = await launchMany(workload, 6, { rounds: 1 });
+  for (const goal of trial) await goal.ended();
+  const msAGoal = (performance.now() - trial[0].launchedAt) / trial.length;
+  await setTimeout(SETTLING_MS);
+  const idle = await corePercent(roots, IDLE_SECONDS);
+
+  const quietMs = SETTLING_MS + IDLE_SECONDS * 1000;
+  const wakeAt = performance.now() + count * msAGoal + 2 * quietMs;
+  let asleep = 0;
+  const goals = await launchMany(workload, count, {
+    rounds: 1,
+    intercept({ step }) {
+      if (step !== 2) return undefined;
+      asleep++;
+      return wait(Math.max(1, Math.ceil((wakeAt - performance.now()) / 1000)));
+    },
+  });
+  await workload.until(`${count} waiting goals`, () => asleep === count);
+  if (performance.now() + quietMs > wakeAt) throw new Error('The goals started too slowly to be all waiting at once.');
+  await setTimeout(SETTLING_MS);
+  const busy = await corePercent(roots, IDLE_SECONDS);
+  const memory = memoryMiB(roots);
+
+  await setTimeout(Math.max(0, wakeAt - performance.now()));
+  for (const goal of goals) await goal.judged();
+  const met = (await countMet(contender)) - trial.length;
+  return [
+    { measure: 'Idle stack: share of a core', unit: '%', value: idle, under: 2 },
+    { measure: `${count} goals waiting: share of a core`, unit: '%', value: busy, under: 2 },
+    { measure: `${count} goals waiting: memory (PSS)`, unit: 'MiB', value: memory },
+    { measure: `${count} goals waiting: met after waking`, unit: 'goals', value: met, exactly: count },
+  ];
+};
+
+function longestWait(goals: Played[]): number {
+  return Math.max(...goals.flatMap((goal) => gapsAfter('closing', goal.exchanges())));
+}
+
+/** Gives the last verdicts up to a minute to take effect. */
+async function countMet(ours: Ours): Promise<number> {
+  for (let tries = 1; ; tries++) {
+    const states = (await listGoals(ours)).map(({ state }) => state);
+    if (!states.includes('evaluating') || tries === 60) return states.filter((state) => state === 'met').length;
+    await setTimeout(1000);
+  }
+}

@@ -1,0 +1,104 @@
+import { type Bill, ModelServer, play, type Responder, text } from '../../cli/demo/model/index.js';
+import { eventually } from '../support/eventually.js';
+import type { Files } from '../support/workspace.js';
+import type { Contender, Started } from './contender.js';
+
+export interface Plan {
+  rounds: number;
+  /** How much each step prints. */
+  outputBytes?: number;
+  files?: Files;
+  /** Takes the place of a work reply, where it returns something. Step 4 is the closing text. */
+  intercept?: (place: { round: number; step: number }, usual: Responder) => Responder | undefined;
+}
+
+export interface Exchange extends Bill {
+  role: 'step' | 'closing' | 'verdict' | 'other';
+}
+
+export interface Played extends Started {
+  launchedAt: number;
+  /** Resolves once the last verdict is out. It starts no process, so it does not disturb the timings. */
+  judged(): Promise<unknown>;
+  exchanges(): Exchange[];
+}
+
+const STEPS = 3;
+const PATIENCE_MS = 3_600_000;
+
+/** The one script that both contenders play: rounds of three steps that write a file, a closing text and a verdict. */
+export class Workload {
+  readonly #goals = new Map<string, { plan: Plan; round: number; step: number; roles: Exchange['role'][] }>();
+
+  static async start(contender: Contender): Promise<Workload> {
+    return new Workload(contender, await ModelServer.start({}, { ...contender.modelOptions, keepRequests: false }));
+  }
+
+  private constructor(
+    private readonly contender: Contender,
+    readonly model: ModelServer,
+  ) {
+    const respond = this.#respond;
+    model.script = { work: respond, verdict: respond, criteria: respond, summary: respond };
+  }
+
+  /** Each goal has a key of its own, by which its requests are told apart. */
+  async launch(plan: Plan): Promise<Played> {
+    const key = `sk-ant-bench-${String(this.#goals.size).padStart(8, '0')}`;
+    const goal = { plan, round: 1, step: 0, roles: [] };
+    this.#goals.set(key, goal);
+    const start = this.contender.prepare({ url: this.model.url, key, files: plan.files });
+    const launchedAt = performance.now();
+    return {
+      ...(await start()),
+      launchedAt,
+      judged: () => this.until('the last verdict', () => goal.round > plan.rounds),
+      exchanges: () =>
+        this.model.bills.filter((bill) => bill.key === key).map((bill, at) => ({ ...bill, role: goal.roles[at] })),
+    };
+  }
+
+  async run(plan: Plan): Promise<Played> {
+    const played = await this.launch(plan);
+    await played.judged();
+    await played.ended();
+    return played;
+  }
+
+  /** Waits, but gives up at a rejected request or after two minutes without any. */
+  until(what: string, probe: () => unknown, quietMs = 120_000): Promise<unknown> {
+    const since = performance.now();
+    const watched = () => {
+      const [rejection] = this.model.rejections;
+      if (rejection) throw new Error(`The model server rejected a request: ${rejection}`);
+      const quiet = performance.now() - Math.max(since, this.model.bills.at(-1)?.repliedAt ?? 0);
+      if (quiet > quietMs) throw new Error(`No request came for ${quietMs} ms while waiting for ${what}.`);
+      return probe();
+    };
+    return eventually(what, watched, PATIENCE_MS);
+  }
+
+  #respond: Responder = (request) => {
+    const goal = this.#goals.get(request.key ?? '');
+    if (!goal) throw new Error('A request came with an unknown key.');
+    const role = this.contender.roleOf(request);
+    if (role !== 'work') goal.roles.push(role);
+    if (role === 'other') return play({}, request);
+    if (role === 'verdict') {
+      goal.step = 0;
+      return this.contender.verdict(goal.round++ >= goal.plan.rounds);
+    }
+    const place = { round: goal.round, step: ++goal.step };
+    const closing = place.step > STEPS;
+    goal.roles.push(closing ? 'closing' : 'step');
+    const usual = closing ? text('This round is done.') : this.contender.shell(command(place, goal.plan.outputBytes));
+    return goal.plan.intercept?.(place, usual) ?? usual;
+  };
+}
+
+/** Every step prints something else, so that no deduplication can flatter the byte counts. */
+function command({ round, step }: { round: number; step: number }, outputBytes = 0): string {
+  const first = 1_000_000 + (round * STEPS + step) * 1000;
+  const print = outputBytes > 0 ? ` && seq ${first} ${first + outputBytes / 8 - 1}` : '';
+  return `echo round ${round} step ${step} > progress.txt${print}`;
+}
