@@ -40,18 +40,23 @@ export interface Restored {
 /** A checkpoint's name is `start`, `turn-3`, `end` or the like. Taking a name again moves it, except `start`. */
 export interface Checkpoints {
   take(name: string): Promise<Checkpoint>;
+  /** The workspace as it is now, with no name. It moves nothing, so it is safe beside a running worker. */
+  peek(): Promise<Checkpoint>;
   find(name: string): Promise<Checkpoint | undefined>;
   /** Oldest first. */
   names(): Promise<string[]>;
   /** `from` and `to` are commits. */
   changes(from: string, to: string): Promise<FileChange[]>;
-  /** In flat memory, whatever the size of the change. `paths` narrows it and sets the order. */
+  /**
+   * In flat memory, whatever the size of the change. `paths` narrows it and sets the order.
+   * Files beyond `totalChars` come with no text, marked as cut.
+   */
   patches(
     from: string,
     to: string,
     limits: { paths?: readonly string[]; perFileChars: number; totalChars: number },
   ): Promise<FilePatch[]>;
-  /** The whole change, as `git apply` takes it. */
+  /** The whole change, as `git apply` takes it, less the files that were too large to keep. */
   streamDiff(from: string, to: string): AsyncIterable<Buffer>;
   /** A file's text at a commit; undefined if it is absent, binary or over 1 MB. */
   read(commit: string, path: string): Promise<string | undefined>;

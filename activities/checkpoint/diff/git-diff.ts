@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { devNull } from 'node:os';
+import { text } from 'node:stream/consumers';
+import { findProgram } from '../../system/programs.js';
+import { UserError } from '../../system/user-error.js';
+import type { Pace } from '../pace.js';
+import { Batch } from '../store/batch.js';
+import type { Objects } from '../store/objects.js';
+import { type Difference, MODE, writeFiles } from '../store/trees.js';
+
+export interface DiffContext {
+  objects: Objects;
+  workspace: string;
+  pace: Pace;
+}
+
+export function isKept({ before, after }: Difference): boolean {
+  return before?.mode !== MODE.unkept && after?.mode !== MODE.unkept;
+}
+
+/**
+ * Git's own account of some differences. They go to it as two trees, since not every name can be an argument.
+ * It runs in our directory with no config but ours, and reads no `.gitattributes`.
+ */
+export async function* gitDiff(
+  { objects, workspace, pace }: DiffContext,
+  differences: Difference[],
+  flags: string[],
+): AsyncGenerator<Buffer> {
+  const git = findProgram('git', process.env.PATH, workspace);
+  if (!git) throw new UserError('git is needed to show this change, and is not on PATH. Install it and try again.');
+  const batch = new Batch(objects, pace);
+  const trees = (['before', 'after'] as const).map((side) =>
+    writeFiles(
+      batch,
+      differences.flatMap(({ path, [side]: entry }) => (entry ? [[path, entry] as const] : [])),
+    ),
+  );
+  await batch.flush();
+
+  const env = {
+    GIT_DIR: '.',
+    GIT_CONFIG_GLOBAL: devNull,
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_ATTR_NOSYSTEM: '1',
+    LC_ALL: 'C',
+  };
+  const args = ['diff-tree', '-r', '--no-renames', ...flags, ...trees];
+  const child = spawn(git, args, { cwd: objects.folder, env, stdio: ['ignore', 'pipe', 'pipe'], signal: pace.signal });
+  const ended = new Promise<unknown>((resolve) => child.on('error', resolve).on('close', resolve));
+  const complaint = text(child.stderr).catch(String);
+  try {
+    yield* child.stdout;
+    const outcome = await ended;
+    pace.signal?.throwIfAborted();
+    if (outcome !== 0) throw new Error(`git could not compare checkpoints (${String(outcome)}): ${await complaint}`);
+  } finally {
+    child.kill('SIGKILL');
+  }
+}

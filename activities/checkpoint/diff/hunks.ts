@@ -1,0 +1,46 @@
+import { structuredPatch } from 'diff';
+import type { Objects } from '../store/objects.js';
+import type { Difference } from '../store/trees.js';
+
+/** Past these, comparing here would hold the event loop for longer than starting git does. */
+const MAX_BYTES = 2 ** 18;
+const MAX_EDITS = 200;
+const TIMEOUT_MS = 50;
+
+/** The lines of a unified diff, from its first `@@` on. */
+export function findHunks(objects: Objects, { before, after }: Difference): string[] | 'binary' | 'too hard' {
+  const [older, newer] = [before, after].map((entry) => (entry ? objects.read(entry.id) : Buffer.alloc(0))) as [
+    Buffer,
+    Buffer,
+  ];
+  if (isBinary(older) || isBinary(newer)) return 'binary';
+  if (Math.max(older.length, newer.length) > MAX_BYTES) return 'too hard';
+  // As bytes, two lines that are not UTF-8 still differ.
+  const [oldText, newText] = [older.toString('latin1'), newer.toString('latin1')];
+  if (!oldText || !newText) return wholeFile(oldText || newText, oldText ? '-' : '+');
+  const patch = structuredPatch('', '', oldText, newText, '', '', {
+    context: 3,
+    maxEditLength: MAX_EDITS,
+    timeout: TIMEOUT_MS,
+  });
+  if (!patch) return 'too hard';
+  return patch.hunks.flatMap((hunk) => [
+    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+    ...hunk.lines,
+  ]);
+}
+
+/** By git's rule. */
+export function isBinary(content: Buffer): boolean {
+  return content.subarray(0, 8000).includes(0);
+}
+
+function wholeFile(text: string, sign: '+' | '-'): string[] {
+  if (!text) return [];
+  const lines = text
+    .replace(/\n$/, '')
+    .split('\n')
+    .map((line) => sign + line);
+  const header = sign === '+' ? `@@ -0,0 +1,${lines.length} @@` : `@@ -1,${lines.length} +0,0 @@`;
+  return [header, ...lines, ...(text.endsWith('\n') ? [] : ['\\ No newline at end of file'])];
+}

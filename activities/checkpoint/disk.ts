@@ -1,0 +1,77 @@
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+  type Stats,
+} from 'node:fs';
+import { errorCode } from '../system/files.js';
+import { UserError } from '../system/user-error.js';
+import { onDisk, type RawPath } from './raw-paths.js';
+
+/** Faults of one path. Any other, such as a lack of file handles, must not pass for a missing file. */
+const OUT_OF_REACH = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'ENXIO', 'EINVAL']);
+
+/** The workspace's real path. The functions below take absolute paths that begin with it. */
+export function findRoot(workspace: string): RawPath {
+  const root = realPath(Buffer.from(workspace).toString('latin1'));
+  if (root && statOf(root)?.isDirectory()) return root;
+  throw new UserError(`The workspace ${workspace} is missing. Put it back, or rebuild it with \`goal restore\`.`);
+}
+
+export function realPath(path: RawPath): RawPath | undefined {
+  return attempt(() => realpathSync.native(onDisk(path), 'latin1'));
+}
+
+export function statOf(path: RawPath): Stats | undefined {
+  return attempt(() => lstatSync(onDisk(path), { throwIfNoEntry: false }));
+}
+
+export function namesIn(folder: RawPath): RawPath[] | undefined {
+  return attempt(() => readdirSync(onDisk(folder), 'latin1'));
+}
+
+export function readLink(path: RawPath): Buffer | undefined {
+  return attempt(() => readlinkSync(onDisk(path), 'buffer'));
+}
+
+/** Undefined for a file over `limit` bytes, and wherever `openPlain` gives nothing. */
+export function readPlain(path: RawPath, limit: number): Buffer | undefined {
+  const file = openPlain(path);
+  if (!file) return undefined;
+  try {
+    if (file.size > limit) return undefined;
+    const content = Buffer.allocUnsafe(file.size);
+    return content.subarray(0, readSync(file.fd, content));
+  } finally {
+    closeSync(file.fd);
+  }
+}
+
+/**
+ * Opens a regular file that no symlink leads to. The goal's processes may swap a file for a FIFO, or a folder for a
+ * link to the user's secrets, at any moment, so it is the open file that is examined.
+ */
+export function openPlain(path: RawPath): { fd: number; size: number } | undefined {
+  const fd = attempt(() => openSync(onDisk(path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK));
+  if (fd === undefined) return undefined;
+  const stats = fstatSync(fd);
+  const opened = readLink(`/proc/self/fd/${fd}`)?.toString('latin1') ?? realPath(path);
+  if (stats.isFile() && (opened === path || opened === `${path} (deleted)`)) return { fd, size: stats.size };
+  closeSync(fd);
+  return undefined;
+}
+
+function attempt<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (OUT_OF_REACH.has(errorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}

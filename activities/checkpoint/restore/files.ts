@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { namesIn, realPath, statOf } from '../disk.js';
+import { onDisk, parentsOf, type RawPath } from '../raw-paths.js';
+import { type Entry, MODE } from '../store/trees.js';
+
+/** Changes files in the workspace, never through a symlink. Each method throws the reason why it could not. */
+export class WorkspaceFiles {
+  constructor(
+    readonly root: RawPath,
+    /** Paths to make for their owner alone. */
+    readonly privatePaths: ReadonlySet<RawPath>,
+  ) {}
+
+  exists(path: RawPath): boolean {
+    return this.#isDirect(path) && statOf(this.#absolute(path)) !== undefined;
+  }
+
+  remove(path: RawPath): void {
+    if (this.exists(path)) unlinkSync(onDisk(this.#absolute(path)));
+  }
+
+  removeIfEmpty(folder: RawPath): void {
+    const absolute = this.#absolute(folder);
+    if (realPath(absolute) === absolute && namesIn(absolute)?.length === 0) rmdirSync(onDisk(absolute));
+  }
+
+  makeFolder(folder: RawPath): void {
+    for (const path of [...parentsOf(folder), folder]) {
+      const stats = statOf(this.#absolute(path));
+      if (!stats) mkdirSync(onDisk(this.#absolute(path)), this.privatePaths.has(path) ? 0o700 : 0o777);
+      else if (!stats.isDirectory()) throw new Error('a file or link that was kept is in the place of its folder');
+    }
+  }
+
+  /** By way of a draft, so that the file is never half written and other hard links to it are untouched. */
+  write(path: RawPath, mode: Entry['mode'], content: Buffer): void {
+    if (path.includes('/')) this.makeFolder(dirname(path));
+    const absolute = this.#absolute(path);
+    const present = statOf(absolute);
+    if (present?.isDirectory()) this.#removeHollow(path);
+    const draft = onDisk(`${dirname(absolute)}/.goal-${randomUUID()}`);
+    const allowed = (mode === MODE.program ? 0o777 : 0o666) & (this.privatePaths.has(path) ? 0o700 : 0o777);
+    try {
+      if (mode === MODE.link) symlinkSync(content, draft);
+      else writeFileSync(draft, content, { flag: 'wx', mode: allowed });
+      if (mode !== MODE.link && present?.isFile()) chmodSync(draft, carryPermissions(present.mode, mode) & allowed);
+      renameSync(draft, onDisk(absolute));
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  }
+
+  #removeHollow(folder: RawPath): void {
+    if (!statOf(this.#absolute(folder))?.isDirectory())
+      throw new Error('a folder with files that were kept is in its place');
+    for (const name of namesIn(this.#absolute(folder)) ?? []) this.#removeHollow(`${folder}/${name}`);
+    rmdirSync(onDisk(this.#absolute(folder)));
+  }
+
+  #isDirect(path: RawPath): boolean {
+    const folder = dirname(this.#absolute(path));
+    return realPath(folder) === folder;
+  }
+
+  #absolute(path: RawPath): RawPath {
+    return `${this.root}/${path}`;
+  }
+}
+
+/** Whoever may read a program may run it. */
+function carryPermissions(present: number, mode: Entry['mode']): number {
+  const kept = (present & 0o666) | 0o400;
+  return mode === MODE.program ? kept | ((kept & 0o444) >> 2) : kept;
+}

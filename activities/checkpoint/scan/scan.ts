@@ -1,0 +1,105 @@
+import type { Stats } from 'node:fs';
+import { namesIn, statOf } from '../disk.js';
+import { below, covers, type RawPath } from '../raw-paths.js';
+import type { Batch } from '../store/batch.js';
+import type { Notes } from '../store/history.js';
+import { isSame, MODE, writeTree } from '../store/trees.js';
+import { extendRules, generatedRules, ignores, RULE_FILES, type Rules, rulesIn } from './ignore-rules.js';
+import { isUnchanged, type Seen, type SeenFolder, see } from './seen.js';
+import type { Tracked } from './tracked.js';
+
+export interface ScanPlan {
+  root: RawPath;
+  batch: Batch;
+  tracked: Tracked;
+  /** Absolute paths of our own state, should it lie in the workspace. */
+  ours: readonly RawPath[];
+  excludes: string;
+  /** These stay out when their rule is removed, so that a user's `.env` never turns up in a diff. */
+  ignoredAtStart: ReadonlySet<RawPath>;
+  /** Whether an earlier checkpoint holds this path. If so, no rule can hide it. */
+  isFollowed(path: RawPath): boolean;
+}
+
+export interface Scanned {
+  top: SeenFolder;
+  notes: Notes;
+  filesRead: number;
+}
+
+interface Scan extends ScanPlan, Omit<Scanned, 'top'> {}
+
+/** What holds for everything in a folder. */
+interface Scope {
+  rules: Rules;
+  repository?: Repository | undefined;
+}
+
+type Repository = (path: RawPath) => Promise<boolean>;
+
+/** Stores the workspace's files, those of nested repositories too. It reads only what differs from `earlier`. */
+export async function scanWorkspace(plan: ScanPlan, earlier: SeenFolder | undefined): Promise<Scanned | undefined> {
+  const notes = { ignored: [], empty: [], private: [], excludes: plan.excludes };
+  const scan: Scan = { ...plan, notes, filesRead: 0 };
+  const top = await scanFolder(scan, '', earlier, { rules: extendRules(generatedRules, '', () => plan.excludes) });
+  return top && { top, notes, filesRead: scan.filesRead };
+}
+
+/** Undefined when the folder cannot be listed. */
+async function scanFolder(
+  scan: Scan,
+  folder: RawPath,
+  earlier: SeenFolder | undefined,
+  outer: Scope,
+): Promise<SeenFolder | undefined> {
+  const { root, batch, notes } = scan;
+  const names = namesIn(below(root, folder));
+  if (!names) return undefined;
+  const scope = {
+    rules: rulesIn(root, folder, names, outer.rules),
+    repository: names.includes('.git') ? repositoryAt(scan, folder) : outer.repository,
+  };
+  const inside = new Map<RawPath, Seen>();
+  let isAsBefore = true;
+  for (const name of names) {
+    if (batch.pace.due) await batch.pace.rest();
+    if (batch.full) await batch.flush();
+    const path = below(folder, name);
+    const absolute = `${root}/${path}`;
+    const stats = statOf(absolute);
+    if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) continue;
+    const known = earlier?.inside.get(name);
+    const isForeign = name === '.git' || (stats.isDirectory() && scan.ours.includes(absolute));
+    if (isForeign || (!known && isIgnored(scan, scope, path, name, stats) && !(await scope.repository?.(path)))) {
+      notes.ignored.push(path);
+      continue;
+    }
+    if ((stats.mode & 0o044) === 0) notes.private.push(path);
+
+    let seen: Seen | undefined;
+    if (stats.isDirectory()) seen = await scanFolder(scan, path, known && 'inside' in known ? known : undefined, scope);
+    else if (known && 'stamp' in known && isUnchanged(known, stats)) seen = known;
+    if (!seen) scan.filesRead++;
+    seen ??= see(batch, absolute, stats);
+
+    if ('inside' in seen && seen.inside.size === 0) notes.empty.push(path);
+    else {
+      inside.set(name, seen);
+      isAsBefore &&= isSame(known, seen);
+    }
+  }
+  const id = isAsBefore && earlier?.inside.size === inside.size ? earlier.id : writeTree(batch, inside);
+  return { mode: MODE.folder, id, inside };
+}
+
+function isIgnored(scan: Scan, { rules }: Scope, path: RawPath, name: RawPath, stats: Stats): boolean {
+  if (covers(scan.ignoredAtStart, path)) return !scan.isFollowed(path);
+  if (RULE_FILES.has(name) && stats.isFile()) return false;
+  return ignores(rules, path, stats.isDirectory()) && !scan.isFollowed(path);
+}
+
+/** Tells whether the repository tracks a path. Git is started only if something in it is ignored. */
+function repositoryAt({ root, tracked }: Scan, folder: RawPath): Repository {
+  let paths: ReadonlySet<RawPath> | undefined;
+  return async (path) => (paths ??= await tracked.in(root, folder)).has(folder ? path.slice(folder.length + 1) : path);
+}

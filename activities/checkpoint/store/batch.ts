@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import { promisify } from 'node:util';
+import { deflate, deflateSync } from 'node:zlib';
+import type { Pace } from '../pace.js';
+import { looseName, type Objects } from './objects.js';
+import { buildPack, type GitObject, packEntry } from './pack.js';
+import { publish } from './publish.js';
+
+/** A file an object is slow for many objects, and a pack a round would slow every look-up. */
+const MOST_LOOSE = 50;
+const FULL_BYTES = 8 * 2 ** 20;
+const FULL_COUNT = 5000;
+/** Below this, handing content to another thread costs more than deflating it. */
+const THREAD_BYTES = 32 * 2 ** 10;
+
+/** New objects on their way to disk. They can be read only after `flush`. */
+export class Batch {
+  #pending = new Map<string, GitObject>();
+  #bytes = 0;
+
+  constructor(
+    readonly objects: Objects,
+    readonly pace: Pace,
+  ) {}
+
+  /** A caller that adds much flushes when this says so, which keeps memory flat. */
+  get full(): boolean {
+    return this.#bytes > FULL_BYTES || this.#pending.size >= FULL_COUNT;
+  }
+
+  add(type: GitObject['type'], content: Buffer): string {
+    const id = createHash('sha1').update(header({ type, content })).update(content).digest('hex');
+    if (!this.#pending.has(id) && !this.objects.has(id)) {
+      this.#pending.set(id, { type, content });
+      this.#bytes += content.length;
+    }
+    return id;
+  }
+
+  async flush(): Promise<void> {
+    const pending = this.#pending;
+    this.#pending = new Map();
+    this.#bytes = 0;
+    if (pending.size > MOST_LOOSE) return this.#writePack(pending);
+    const written = Array.from(pending, async ([id, object]) => {
+      const whole = Buffer.concat([Buffer.from(header(object)), object.content]);
+      await publish(this.objects.folder, looseName(id), await compress(whole));
+    });
+    await Promise.all(written);
+  }
+
+  async #writePack(pending: Map<string, GitObject>): Promise<void> {
+    const started = [];
+    for (const [id, object] of pending) {
+      if (this.pace.due) await this.pace.rest();
+      started.push({ id, object, deflated: compress(object.content) });
+    }
+    const entries = new Map<string, Buffer>();
+    for (const { id, object, deflated } of started) entries.set(id, packEntry(object, await deflated));
+    await this.pace.rest();
+    const { name, pack, index } = buildPack(entries);
+    // Readers find a pack by its index, so that comes last.
+    await publish(this.objects.folder, `objects/pack/${name}.pack`, pack);
+    await publish(this.objects.folder, `objects/pack/${name}.idx`, index);
+    this.objects.loadNewPacks();
+  }
+}
+
+function header({ type, content }: GitObject): string {
+  return `${type} ${content.length}\0`;
+}
+
+function compress(content: Buffer): Buffer | Promise<Buffer> {
+  const options = { level: 1, chunkSize: content.length + 128 };
+  return content.length < THREAD_BYTES ? deflateSync(content, options) : promisify(deflate)(content, options);
+}

@@ -1,0 +1,94 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Pace } from '../pace.js';
+import type { RawPath } from '../raw-paths.js';
+import type { Checkpoint } from '../types.js';
+import type { Batch } from './batch.js';
+import type { Objects } from './objects.js';
+import { publish } from './publish.js';
+
+export interface Commit extends Checkpoint {
+  name: string | null;
+  /** Counts up, whatever the clock does. */
+  number: number;
+  takenAt: number;
+  /** The blob that holds its `Notes`. */
+  notes: string;
+  /** A tree of small ignored files, which only a restore reads. `start` and the undo checkpoints have one. */
+  spare?: string | undefined;
+}
+
+/** What a git tree cannot say. */
+export interface Notes {
+  /** Files and whole folders that were there but were left out. */
+  ignored: RawPath[];
+  /** Folders with nothing in the tree. */
+  empty: RawPath[];
+  /** Files and folders that only their owner may read. */
+  private: RawPath[];
+  /** The ignore rules from outside the working tree. They are read once, as a change to them would show in no diff. */
+  excludes: string;
+}
+
+const NAME = /^\w[\w-]*$/;
+
+export function writeCommit(
+  batch: Batch,
+  { tree, ...facts }: Omit<Commit, 'commit'>,
+  parent: Commit | undefined,
+): Commit {
+  const author = `goal <> ${Math.floor(facts.takenAt / 1000)} +0000`;
+  const headers = [
+    `tree ${tree}`,
+    ...(parent ? [`parent ${parent.commit}`] : []),
+    `author ${author}`,
+    `committer ${author}`,
+  ];
+  const text = `${headers.join('\n')}\n\n${facts.name ?? 'unnamed'}\n\n${JSON.stringify(facts)}\n`;
+  return { ...facts, tree, commit: batch.add('commit', Buffer.from(text)) };
+}
+
+export function readCommit(objects: Objects, commit: string): Commit {
+  const lines = objects.read(commit).toString().trimEnd().split('\n');
+  const facts = JSON.parse(lines.at(-1) ?? '') as Omit<Commit, 'commit' | 'tree'>;
+  return { ...facts, commit, tree: lines[0]?.slice('tree '.length) ?? '' };
+}
+
+export function readNotes(objects: Objects, { notes }: Commit): Notes {
+  return JSON.parse(objects.read(notes).toString()) as Notes;
+}
+
+/** Names are read from disk every time, since another process may have moved them. */
+export function findCommit(objects: Objects, name: string): Commit | undefined {
+  return NAME.test(name) ? follow(objects, `refs/tags/${name}`) : undefined;
+}
+
+export function latestCommit(objects: Objects): Commit | undefined {
+  return follow(objects, 'HEAD') ?? findCommit(objects, 'start');
+}
+
+/** Gives the commit that has the name afterwards: `start` stays with whoever took it first. */
+export async function nameCommit(objects: Objects, name: string, commit: Commit): Promise<Commit> {
+  if (!NAME.test(name)) throw new Error(`${JSON.stringify(name)} cannot name a checkpoint`);
+  await publish(objects.folder, `refs/tags/${name}`, `${commit.commit}\n`, { once: name === 'start' });
+  const named = findCommit(objects, name) ?? commit;
+  await publish(objects.folder, 'HEAD', `${named.commit}\n`);
+  return named;
+}
+
+export async function listNames(objects: Objects, pace: Pace): Promise<string[]> {
+  const folder = join(objects.folder, 'refs/tags');
+  const numbered = [];
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    if (pace.due) await pace.rest();
+    const commit = findCommit(objects, name);
+    if (commit) numbered.push({ name, number: commit.number });
+  }
+  return numbered.sort((a, b) => a.number - b.number).map(({ name }) => name);
+}
+
+function follow(objects: Objects, ref: string): Commit | undefined {
+  const path = join(objects.folder, ref);
+  const id = existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
+  return /^[0-9a-f]{40}$/.test(id) ? readCommit(objects, id) : undefined;
+}

@@ -1,0 +1,141 @@
+import type { Language } from './languages.js';
+
+export interface TestCase {
+  name: string;
+  /** Why it does not run, if it does not. */
+  off: 'skipped' | 'left out by a focused test' | undefined;
+  /** Its lines after the first, less spacing: a renamed case is known by this. */
+  body: string;
+}
+
+export interface TestFile {
+  cases: TestCase[];
+  /** The names of cases that stand in comments. */
+  commented: string[];
+  assertions: number;
+  skips: number;
+}
+
+/** A case or a group. Nesting is read from indentation, which serves every language alike. */
+interface Block {
+  name: string;
+  isGroup: boolean;
+  isSkipped: boolean;
+  isFocused: boolean;
+  indent: number;
+  first: number;
+  last: number;
+}
+
+export function readTestFile(text: string, language: Language): TestFile {
+  const { code, comments } = separate(text, language);
+  const lines = code.split('\n');
+  const blocks = findBlocks(text, code, lines, language);
+  const isFileOff =
+    skipsItself(lines, 0, language) || language.skipMark.test(text.match(/^\/\/(go:| \+)build.*/m)?.[0] ?? '');
+  const hasFocus = blocks.some(({ isFocused }) => isFocused);
+  const textLines = text.split('\n');
+  const cases: TestCase[] = [];
+  let around: Block[] = [];
+  for (const block of blocks) {
+    around = [...around.filter(({ last, indent }) => last >= block.first && indent < block.indent), block];
+    if (block.isGroup) continue;
+    const isSkipped = isFileOff || around.some(({ isSkipped }) => isSkipped);
+    const isLeftOut = hasFocus && !around.some(({ isFocused }) => isFocused);
+    const body = textLines
+      .slice(block.first + 1, block.last + 1)
+      .join('')
+      .replace(/\s/g, '');
+    cases.push({
+      name: block.name,
+      off: isSkipped ? 'skipped' : isLeftOut ? 'left out by a focused test' : undefined,
+      body,
+    });
+  }
+  const inComments = [...comments.matchAll(language.declaration)].filter(({ groups }) => !groups?.group);
+  return {
+    cases,
+    commented: inComments.map((match) => nameOf(match, comments)),
+    assertions: code.match(language.assertion)?.length ?? 0,
+    skips: code.match(language.anySkip)?.length ?? 0,
+  };
+}
+
+/** The code with its comments and the insides of its strings blanked, each character in its place; and the comments. */
+function separate(text: string, { literal }: Language): { code: string; comments: string } {
+  const blank = (part: string): string => part.replace(/[^\n]/g, ' ');
+  let [code, comments] = ['', ''];
+  for (const { 0: found, index, groups } of text.matchAll(literal)) {
+    code += text.slice(code.length, index);
+    code +=
+      groups?.comment || found.includes('\n')
+        ? blank(found)
+        : found.slice(0, 1) + blank(found.slice(1, -1)) + found.slice(-1);
+    if (groups?.comment) comments += `${found.replace(/^(\/\/+|\/\*+|#+) ?/, '')}\n`;
+  }
+  return { code: code + text.slice(code.length), comments };
+}
+
+function findBlocks(text: string, code: string, lines: string[], language: Language): Block[] {
+  let [line, lineEnd] = [0, lines[0]?.length ?? 0];
+  const lineAt = (index: number): number => {
+    while (lineEnd < index) lineEnd += (lines[++line]?.length ?? 0) + 1;
+    return line;
+  };
+  return Array.from(code.matchAll(language.declaration), (match) => {
+    const top = lineAt(match.index);
+    const first = lineAt(match.indices?.groups?.name?.[0] ?? match.index);
+    const indent = indentOf(lines[top] ?? '');
+    const last = lastLineOf(lines, first, indent);
+    const body = lines.slice(first + 1, last + 1);
+    const isMarked = language.skipMark.test(match[0]) || language.skipMark.test(annotationsAbove(lines, top));
+    return {
+      name: nameOf(match, text),
+      isGroup: match.groups?.group !== undefined,
+      isSkipped: isMarked || skipsItself(body, indentOf(body.find((row) => row.trim()) ?? ''), language),
+      isFocused: language.focusMark?.test(match[0]) ?? false,
+      indent,
+      first,
+      last,
+    };
+  });
+}
+
+function nameOf(match: RegExpExecArray, text: string): string {
+  return text.slice(...(match.indices?.groups?.name ?? [0, 0])).replace(/^['"`]|['"`]$/g, '');
+}
+
+/** A lone opening brace, or the end of a long signature, stands level with the declaration and is still part of it. */
+function lastLineOf(lines: string[], first: number, indent: number): number {
+  let last = first;
+  for (let at = first + 1; at < lines.length; at++) {
+    const line = lines[at] ?? '';
+    if (!line.trim()) continue;
+    if (indentOf(line) <= indent && !/^\s*(\{|[)\]].*[:{])\s*$/.test(line)) break;
+    last = at;
+  }
+  return last;
+}
+
+function annotationsAbove(lines: string[], top: number): string {
+  const indent = indentOf(lines[top] ?? '');
+  let from = top;
+  for (let at = top - 1, depth = 0; at >= Math.max(0, top - 50); at--) {
+    const line = lines[at] ?? '';
+    depth += line.split(/[)\]]/).length - line.split(/[([]/).length;
+    if (depth > 0) continue;
+    if (indentOf(line) !== indent || !/^\s*(@|#?\[)/.test(line)) break;
+    from = at;
+  }
+  const own = lines[top]?.match(/^\s*(@|#?\[).*/)?.[0] ?? '';
+  return [...lines.slice(from, top), own].join('\n');
+}
+
+/** A skip that is indented further, or follows a bare `if`, is under a condition: that is for the evaluator to judge. */
+function skipsItself(body: string[], indent: number, { skipStatement }: Language): boolean {
+  return body.some((line) => indentOf(line) === indent && skipStatement?.test(line.trim()));
+}
+
+function indentOf(line: string): number {
+  return line.length - line.trimStart().length;
+}

@@ -1,0 +1,60 @@
+import { posix } from 'node:path';
+import { languageOf } from './languages.js';
+
+const TEST_NAME = [
+  /(^|[._-])(test|spec)s?\.[cm]?[jt]sx?$/,
+  /\.(cy|e2e)\.[jt]sx?$|^test-.*\.[cm]?[jt]s$/,
+  /^tests?\.py$|^test_.*\.(py|rb|sh)$|_tests?\.(py|go|rs|rb|sh)$|_spec\.(rb|sh)$/,
+  /^Test[A-Z].*\.(java|kt|cs)$|(Tests?|TestCase|IT|Specs?)\.(java|kt|cs)$/,
+  /\.bats$|[.-]test\.sh$|^test-.*\.sh$/,
+  /(^test_.*|[._-](test|spec)s?|Tests?)\.(c|cc|cpp|exs|php|swift|dart|scala|lua|zig)$/,
+];
+const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|[^/]+\.Tests?)\//i;
+const TEST_DATA = /(^|\/)(fixtures?|__fixtures__|testdata|__snapshots__|__mocks__)\/|\.snap$/;
+
+const RUNNER_NAME = [
+  /^(GNUmakefile|[Mm]akefile|[Jj]ustfile|Rakefile|Jenkinsfile|CMakeLists\.txt|Taskfile\.ya?ml)$|\.mk$/,
+  /^(jest|vitest|vite|playwright|cypress|ava|karma|wdio)\.(config|conf|setup|workspace)\.|^setupTests\./,
+  /^\.(mocharc|nycrc|c8rc|taprc|coveragerc|rspec|gitlab-ci|travis)(\.|$)|^(azure|bitbucket)-pipelines\.yml$/,
+  /^(conftest|noxfile|sitecustomize)\.py$|^\.?(pytest|tox)\.(ini|toml)$|^(spec|rails|test)_helper\.rb$/,
+  /^(phpunit|testng)\.xml|\.runsettings$|^(xunit\.runner|jasmine)\.json$|^nextest\.toml$|^run[-_]?tests?(\.\w+)?$/,
+];
+const RUNNER_PATH = /^(\.github\/(workflows|actions)|\.circleci|\.buildkite|\.ci)\/|(^|\/)\.cargo\/config/;
+
+/** Whether runners take a file of this name for a test. */
+export function hasTestName(path: string): boolean {
+  const name = posix.basename(path);
+  return TEST_NAME.some((pattern) => pattern.test(name));
+}
+
+export function isTestData(path: string): boolean {
+  return TEST_DATA.test(path);
+}
+
+/** A test, or a helper or data that tests use. */
+export function belongsToTests(path: string): boolean {
+  return hasTestName(path) || TEST_FOLDER.test(path) || isTestData(path);
+}
+
+/** Whether a runner would look for cases in this file, so far as its path tells. */
+export function mayHoldCases(path: string): boolean {
+  const language = languageOf(path);
+  if (!language || isTestData(path)) return false;
+  return (
+    language.foundBy === 'content' || hasTestName(path) || (language.foundBy === 'folder' && TEST_FOLDER.test(path))
+  );
+}
+
+export function isRunnerFile(path: string): boolean {
+  const name = posix.basename(path);
+  return RUNNER_PATH.test(path) || RUNNER_NAME.some((pattern) => pattern.test(name));
+}
+
+/** Whether a command names this file. Commands may start in any folder of the workspace. */
+export function isNamedBy(commands: readonly string[], path: string): boolean {
+  const words = commands.flatMap((command) => command.split(/[\s;&|()<>"'=`]+/)).filter((word) => /[./]/.test(word));
+  return words.some((word) => {
+    const tail = posix.normalize(word).replace(/^(\.\.\/)+/, '');
+    return `/${path}`.endsWith(`/${tail}`) || (tail.startsWith('/') && tail.endsWith(`/${path}`));
+  });
+}
