@@ -1,0 +1,65 @@
+import { activityInfo, heartbeat } from '@temporalio/activity';
+import type { Activities, LocalActivities, Report, Task } from '../workflows/contract.js';
+import { evaluate } from './evaluate/evaluate.js';
+import { prepare } from './evaluate/prepare.js';
+import { GoalFolder, isGoalId } from './home/goal-folder.js';
+import { Mandate } from './home/mandate.js';
+import type { Activity } from './session/runner.js';
+import type { Runners } from './session/runners.js';
+import { pollWait, workTurn } from './work-turn/work-turn.js';
+
+const HEARTBEAT_MS = 2000;
+
+export interface Dependencies {
+  home: string;
+  runners: Runners;
+  /** Resolves once a workflow that this worker is starting for the goal has been named in its folder. */
+  launched(id: string): Promise<void>;
+}
+
+/** Each activity acts only for the workflow run that the goal's folder names, and only on that folder's terms. */
+export function createActivities({ home, runners, launched }: Dependencies): Activities & LocalActivities {
+  const grantedFolder = (run: string): GoalFolder | undefined => {
+    const folder = calledFolder(home);
+    return folder && run && folder.readRun() === run ? folder : undefined;
+  };
+
+  const heartbeating =
+    (name: keyof Activities, activity: Activity) =>
+    async (task: Task): Promise<Report> => {
+      const folder = grantedFolder(task.run);
+      // Grants that it has not read send the workflow to the folder, where it learns that it has none.
+      if (!folder) return { outcome: { kind: 'interrupted' }, grantsRead: Number.MAX_SAFE_INTEGER };
+      const report = runners.of(folder).perform(name, activity, task);
+      const pulse = setInterval(() => heartbeat(), HEARTBEAT_MS);
+      return report.finally(() => clearInterval(pulse));
+    };
+
+  return {
+    prepare: heartbeating('prepare', prepare),
+    work: heartbeating('work', workTurn),
+    poll: heartbeating('poll', pollWait),
+    evaluate: heartbeating('evaluate', evaluate),
+    async open({ run }) {
+      await launched(calledId());
+      return grantedFolder(run)?.readGoal() ?? null;
+    },
+    async readGrants({ run }, after) {
+      const folder = grantedFolder(run);
+      return folder ? new Mandate(folder).newsAfter(after) : null;
+    },
+    async close({ run }, goal) {
+      const folder = grantedFolder(run);
+      return folder ? runners.close(folder, goal) : { kind: 'revoked' };
+    },
+  };
+}
+
+function calledId(): string {
+  return activityInfo().workflowExecution?.workflowId ?? '';
+}
+
+function calledFolder(home: string): GoalFolder | undefined {
+  const id = calledId();
+  return isGoalId(id) ? new GoalFolder(home, id) : undefined;
+}

@@ -1,0 +1,49 @@
+import type { Outcome } from '../../workflows/contract.js';
+import { duration } from '../../workflows/words.js';
+import type { PastCheck } from '../journal/round-log.js';
+import { authorizeCommand } from '../session/authorize.js';
+import type { Session } from '../session/session.js';
+
+/** Runs those of the goal's checks that have no result yet, and returns all results in the user's order. */
+export async function runChecks(session: Session, { baseline }: { baseline: boolean }): Promise<PastCheck[] | Outcome> {
+  const { round } = session.memory;
+  const resultOf = (command: string): PastCheck | undefined =>
+    (baseline ? round.baseline : round.checks).find(({ result }) => result.command === session.redact(command));
+  for (const command of session.terms.checks) {
+    if (resultOf(command)) continue;
+    await session.snapshots.start();
+    const outcome = session.interruption() ?? (await runCheck(session, command, baseline));
+    if (outcome) return outcome;
+  }
+  return session.terms.checks.flatMap((command) => resultOf(command) ?? []);
+}
+
+async function runCheck(session: Session, command: string, baseline: boolean): Promise<Outcome | undefined> {
+  const { terms, journal, signal } = session;
+  const { cwd, checkTimeoutMs: timeoutMs } = terms;
+  // The user wrote the check, but the model can rewrite the script behind it.
+  const call = `check ${terms.checks.indexOf(command)} of revision ${session.mandate.revision}`;
+  const authority = await authorizeCommand(session, { call, command, cwd, outside: false }, false);
+  if (authority.kind === 'needs_person') return authority;
+  if (authority.kind === 'refused') {
+    const result = { command, exitCode: 1, timedOut: false, durationMs: 0 };
+    journal.append({ type: 'check', baseline, result, output: authority.message });
+    return undefined;
+  }
+
+  const { outside, allowed } = authority;
+  const spendsApproval = session.memory.turn.asked !== undefined;
+  journal.append({ type: 'call', id: call, tool: 'check', what: command, outside, allowed });
+  if (spendsApproval) await journal.flush();
+  session.doing(`check: ${session.redact(command)}`);
+  const ran = await session.shell.run({ command, by: 'check', cwd, outside, timeoutMs, signal });
+  const { exitCode, timedOut, durationMs } = ran;
+  const output = [
+    ran.output.trimEnd(),
+    timedOut && `[killed after the check timeout of ${duration(timeoutMs)}]`,
+    ran.denial,
+  ];
+  const result = { command, exitCode, timedOut, durationMs: Math.round(durationMs) };
+  journal.append({ type: 'check', baseline, result, output: output.filter(Boolean).join('\n') });
+  return undefined;
+}

@@ -1,0 +1,74 @@
+import type { News } from '../../workflows/contract.js';
+import type { Approval, Brief } from '../../workflows/goal.js';
+import { UserError } from '../system/user-error.js';
+import type { GoalFolder } from './goal-folder.js';
+import { type Grant, readGrants } from './grants.js';
+import { redactor } from './secrets.js';
+import { type Terms, withChanges } from './terms.js';
+
+export type Decision = Extract<Grant, { kind: 'approve' | 'deny' }>;
+
+/** What a goal's grants add up to. It is the only source of permission. */
+export class Mandate {
+  readonly grants: Grant[] = [];
+  readonly startedAt: number;
+  terms: Terms;
+  /** The grant that last changed the condition or the checks. */
+  revision = 1;
+  conditionRevision = 1;
+  paused = false;
+  cleared = false;
+
+  constructor(private readonly folder: GoalFolder) {
+    const [start] = readGrants(folder.path, 0);
+    if (start?.kind !== 'start') throw new UserError(`The goal's terms are missing from ${folder.path}.`);
+    this.terms = start.terms;
+    this.startedAt = start.at;
+    this.refresh();
+  }
+
+  refresh(): this {
+    for (const grant of readGrants(this.folder.path, this.grants.length)) this.take(grant);
+    return this;
+  }
+
+  /** What Temporal may know: no permissions, and no secret that the user typed into a check. */
+  newsAfter(grantsRead: number): News {
+    const { kind, condition, checks, caps, everyMs, workspace, model, evaluatorModel } = this.terms;
+    const redact = redactor(this.folder.readCaller()?.env ?? {});
+    const shown = { condition: redact(condition), checks: checks.map(redact) };
+    const brief: Brief = { kind, ...shown, caps, everyMs, workspace, model, evaluatorModel, revision: this.revision };
+    return { brief, grants: this.grants.slice(grantsRead).map(({ number, kind, at }) => ({ number, kind, at })) };
+  }
+
+  /** The first decision stands. */
+  decisionOn({ id }: Approval): Decision | undefined {
+    return this.decisions().find((decision) => decision.approval.id === id);
+  }
+
+  approvesAlways({ command, outsideSandbox }: Pick<Approval, 'command' | 'outsideSandbox'>): boolean {
+    return this.decisions().some(
+      (decision) =>
+        decision.kind === 'approve' &&
+        decision.always &&
+        decision.approval.command === command &&
+        decision.approval.outsideSandbox === outsideSandbox,
+    );
+  }
+
+  private decisions(): Decision[] {
+    return this.grants.filter((grant) => grant.kind === 'approve' || grant.kind === 'deny');
+  }
+
+  private take(grant: Grant): void {
+    this.grants.push(grant);
+    if (grant.kind === 'pause') this.paused = true;
+    if (grant.kind === 'clear' || grant.kind === 'replace') this.cleared = true;
+    if (grant.kind === 'resume') this.paused = this.cleared = false;
+    if ('changes' in grant) {
+      this.terms = withChanges(this.terms, grant.changes);
+      if (grant.changes.condition !== undefined || grant.changes.checks) this.revision = grant.number;
+      if (grant.changes.condition !== undefined) this.conditionRevision = grant.number;
+    }
+  }
+}

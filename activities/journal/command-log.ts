@@ -1,0 +1,63 @@
+import type { Entry, Ran } from './entries.js';
+
+export interface PastCommand extends Ran {
+  number: number;
+  turn: number;
+  /** As the working model saw it. */
+  output: string;
+  endedAt: number;
+  /** When the next call that could change a file began. */
+  followedAt?: number;
+}
+
+const KEPT_COMMANDS = 120;
+const KEPT_PROOFS = 8;
+const KEPT_OUTSIDE = 50;
+/** Files are stamped by the kernel's coarse clock, which can lag ours by a tick. */
+const CLOCK_TICK_MS = 4;
+
+/** The commands that can still be evidence, and what has happened since they ran. */
+export class CommandLog {
+  recent: PastCommand[] = [];
+  /** Those that proved a criterion in an earlier round. */
+  proofs: PastCommand[] = [];
+  outside: string[] = [];
+  private total = 0;
+  private filesChangedAt = 0;
+  private lastBeforeWait = 0;
+
+  take(entry: Entry, turn: number): void {
+    if (entry.type === 'call') {
+      const last = this.recent.at(-1);
+      if (last && entry.tool !== 'check') last.followedAt ??= entry.at;
+      if (entry.tool === 'wait') this.markWait();
+      if (entry.outside) this.outside = [...this.outside, entry.what].slice(-KEPT_OUTSIDE);
+    } else if (entry.type === 'message') {
+      if (entry.afterInterval) this.markWait();
+    } else if (entry.type === 'result' && entry.ran) {
+      this.recent.push({ ...entry.ran, number: ++this.total, turn, output: entry.text, endedAt: entry.at });
+      if (this.recent.length > KEPT_COMMANDS) this.recent.shift();
+    } else if (entry.type === 'checkpoint') {
+      this.filesChangedAt = Math.max(this.filesChangedAt, entry.checkpoint.changedAt ?? 0);
+    } else if (entry.type === 'evaluation') {
+      const proving = new Set(entry.ruling.criteria.flatMap(({ met, evidence }) => (met ? evidence : [])));
+      const proofs = entry.cited.flatMap(({ id, command }) => (proving.has(id) && this.find(command)) || []);
+      this.proofs = [...this.proofs.filter((proof) => !proofs.includes(proof)), ...proofs].slice(-KEPT_PROOFS);
+    }
+  }
+
+  find(number: number | undefined): PastCommand | undefined {
+    return [...this.recent, ...this.proofs].find((command) => command.number === number);
+  }
+
+  markWait(): void {
+    this.lastBeforeWait = this.total;
+  }
+
+  /** Why a result no longer shows how things stand; undefined if it does. */
+  staleness({ number, endedAt, followedAt = Infinity }: PastCommand): string | undefined {
+    if (number <= this.lastBeforeWait) return 'it ran before a wait';
+    const changedSince = this.filesChangedAt >= endedAt + 1 || this.filesChangedAt + CLOCK_TICK_MS > followedAt;
+    return changedSince ? 'files changed after it ran' : undefined;
+  }
+}

@@ -1,0 +1,70 @@
+import { ftruncateSync, writeFileSync } from 'node:fs';
+import { type FileHandle, open } from 'node:fs/promises';
+import type { Grant } from '../home/grants.js';
+import { type Entry, type EntryBody, JOURNAL_VERSION } from './entries.js';
+import { Memory } from './memory.js';
+import { JournalReader } from './read.js';
+
+/** The append-only record of a goal. It is read once; from then on `memory` keeps up with each entry. */
+export class Journal {
+  private constructor(
+    readonly memory: Memory,
+    private readonly file: FileHandle,
+    private size: number,
+    private readonly redact: (text: string) => string,
+  ) {}
+
+  /** `memory` may already hold another journal, which this one then continues without touching it. */
+  static async open(path: string, redact: (text: string) => string, memory = new Memory()): Promise<Journal> {
+    const size = await memory.recall(new JournalReader(path));
+    const file = await open(path, 'a', 0o600);
+    const journal = new Journal(memory, file, size, redact);
+    try {
+      await file.truncate(size);
+      if (size === 0) journal.append({ type: 'journal', version: JOURNAL_VERSION });
+      return journal;
+    } catch (error) {
+      await file.close();
+      throw error;
+    }
+  }
+
+  append(body: EntryBody): void {
+    const line = `${JSON.stringify({ ...body, at: Date.now() }, this.clean)}\n`;
+    try {
+      writeFileSync(this.file.fd, line);
+    } catch (error) {
+      // A full disk can take half a line, and the next entry must not be joined to it.
+      ftruncateSync(this.file.fd, this.size);
+      throw error;
+    }
+    this.size += Buffer.byteLength(line);
+    // Through the text, so that what is sent now is what would be sent after a restart.
+    this.memory.take(JSON.parse(line) as Entry);
+  }
+
+  recordGrants(grants: readonly Grant[]): void {
+    for (const grant of grants.slice(this.memory.grantsRead)) this.append({ type: 'grant', grant });
+  }
+
+  /** Resolves once all that was appended would survive a power cut. */
+  flush(): Promise<void> {
+    return this.file.datasync();
+  }
+
+  close(): Promise<void> {
+    return this.file.close();
+  }
+
+  /** A request with neither a reply nor a failure was cut off by a crash, and was probably billed. */
+  chargeLostRequest(): void {
+    const lost = this.memory.ledger.openRequest;
+    if (lost) this.append({ type: 'failure', role: lost.role, why: 'cut off by a restart', charge: lost.estimate });
+  }
+
+  private readonly clean = (key: string, value: unknown): unknown =>
+    typeof value === 'string' && !VERBATIM.has(key) ? this.redact(value).toWellFormed() : value;
+}
+
+/** The API checks thinking against its signature, and the rest is structure that a secret may happen to spell. */
+const VERBATIM = new Set(['thinking', 'signature', 'data', 'type', 'kind', 'role', 'id', 'name']);

@@ -1,0 +1,27 @@
+import { NO_USAGE, type Tally, type Usage } from '../../workflows/goal.js';
+import type { Entry, EntryOf } from './entries.js';
+
+/** The books. Every request is closed by a reply or a failure, and each of those carries its charge. */
+export class Ledger {
+  usage: Usage = NO_USAGE;
+  openRequest: EntryOf<'request'> | undefined;
+
+  take(entry: Entry): void {
+    if (entry.type === 'request') this.openRequest = entry;
+    if (entry.type !== 'reply' && entry.type !== 'failure') return;
+    this.openRequest = undefined;
+    const usage = { ...this.usage, [entry.role]: sum(this.usage[entry.role], entry.charge) };
+    this.usage = { ...usage, costUsd: usage.work.costUsd + usage.evaluator.costUsd };
+  }
+}
+
+function sum(a: Tally, b: Tally): Tally {
+  return {
+    requests: a.requests + b.requests,
+    inputTokens: a.inputTokens + b.inputTokens,
+    cacheWriteTokens: a.cacheWriteTokens + b.cacheWriteTokens,
+    cacheReadTokens: a.cacheReadTokens + b.cacheReadTokens,
+    outputTokens: a.outputTokens + b.outputTokens,
+    costUsd: a.costUsd + b.costUsd,
+  };
+}

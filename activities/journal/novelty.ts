@@ -1,0 +1,91 @@
+import { createHash } from 'node:crypto';
+import type { Evaluation } from '../../workflows/evaluation.js';
+import { hasPassed } from '../../workflows/judge.js';
+import type { Entry } from './entries.js';
+import type { PastCheck } from './round-log.js';
+
+const REMEMBERED = 5000;
+
+/** What differs between two runs of the same thing: clock times, durations, addresses and temporary names. */
+const NOISE = new RegExp(
+  [
+    /\d{4}-\d\d-\d\d[T ][\d:.,]{5,18}/,
+    /\b\d{1,2}:\d\d:\d\d(?:[.,]\d+)?/,
+    /\b(?:\d{1,9}[hm])?\d{1,12}(?:\.\d{1,12})? ?(?:[nµum]?s|secs?|(?:milli)?seconds?|mins?|minutes?)\b/,
+    /\b(?:duration|elapsed|time|took)\w{0,8}["':= ]{1,4}[\d.]+/,
+    /\b0x[0-9a-f]{6,}/,
+    /\(node:\d+\)/,
+    /\/(?:tmp|var\/folders|goal-output)\/\S+/,
+  ]
+    .map((pattern) => pattern.source)
+    .join('|'),
+  'gi',
+);
+
+const FAILURE_COUNT =
+  /\b(\d{1,9}) (?:tests? |specs? )?(?:failed|failing|failures?|errors?|problems?)\b|\b(?:fail|failed|failures|errors)[:= ] ?(\d{1,9})\b/gi;
+
+/** Remembers what earlier rounds looked like, to tell moving from circling. */
+export class Novelty {
+  private readonly seen = new Set<string>();
+  private thisRound = new Set<string>();
+  private fewestFailures = new Map<string, number>();
+  private checks: PastCheck[] = [];
+
+  take(entry: Entry): void {
+    if (entry.type === 'result' && entry.ran) this.thisRound.add(digest(entry.ran.command, entry.text));
+    if (entry.type === 'checkpoint') {
+      (entry.turn === 0 ? this.seen : this.thisRound).add(entry.checkpoint.tree + entry.checkpoint.refs);
+    }
+    if (entry.type === 'check') {
+      if (entry.baseline) this.remember([entry], []);
+      else this.checks.push(entry);
+    }
+    // Loops are never evaluated, so their rounds close when the next turn opens.
+    if (entry.type === 'evaluation' || (entry.type === 'turn_end' && this.thisRound.size > REMEMBERED)) {
+      this.remember(this.checks, [...this.thisRound]);
+      this.thisRound = new Set();
+      this.checks = [];
+    }
+  }
+
+  compare(checks: readonly PastCheck[]): Pick<Evaluation, 'repeated' | 'checkTrend'> {
+    const checksSeen = checks.every((check) => this.seen.has(digestOf(check)));
+    const repeated = checksSeen && [...this.thisRound].every((key) => this.seen.has(key));
+    if (checks.some((check) => failuresIn(check) < (this.fewestFailures.get(check.result.command) ?? 0))) {
+      return { repeated, checkTrend: 'fewer_failures' };
+    }
+    if (!checksSeen) return { repeated, checkTrend: 'new' };
+    const failing = checks.filter((check) => !hasPassed(check.result));
+    return { repeated, checkTrend: failing.length > 0 && failing.every(isSilent) ? 'silent' : 'same' };
+  }
+
+  private remember(checks: readonly PastCheck[], keys: readonly string[]): void {
+    for (const check of checks) {
+      const { command } = check.result;
+      this.fewestFailures.set(command, Math.min(failuresIn(check), this.fewestFailures.get(command) ?? Infinity));
+    }
+    for (const key of [...keys, ...checks.map(digestOf)]) this.seen.add(key);
+    for (const oldest of this.seen) {
+      if (this.seen.size <= REMEMBERED) break;
+      this.seen.delete(oldest);
+    }
+  }
+}
+
+/** The largest count that the output names; infinite for a failure that names none. */
+function failuresIn({ result, output }: PastCheck): number {
+  if (hasPassed(result)) return 0;
+  const counts = [...output.matchAll(FAILURE_COUNT)].map((match) => Number(match[1] ?? match[2]));
+  return Math.max(0, ...counts) || Infinity;
+}
+
+const isSilent = (check: PastCheck): boolean => check.output.trim() === '';
+
+const digestOf = ({ result, output }: PastCheck): string => digest(`${result.exitCode} ${result.command}`, output);
+
+function digest(command: string, output: string): string {
+  return createHash('sha1')
+    .update(`${command}\0${output.replace(NOISE, '')}`)
+    .digest('base64');
+}

@@ -1,0 +1,48 @@
+import type { ModelFacts, Price, Terms } from '../home/terms.js';
+
+const price = (input: number, output: number, cacheRead: number): Price => ({
+  input,
+  output,
+  cacheRead,
+  cacheWrite: input * 1.25,
+  cacheWriteHour: input * 2,
+});
+
+interface Listing extends ModelFacts {
+  /** The whole request costs this once the prompt passes 100,000 tokens. */
+  longPrice?: Price;
+}
+
+const LARGE = { contextTokens: 1_000_000, maxOutputTokens: 128_000 };
+const SMALL = { contextTokens: 200_000, maxOutputTokens: 64_000 };
+
+/** List prices of January 2027. */
+const CATALOG: [names: string[], listing: Listing][] = [
+  [['opus-5-6', 'opus-5-5'], { ...LARGE, price: price(4, 20, 0.2) }],
+  [['sonnet-5-6', 'sonnet-5-5'], { ...LARGE, price: price(2, 10, 0.1) }],
+  [['haiku-5-5'], { ...LARGE, price: price(0.1, 0.5, 0.01), longPrice: price(0.5, 2.5, 0.05) }],
+  [['fable-5-2'], { ...LARGE, price: price(8, 40, 0.2) }],
+  [['fable-5-1'], { ...LARGE, price: price(10, 50, 0.25) }],
+  [['fable-5'], { ...LARGE, price: price(10, 50, 1) }],
+  [['opus-5', 'opus-4-8', 'opus-4-7', 'opus-4-6'], { ...LARGE, price: price(5, 25, 0.5) }],
+  [['sonnet-5'], { ...LARGE, price: price(2, 10, 0.2) }],
+  [['haiku-4-5'], { ...SMALL, price: price(1, 5, 0.1) }],
+];
+
+/** An unknown model is never free: it is charged as the dearest in the catalog. */
+const DEAREST = price(10, 50, 1);
+
+type Configured = Pick<Terms, 'models'>;
+
+/** The catalog, overlaid with the user's config. Gateways' prefixes and date suffixes make no difference. */
+export function factsOf(model: string, { models }: Configured): Listing {
+  const name = /claude-([a-z]+(?:[-.]\d{1,2}(?!\d))+)/.exec(model)?.[1]?.replaceAll('.', '-') ?? '';
+  const listed = CATALOG.find(([names]) => names.includes(name))?.[1];
+  const configured = Object.hasOwn(models, model) ? models[model] : undefined;
+  return { ...listed, ...configured, ...(configured?.price && { longPrice: undefined }) };
+}
+
+export function priceOf(model: string, configured: Configured, promptTokens: number): Price {
+  const facts = factsOf(model, configured);
+  return (promptTokens > 100_000 && facts.longPrice) || (facts.price ?? DEAREST);
+}

@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ended } from '../../workflows/after-grants.js';
+import type { Ending, Goal } from '../../workflows/goal.js';
+import type { GoalFolder } from '../home/goal-folder.js';
+import type { Mandate } from '../home/mandate.js';
+import { redactor } from '../home/secrets.js';
+import { Journal } from '../journal/journal.js';
+import type { Memory } from '../journal/memory.js';
+import { checkpointsOf } from './snapshots.js';
+
+/** `clear` must return quickly, so on a large workspace the last checkpoint is left to finish by itself. */
+const AFTERMATH_MS = 700;
+const LISTED_CHANGES = 200;
+
+/** Undefined if the journal is damaged: such a goal can still be cleared. */
+export function openJournalToEnd(folder: GoalFolder): Promise<Journal | undefined> {
+  return Journal.open(folder.journal, redactor(folder.readCaller()?.env ?? {})).catch(() => undefined);
+}
+
+/** Anyone who reaches Temporal can tell the workflow of a success. Only the journal can bear it out. */
+export function bearsOut(memory: Memory | undefined, mandate: Mandate, { state }: Ending): boolean {
+  if (state === 'finished') return Boolean(memory?.turn.loopEnded);
+  if (state !== 'met') return true;
+  const verdict = memory?.round.last?.verdict;
+  const isLatest = verdict?.evaluation.revision === mandate.revision && verdict.evaluation.turn === memory?.turn.number;
+  return isLatest && verdict.ruling.outcome === 'met';
+}
+
+/** Puts the ending on record, once the goal's processes are gone. A full disk does not prevent it. */
+export async function recordEnding(
+  folder: GoalFolder,
+  mandate: Mandate,
+  journal: Journal | undefined,
+  goal: Goal & { ending: Ending },
+): Promise<Goal> {
+  const endedAt = Date.now();
+  const { ending } = goal;
+  const outside = journal?.memory.commands.outside ?? [];
+  const aftermath = recordAftermath(folder, mandate.terms.workspace, outside).catch(() => undefined);
+  await closeBooks(journal, mandate, ending).catch(() => undefined);
+  await Promise.race([aftermath, sleep(AFTERMATH_MS, undefined, { ref: false })]);
+  const final = ended({ ...goal, usage: journal?.memory.ledger.usage ?? goal.usage }, ending, endedAt);
+  folder.end(final);
+  return final;
+}
+
+async function closeBooks(journal: Journal | undefined, mandate: Mandate, ending: Ending): Promise<void> {
+  if (!journal) return;
+  journal.chargeLostRequest();
+  journal.recordGrants(mandate.grants);
+  journal.append({ type: 'ended', ending });
+  await journal.flush();
+}
+
+async function recordAftermath(folder: GoalFolder, workspace: string, outside: string[]): Promise<void> {
+  const checkpoints = checkpointsOf(folder, workspace);
+  try {
+    const start = await checkpoints.find('start');
+    // No command runs before the first checkpoint is in, so without one nothing has changed.
+    const files = start ? await checkpoints.changes(start.commit, (await checkpoints.take('end')).commit) : [];
+    folder.writeAftermath({ changes: { total: files.length, files: files.slice(0, LISTED_CHANGES) }, outside });
+  } catch {
+    folder.writeAftermath({ changes: null, outside });
+  } finally {
+    await checkpoints.close();
+  }
+}

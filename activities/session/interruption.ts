@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import { isOutOfTime } from '../../workflows/caps.js';
+import type { Outcome, Task } from '../../workflows/contract.js';
+import { currentGoal } from '../home/view.js';
+import type { Session } from './session.js';
+
+/** Whether the goal's folder still lets this task go on. It holds even while Temporal cannot be reached. */
+export function interruptionOf({ folder, mandate, terms }: Session, task: Task): Outcome | undefined {
+  const goal = currentGoal(folder);
+  const isCapped = task.turn > (terms.caps.turns ?? Infinity) || (goal && isOutOfTime(goal, Date.now()));
+  if (mandate.paused || mandate.cleared || mandate.revision !== task.revision || isCapped)
+    return { kind: 'interrupted' };
+  if (existsSync(terms.workspace)) return undefined;
+  return {
+    kind: 'blocked',
+    reason: `The workspace ${terms.workspace} is gone. Put it back, or run \`goal restore ${folder.id} --turn ${task.turn - 1}\`; then \`goal resume\`.`,
+  };
+}

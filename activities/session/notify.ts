@@ -1,0 +1,32 @@
+import { homedir } from 'node:os';
+import { execa } from 'execa';
+import type { Goal } from '../../workflows/goal.js';
+import type { CallerSettings, GoalFolder } from '../home/goal-folder.js';
+import { Mandate } from '../home/mandate.js';
+import { withoutModelKey } from '../home/secrets.js';
+import { viewOf } from '../home/view.js';
+import { trustedPath } from '../system/programs.js';
+
+const NOTIFY_TIMEOUT_MS = 30_000;
+
+/** Runs the user's `--notify` command. It is unconfined, so it starts where the goal cannot have planted a program. */
+export async function notify(folder: GoalFolder, goal: Goal, caller: CallerSettings | undefined): Promise<void> {
+  const { notify: command, workspace } = new Mandate(folder).terms;
+  if (command === null || !caller) return;
+  const { env } = caller;
+  const notifier = execa('/bin/sh', ['-c', command], {
+    input: `${JSON.stringify(viewOf(folder, goal, process.pid))}\n`,
+    cwd: env.HOME ?? homedir(),
+    env: { ...withoutModelKey(env), PATH: trustedPath(env.PATH, workspace) },
+    extendEnv: false,
+    stdout: 'ignore',
+    stderr: 'ignore',
+    detached: true,
+    reject: false,
+  });
+  // The whole group, where execa's own timeout would leave the shell's children.
+  const timer = setTimeout(() => notifier.pid && process.kill(-notifier.pid, 'SIGKILL'), NOTIFY_TIMEOUT_MS).unref();
+  const { failed, exitCode } = await notifier;
+  clearTimeout(timer);
+  if (failed) throw new Error(`The notifier failed (exit ${exitCode ?? 'by signal'}).`);
+}

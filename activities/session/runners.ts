@@ -1,0 +1,75 @@
+import type { Closing } from '../../workflows/contract.js';
+import type { Ending, Goal } from '../../workflows/goal.js';
+import { needsPerson, statusOf } from '../../workflows/status.js';
+import type { CallerSettings, GoalFolder } from '../home/goal-folder.js';
+import { Mandate } from '../home/mandate.js';
+import { bearsOut, openJournalToEnd, recordEnding } from './ending.js';
+import { notify } from './notify.js';
+import { Runner } from './runner.js';
+
+/** The goals that this worker has in hand. */
+export class Runners {
+  private readonly runners = new Map<string, Runner>();
+  private readonly closings = new Map<string, Promise<Closing>>();
+  private windingDown = false;
+
+  constructor(private readonly warn: (id: string, error: unknown) => void) {}
+
+  of(folder: GoalFolder): Runner {
+    const runner = this.runners.get(folder.id) ?? new Runner(folder);
+    this.runners.set(folder.id, runner);
+    if (this.windingDown) throw new Error('The worker is stopping.');
+    return runner;
+  }
+
+  /** Keeps the workflow's state in the goal's folder, and tells the user when it comes to need them. */
+  publish(folder: GoalFolder, goal: Goal): void {
+    const stateOf = (of: Goal | undefined): string | undefined => of && statusOf(of, 0).state;
+    const { state } = statusOf(goal, 0);
+    const isNews = needsPerson(state) && state !== stateOf(folder.readGoal());
+    folder.writeGoal(goal);
+    if (isNews) this.notify(folder, goal, folder.readCaller());
+  }
+
+  close(folder: GoalFolder, goal: Goal & { ending: Ending }): Promise<Closing> {
+    const closing =
+      this.closings.get(folder.id) ?? this.end(folder, goal).finally(() => this.closings.delete(folder.id));
+    this.closings.set(folder.id, closing);
+    return closing;
+  }
+
+  /** For a goal that ended while this worker could not act on it. */
+  async drop(id: string): Promise<void> {
+    const session = await this.runners.get(id)?.stop();
+    this.runners.delete(id);
+    await session?.close();
+  }
+
+  async windDown(graceMs: number): Promise<void> {
+    this.windingDown = true;
+    await Promise.allSettled([...this.runners.values()].map((runner) => runner.windDown(graceMs)));
+  }
+
+  private async end(folder: GoalFolder, goal: Goal & { ending: Ending }): Promise<Closing> {
+    const mandate = new Mandate(folder);
+    const isStop = goal.ending.state === 'cleared' || goal.ending.state === 'replaced';
+    if (!isStop && mandate.grants.length > goal.grantsRead) return { kind: 'unread_grants' };
+
+    const session = await this.of(folder).stop();
+    const journal = session?.journal ?? (await openJournalToEnd(folder));
+    try {
+      if (!bearsOut(journal?.memory, mandate, goal.ending)) return { kind: 'unproven' };
+      const caller = folder.readCaller();
+      const final = await recordEnding(folder, mandate, journal, goal);
+      this.notify(folder, final, caller);
+      return { kind: 'closed', goal: final };
+    } finally {
+      this.runners.delete(folder.id);
+      await journal?.close();
+    }
+  }
+
+  private notify(folder: GoalFolder, goal: Goal, caller: CallerSettings | undefined): void {
+    notify(folder, goal, caller).catch((error: unknown) => this.warn(folder.id, error));
+  }
+}

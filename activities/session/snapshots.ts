@@ -1,0 +1,81 @@
+import { openCheckpoints } from '../checkpoint/checkpoints.js';
+import type { Checkpoint, Checkpoints } from '../checkpoint/types.js';
+import type { GoalFolder } from '../home/goal-folder.js';
+import type { Terms } from '../home/terms.js';
+import type { Journal } from '../journal/journal.js';
+import { readJson, writeJson } from '../system/files.js';
+import { changedProtected, snapshotProtected } from '../tampering/protect.js';
+
+export function checkpointsOf(folder: GoalFolder, workspace: string): Checkpoints {
+  return openCheckpoints({ folder: folder.file('checkpoints'), workspace });
+}
+
+export const checkpointName = (turn: number): string => (turn === 0 ? 'start' : `turn-${turn}`);
+
+interface Beginning {
+  checkpoint: Checkpoint;
+  protectedFiles: Record<string, string>;
+}
+
+/** How the workspace began, and how it stands after each turn. */
+export class Snapshots {
+  readonly store: Checkpoints;
+  private beginning: Promise<Beginning> | undefined;
+
+  constructor(
+    private readonly folder: GoalFolder,
+    private readonly terms: Pick<Terms, 'workspace' | 'protect'>,
+    private readonly journal: Journal,
+  ) {
+    this.store = checkpointsOf(folder, terms.workspace);
+  }
+
+  /** Await it before anything may change a file. It can be begun earlier, to overlap the first requests. */
+  async start(): Promise<Checkpoint> {
+    return (await this.begin()).checkpoint;
+  }
+
+  async take(turn: number, name = checkpointName(turn)): Promise<Checkpoint> {
+    await this.start();
+    const taken = await this.store.take(name);
+    // A crash may have lost the record of the checkpoint that saw the change.
+    const missedChange = taken.changedAt === null && taken.tree !== this.journal.memory.round.lastTree;
+    const checkpoint = missedChange ? { ...taken, changedAt: Date.now() } : taken;
+    this.journal.append({ type: 'checkpoint', turn, checkpoint });
+    return checkpoint;
+  }
+
+  async changedProtected(): Promise<string[]> {
+    const { workspace, protect } = this.terms;
+    if (protect.length === 0) return [];
+    const changes = await changedProtected(workspace, protect, (await this.begin()).protectedFiles);
+    return changes.map(({ path, kind }) => `${path} (${kind})`);
+  }
+
+  private begin(): Promise<Beginning> {
+    this.beginning ??= this.recordBeginning().catch((error: unknown) => {
+      this.beginning = undefined;
+      throw error;
+    });
+    return this.beginning;
+  }
+
+  private async recordBeginning(): Promise<Beginning> {
+    const [checkpoint, protectedFiles] = await Promise.all([this.store.take('start'), this.protectedAtStart()]);
+    if (this.journal.memory.round.lastTree === undefined) {
+      this.journal.append({ type: 'checkpoint', turn: 0, checkpoint: { ...checkpoint, changedAt: null } });
+    }
+    return { checkpoint, protectedFiles };
+  }
+
+  private async protectedAtStart(): Promise<Record<string, string>> {
+    const { workspace, protect } = this.terms;
+    if (protect.length === 0) return {};
+    const path = this.folder.file('protected.json');
+    const saved = readJson<Record<string, string>>(path);
+    if (saved) return saved;
+    const digests = await snapshotProtected(workspace, protect);
+    writeJson(path, digests, { flush: true });
+    return digests;
+  }
+}

@@ -1,0 +1,44 @@
+import { ActivityCancellationType, proxyActivities, proxyLocalActivities, rootCause } from '@temporalio/workflow';
+import type { Activities, Caller, LocalActivities, Report } from './contract.js';
+import type { Goal } from './goal.js';
+import { oneLine } from './words.js';
+
+export const local = proxyLocalActivities<LocalActivities>({
+  startToCloseTimeout: '1 minute',
+  retry: { initialInterval: '200 ms', maximumInterval: '5 seconds' },
+});
+
+const activities = proxyActivities<Activities>({
+  // The time cap bounds a turn, and the heartbeat finds a dead one.
+  startToCloseTimeout: '365 days',
+  heartbeatTimeout: '10 seconds',
+  retry: { initialInterval: '100 ms', maximumInterval: '2 seconds' },
+  // Cancellation travels with heartbeats, which is slow: `close` stops the activity from inside the worker.
+  cancellationType: ActivityCancellationType.ABANDON,
+});
+
+/** Runs an activity under a name that reads well on the web UI's timeline. It never rejects. */
+export async function dispatch(activity: keyof Activities, goal: Goal, caller: Caller): Promise<Report> {
+  const lastChance = goal.strikes > 0 && goal.strikes + 1 === goal.brief.caps.stall;
+  const task = { ...caller, move: goal.moves, turn: goal.turns + 1, revision: goal.brief.revision, lastChance };
+  try {
+    return await activities[activity].executeWithOptions({ summary: summaryOf(activity, goal) }, [task]);
+  } catch (error) {
+    const reason = `Temporal failed the activity: ${oneLine(rootCause(error) ?? 'no cause given', 300)}`;
+    return { outcome: { kind: 'blocked', reason }, grantsRead: goal.grantsRead };
+  }
+}
+
+function summaryOf(activity: keyof Activities, goal: Goal): string {
+  const turn = goal.turns + 1;
+  switch (activity) {
+    case 'prepare':
+      return 'Criteria and baseline';
+    case 'work':
+      return goal.missing ? oneLine(`Turn ${turn}, after "not met": ${goal.missing}`, 90) : `Turn ${turn}`;
+    case 'poll':
+      return `Poll in turn ${turn}`;
+    case 'evaluate':
+      return `Evaluate turn ${turn}`;
+  }
+}

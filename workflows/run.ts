@@ -1,0 +1,107 @@
+import { CancellationScope, condition } from '@temporalio/workflow';
+import { afterGrants, CLEARED, ended } from './after-grants.js';
+import { afterReport } from './after-report.js';
+import { isOutOfTime } from './caps.js';
+import { settleClock, timeCapAt } from './clock.js';
+import type { Activities, Caller, Report } from './contract.js';
+import { detailsOf } from './details.js';
+import { dispatch, local } from './dispatch.js';
+import type { Ending, Goal } from './goal.js';
+import type { Inbox } from './inbox.js';
+import { beginActivity } from './next-move.js';
+import { publish } from './publisher.js';
+import { statusOf } from './status.js';
+
+/** Carries out moves. All the deciding is done by the pure functions that it calls. */
+export class Run {
+  constructor(
+    public goal: Goal,
+    private readonly caller: Caller,
+    private readonly inbox: Inbox,
+  ) {}
+
+  async readInbox(): Promise<void> {
+    while (this.inbox.announced) {
+      this.inbox.announced = false;
+      const news = await local.readGrants(this.caller, this.goal.grantsRead);
+      if (news) this.goal = afterGrants(this.goal, news);
+      else this.inbox.cleared = true;
+    }
+    if (this.inbox.cleared) this.goal = { ...this.goal, ending: this.goal.ending ?? CLEARED };
+  }
+
+  async idle(until: number | null): Promise<void> {
+    publish(this.goal);
+    if (until === null) await condition(() => this.isWanted());
+    else await condition(() => this.isWanted(), until - Date.now(), { summary: 'Waiting' });
+  }
+
+  /** Runs an activity, and keeps reading grants meanwhile. Walks away from it when the goal must end. */
+  async perform(activity: keyof Activities): Promise<void> {
+    this.goal = beginActivity(this.goal, activity, Date.now());
+    this.inbox.recovered = false;
+    const scope = new CancellationScope();
+    let report: Report | undefined;
+    void scope.run(async () => {
+      report = await dispatch(activity, this.goal, this.caller);
+    });
+    do {
+      publish(this.goal);
+      await condition(() => report !== undefined || this.isWanted());
+      await this.readInbox();
+    } while (!report && !this.goal.ending && !this.inbox.recovered && !isOutOfTime(this.goal, Date.now()));
+
+    if (report) return this.take(report);
+    this.goal = { ...this.goal, busy: false };
+    scope.cancel();
+  }
+
+  /** False if the goal's folder did not agree, and the goal goes on. */
+  async end(ending: Ending): Promise<boolean> {
+    const closing = await local.close(this.caller, { ...this.goal, ending });
+    switch (closing.kind) {
+      case 'closed':
+      case 'revoked':
+        this.goal = closing.kind === 'closed' ? closing.goal : ended(this.goal, ending, Date.now());
+        publish(this.goal);
+        return true;
+      case 'unread_grants':
+        this.goal = { ...this.goal, ending: null };
+        this.inbox.announced = true;
+        return false;
+      case 'unproven':
+        this.block('Temporal reported a success that the journal does not bear out.');
+        return false;
+    }
+  }
+
+  /** Wakes the workflow at the time cap, with one timer for many activities. */
+  async keepAlarm(): Promise<never> {
+    for (;;) {
+      const alarm = timeCapAt(this.goal);
+      const hasMoved = (): boolean => timeCapAt(this.goal) !== alarm;
+      if (alarm !== null && alarm > Date.now()) await condition(hasMoved, alarm - Date.now(), { summary: 'Time cap' });
+      await condition(hasMoved);
+    }
+  }
+
+  private isWanted(): boolean {
+    return this.inbox.announced || isOutOfTime(this.goal, Date.now());
+  }
+
+  private take(report: Report): void {
+    try {
+      const next = afterReport(this.goal, report, Date.now());
+      detailsOf(statusOf(next, Date.now()));
+      this.goal = next;
+      if (report.grantsRead > next.grantsRead) this.inbox.announced = true;
+    } catch {
+      // Anyone who reaches Temporal can complete an activity with rubbish, which must not wedge the workflow.
+      this.block('An activity was completed with a result that cannot be read.');
+    }
+  }
+
+  private block(reason: string): void {
+    this.goal = settleClock({ ...this.goal, busy: false, ending: null, blocked: reason }, Date.now());
+  }
+}
