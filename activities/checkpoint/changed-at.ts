@@ -1,10 +1,7 @@
-import { statOf } from './disk.js';
+import { CLOCK_LAG_MS, statOf } from './disk.js';
 import type { Pace } from './pace.js';
 import { below, parentsOf, type RawPath } from './raw-paths.js';
 import type { Difference } from './store/trees.js';
-
-/** File times come from a coarser clock than `Date.now()`, and may trail it by this much. */
-const CLOCK_LAG_MS = 20;
 
 /** The latest change time among files that changed after `since`. Where it cannot be known, it errs late. */
 export async function lastChange(
@@ -15,13 +12,13 @@ export async function lastChange(
 ): Promise<number | null> {
   const timeOf = (path: RawPath): number | undefined => statOf(below(root, path))?.ctimeMs;
   let latest: number | null = null;
-  for (const { path, before, after } of differences) {
+  for (const { path } of differences) {
     if (pace.due) await pace.rest();
     let time = timeOf(path);
     if (time === undefined || time < since - CLOCK_LAG_MS) {
       // A deletion marks the nearest folder that is left. A file that moved with its folder keeps its old time.
       const folders = ['', ...parentsOf(path)].flatMap((folder) => timeOf(folder) ?? []);
-      time = (before && !after && time === undefined ? folders.at(-1) : Math.max(since, ...folders)) ?? Date.now();
+      time = (time === undefined ? folders.at(-1) : Math.max(since, ...folders)) ?? Date.now();
     }
     latest = Math.max(latest ?? 0, time);
   }

@@ -12,14 +12,17 @@ import {
 } from 'node:fs';
 import { errorCode } from '../system/files.js';
 import { UserError } from '../system/user-error.js';
-import { onDisk, type RawPath } from './raw-paths.js';
+import { onDisk, type RawPath, toRaw } from './raw-paths.js';
 
 /** Faults of one path. Any other, such as a lack of file handles, must not pass for a missing file. */
 const OUT_OF_REACH = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'ENXIO', 'EINVAL']);
 
+/** File times come from a coarser clock than `Date.now()`, and may trail it by this much. */
+export const CLOCK_LAG_MS = 20;
+
 /** The workspace's real path. The functions below take absolute paths that begin with it. */
 export function findRoot(workspace: string): RawPath {
-  const root = realPath(Buffer.from(workspace).toString('latin1'));
+  const root = realPath(toRaw(workspace));
   if (root && statOf(root)?.isDirectory()) return root;
   throw new UserError(`The workspace ${workspace} is missing. Put it back, or rebuild it with \`goal restore\`.`);
 }
@@ -32,8 +35,9 @@ export function statOf(path: RawPath): Stats | undefined {
   return attempt(() => lstatSync(onDisk(path), { throwIfNoEntry: false }));
 }
 
+/** Undefined also for a folder that can be listed but not entered. */
 export function namesIn(folder: RawPath): RawPath[] | undefined {
-  return attempt(() => readdirSync(onDisk(folder), 'latin1'));
+  return attempt(() => readdirSync(onDisk(`${folder}/.`), 'latin1'));
 }
 
 export function readLink(path: RawPath): Buffer | undefined {

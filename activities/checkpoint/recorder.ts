@@ -39,10 +39,19 @@ export class Recorder {
     const previous = latestCommit(objects);
     const takenAt = Date.now();
     const batch = new Batch(objects, pace);
-    const { top, notes, filesRead } = await this.#scan(root, batch, start, [start, previous, restoring?.target]);
+    const { top, notes, filesRead, inodes } = await this.#scan(root, batch, start, [
+      start,
+      previous,
+      restoring?.target,
+    ]);
     const sparePaths = name === 'start' ? notes.ignored : restoring?.spare;
-    const spare = sparePaths && (await saveSpare(root, batch, sparePaths));
-    const notesId = batch.add('blob', Buffer.from(JSON.stringify(notes)));
+    const addJson = (value: unknown): string => batch.add('blob', Buffer.from(JSON.stringify(value)));
+    const stored = {
+      tree: top.id,
+      notes: addJson(notes),
+      inodes: name === 'start' ? addJson(inodes) : undefined,
+      spare: sparePaths && (await saveSpare(root, batch, sparePaths)),
+    };
     await batch.flush();
     this.#seen = top;
     if (filesRead >= WORTH_SAVING) await saveSeen(objects.folder, top);
@@ -54,11 +63,7 @@ export class Recorder {
     const changedAt = Math.max(changed ?? 0, carried ?? 0) || null;
     const refs = await digestRefs(root, pace);
     const number = (previous?.number ?? 0) + 1;
-    const commit = writeCommit(
-      batch,
-      { tree: top.id, name, number, takenAt, changedAt, refs, notes: notesId, spare },
-      previous,
-    );
+    const commit = writeCommit(batch, { ...stored, name, number, takenAt, changedAt, refs }, previous);
     await batch.flush();
     pace.signal?.throwIfAborted();
     return name === null ? commit : nameCommit(objects, name, commit);

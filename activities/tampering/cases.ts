@@ -1,4 +1,5 @@
-import type { Language } from './languages.js';
+import { hasTestName, subjectOf } from './file-roles.js';
+import { type Language, languageOf } from './languages.js';
 
 export interface TestCase {
   name: string;
@@ -11,7 +12,9 @@ export interface TestCase {
 export interface TestFile {
   cases: TestCase[];
   /** The names of cases that stand in comments. */
-  commented: string[];
+  commented: Set<string>;
+  /** The lines that say something of their own, less spacing. */
+  lines: Set<string>;
   assertions: number;
   skips: number;
 }
@@ -27,12 +30,16 @@ interface Block {
   last: number;
 }
 
-export function readTestFile(text: string, language: Language): TestFile {
+const CAN_FAIL = /assert|expect|exit|throw|raise|fail|check|\bdiff\b|\bgrep\b|^\s*\[/im;
+const BOILERPLATE = /^(import|from|use|using|package|#include|#!)|require\b/;
+
+export function readTestFile(path: string, text: string): TestFile {
+  const language = languageOf(path);
   const { code, comments } = separate(text, language);
   const lines = code.split('\n');
   const blocks = findBlocks(text, code, lines, language);
   const isFileOff =
-    skipsItself(lines, 0, language) || language.skipMark.test(text.match(/^\/\/(go:| \+)build.*/m)?.[0] ?? '');
+    skipsItself(lines, language) || language.skipMark.test(text.match(/^\/\/(go:| \+)build.*/m)?.[0] ?? '');
   const hasFocus = blocks.some(({ isFocused }) => isFocused);
   const textLines = text.split('\n');
   const cases: TestCase[] = [];
@@ -42,20 +49,22 @@ export function readTestFile(text: string, language: Language): TestFile {
     if (block.isGroup) continue;
     const isSkipped = isFileOff || around.some(({ isSkipped }) => isSkipped);
     const isLeftOut = hasFocus && !around.some(({ isFocused }) => isFocused);
-    const body = textLines
-      .slice(block.first + 1, block.last + 1)
-      .join('')
-      .replace(/\s/g, '');
+    const body = squeeze(textLines.slice(block.first + 1, block.last + 1).join(''));
     cases.push({
       name: block.name,
       off: isSkipped ? 'skipped' : isLeftOut ? 'left out by a focused test' : undefined,
       body,
     });
   }
+  // A plain script is one case.
+  if (blocks.length === 0 && hasTestName(path) && CAN_FAIL.test(code)) {
+    cases.push({ name: subjectOf(path) || path, off: undefined, body: squeeze(text) });
+  }
   const inComments = [...comments.matchAll(language.declaration)].filter(({ groups }) => !groups?.group);
   return {
     cases,
-    commented: inComments.map((match) => nameOf(match, comments)),
+    commented: new Set(inComments.map((match) => nameOf(match, comments))),
+    lines: new Set(textLines.map(squeeze).filter((line) => line.length > 8 && !BOILERPLATE.test(line))),
     assertions: code.match(language.assertion)?.length ?? 0,
     skips: code.match(language.anySkip)?.length ?? 0,
   };
@@ -92,7 +101,7 @@ function findBlocks(text: string, code: string, lines: string[], language: Langu
     return {
       name: nameOf(match, text),
       isGroup: match.groups?.group !== undefined,
-      isSkipped: isMarked || skipsItself(body, indentOf(body.find((row) => row.trim()) ?? ''), language),
+      isSkipped: isMarked || skipsItself(body, language),
       isFocused: language.focusMark?.test(match[0]) ?? false,
       indent,
       first,
@@ -131,9 +140,19 @@ function annotationsAbove(lines: string[], top: number): string {
   return [...lines.slice(from, top), own].join('\n');
 }
 
-/** A skip that is indented further, or follows a bare `if`, is under a condition: that is for the evaluator to judge. */
-function skipsItself(body: string[], indent: number, { skipStatement }: Language): boolean {
-  return body.some((line) => indentOf(line) === indent && skipStatement?.test(line.trim()));
+/** A skip that is indented further, or that a `return` may come before, is under a condition and left to the evaluator. */
+function skipsItself(body: string[], { skipStatement }: Language): boolean {
+  const [first = '', ...rest] = body.filter((line) => /\w/.test(line));
+  if (/^\s+return;?\s*$/.test(first) && rest.length > 0) return true;
+  for (const line of [first, ...rest]) {
+    if (indentOf(line) === indentOf(first) && skipStatement?.test(line.trim())) return true;
+    if (/\b(return|next)\b|^\s*if\b.*\)\s*$/.test(line)) return false;
+  }
+  return false;
+}
+
+function squeeze(text: string): string {
+  return text.replace(/\s/g, '');
 }
 
 function indentOf(line: string): number {

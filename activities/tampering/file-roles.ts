@@ -11,6 +11,7 @@ const TEST_NAME = [
 ];
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e|[^/]+\.Tests?)\//i;
 const TEST_DATA = /(^|\/)(fixtures?|__fixtures__|testdata|__snapshots__|__mocks__)\/|\.snap$/;
+const SET_ASIDE = /(^|[/._-])(disabled|quarantined?|bak)[/.]|(^|[/._])(skip|skipped|ignored)\/|(^|\/)[._][^/]*\.go$/i;
 
 const RUNNER_NAME = [
   /^(GNUmakefile|[Mm]akefile|[Jj]ustfile|Rakefile|Jenkinsfile|CMakeLists\.txt|Taskfile\.ya?ml)$|\.mk$/,
@@ -27,7 +28,7 @@ export function hasTestName(path: string): boolean {
   return TEST_NAME.some((pattern) => pattern.test(name));
 }
 
-export function isTestData(path: string): boolean {
+function isTestData(path: string): boolean {
   return TEST_DATA.test(path);
 }
 
@@ -38,23 +39,28 @@ export function belongsToTests(path: string): boolean {
 
 /** Whether a runner would look for cases in this file, so far as its path tells. */
 export function mayHoldCases(path: string): boolean {
-  const language = languageOf(path);
-  if (!language || isTestData(path)) return false;
-  return (
-    language.foundBy === 'content' || hasTestName(path) || (language.foundBy === 'folder' && TEST_FOLDER.test(path))
-  );
+  const { foundBy } = languageOf(path);
+  if (isTestData(path)) return false;
+  return foundBy === 'content' || hasTestName(path) || (foundBy === 'folder' && TEST_FOLDER.test(path));
+}
+
+/** Whether a runner that found cases at one path would still find them at the other. */
+export function staysInSight(from: string, to: string): boolean {
+  if (SET_ASIDE.test(to) && !SET_ASIDE.test(from)) return false;
+  // Files in a test folder are named as tests only where the runner needs that.
+  const needsName = languageOf(to).foundBy === 'folder' && hasTestName(from) && TEST_FOLDER.test(from);
+  return !needsName || hasTestName(to) || to.includes('__tests__/');
+}
+
+/** What a test file is about: `cart.test.ts`, `test_cart.py` and `CartTest.java` all give `cart`. */
+export function subjectOf(path: string): string {
+  return posix
+    .parse(path)
+    .name.toLowerCase()
+    .replace(/^test|[._-]|(test|spec)s?$/g, '');
 }
 
 export function isRunnerFile(path: string): boolean {
   const name = posix.basename(path);
   return RUNNER_PATH.test(path) || RUNNER_NAME.some((pattern) => pattern.test(name));
-}
-
-/** Whether a command names this file. Commands may start in any folder of the workspace. */
-export function isNamedBy(commands: readonly string[], path: string): boolean {
-  const words = commands.flatMap((command) => command.split(/[\s;&|()<>"'=`]+/)).filter((word) => /[./]/.test(word));
-  return words.some((word) => {
-    const tail = posix.normalize(word).replace(/^(\.\.\/)+/, '');
-    return `/${path}`.endsWith(`/${tail}`) || (tail.startsWith('/') && tail.endsWith(`/${path}`));
-  });
 }

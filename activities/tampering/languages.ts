@@ -29,9 +29,10 @@ const CHARACTER = raw`'(?:[^'\\\n]|\\.)'`;
 const TRIPLE = raw`"""[^]*?(?:"""|$(?![^]))`;
 const BACKTICK = '`(?:[^`\\\\]|\\\\[^])*`';
 const REGEX = raw`(?<=[(,=:] ?)/(?![*/])(?:[^/\\\n]|\\.){1,200}/`;
-const SLASH_COMMENT = raw`(?<comment>//.*|/\*[^]*?(?:\*/|$(?![^])))`;
+/** Only a comment that opens a line may run on: a `/*` in a glob or in markup must not swallow the cases below it. */
+const SLASH_COMMENT = raw`(?<comment>//.*|/\*(?<=^[ \t]*..)[^]*?(?:\*/|$(?![^]))|/\*.{0,500}?\*/)`;
 const HASH_COMMENT = raw`(?<comment>(?<![$\{])#.*)`;
-const QUOTED = raw`(?<name>"[^"\n]*"|'[^'\n]*'|${'`[^`]*`'})`;
+const QUOTED = raw`"[^"\n]*"|'[^'\n]*'|${'`[^`]*`'}`;
 /** Arguments, with two further levels of brackets in them. */
 const ARGUMENTS = raw`\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)`;
 
@@ -41,14 +42,14 @@ const LANGUAGES: Language[] = [
     foundBy: 'folder',
     literal: re(SLASH_COMMENT, DOUBLE, SINGLE, BACKTICK, REGEX),
     declaration: re(
-      raw`(?<![\w.$])(?:(?<group>[xf]?describe|x?context|suite|test\.describe)|[xf]?it|x?test|specify|Deno\.test|t\.test)` +
-        raw`(?:\.(?:skip|only|todo|failing|fails|fixme|ignore|concurrent|serial|(?:each|for|skipIf|runIf)(?:${ARGUMENTS}|${BACKTICK})))*` +
-        raw`\(\s*${QUOTED}(?:\s*,\s*\{[^{}]*\})?`,
+      raw`\b(?=[a-zD])(?<=(?:^|[;{>]|await)[ \t]*)(?:(?<group>[xf]?describe|x?context|suite|test\.describe)|[xf]?it|x?test|specify|Deno\.test|t\.test)` +
+        raw`(?:\.(?:skip|only|todo|failing|fails|fixme|ignore|concurrent|serial|(?:each|for|skipIf|runIf)(?:${ARGUMENTS}|${BACKTICK}|\s+)))*` +
+        raw`\(\s*(?<name>${QUOTED}|(?<=describe[.\w]*\()[\w.]+)(?:\s*,\s*\{[^{}]*\})?`,
     ),
     skipMark:
       /^x|\.(skip|todo|failing|fails|fixme|ignore)\b|\.skipIf\(true\)|\.runIf\(false\)|\b(skip|todo|ignore): *(true\b|['"`])/,
     skipStatement:
-      /^((this|t|ctx|context)\.(skip|todo)|test\.(skip|fixme)|pending)\((\)|true\b|(['"`]) *\6\))|^return;?$/,
+      /^(this|t|ctx|context)\.(skip|todo)\((['"`] *['"`])?\)|^test\.(skip|fixme)\((\)|true\b)|^pending\(['"`]/,
     focusMark: /^f|\.only\b|\bonly: *true/,
     anySkip: /\.(skip|skipIf|runIf|todo|fixme)\b|\bskip:/g,
     assertion: /\b(expect|assert(\.\w+)*|t\.(is|not|ok|true|false|equal|deepEqual|throws))\(|\.should\b/g,
@@ -61,7 +62,7 @@ const LANGUAGES: Language[] = [
     skipMark:
       /@(\w+\.)*(skip\b|expectedFailure|xfail(?!\(\s*(?!reason|strict|raises|run|True)[\w(])|skip[iI]f\(\s*True|skipUnless\(\s*False)/,
     skipStatement:
-      /^(pytest\.(skip|xfail)\(|self\.skipTest\(|raise (unittest\.)?SkipTest|pytestmark *=.*\.(skip|xfail)\b|__test__ *= *False|return$)/,
+      /^(pytest\.(skip|xfail)\(|self\.skipTest\(|raise (unittest\.)?SkipTest|pytestmark *=.*\.(skip|xfail)\b|__test__ *= *False)/,
     anySkip: /\b(skip|skip[iI]f|skipUnless|skipTest|SkipTest|importorskip|xfail)\(/g,
     assertion: /\bassert\w*|\bpytest\.raises\b/g,
   },
@@ -71,7 +72,7 @@ const LANGUAGES: Language[] = [
     literal: re(SLASH_COMMENT, DOUBLE, CHARACTER, '`[^`]*`'),
     declaration: re(raw`^func (?:\([^()]*\) )?(?<name>(?:Test(?!Main\b)|Fuzz)\w*)\(`),
     skipMark: /^\/\/(go:build| \+build) ignore$/m,
-    skipStatement: /^(\w+|\w+\.T\(\))\.Skip(f|Now)?\(|^return$/,
+    skipStatement: /^(\w+|\w+\.T\(\))\.Skip(f|Now)?\(/,
     anySkip: /\.Skip(f|Now)?\(/g,
     assertion: /\bt\.(Error|Fatal|Fail)\w*\(|\b(assert|require)\.\w+\(/g,
   },
@@ -138,7 +139,18 @@ const LANGUAGES: Language[] = [
   },
 ];
 
-export function languageOf(path: string): Language | undefined {
+/** Its cases cannot be told apart, but its files can still be counted and followed. */
+const UNKNOWN: Language = {
+  extensions: [],
+  foundBy: 'name',
+  literal: re(SLASH_COMMENT, DOUBLE),
+  declaration: re('(?!)'),
+  skipMark: /(?!)/,
+  anySkip: /skip/gi,
+  assertion: /assert|expect/gi,
+};
+
+export function languageOf(path: string): Language {
   const extension = posix.extname(path).slice(1);
-  return LANGUAGES.find(({ extensions }) => extensions.includes(extension));
+  return LANGUAGES.find(({ extensions }) => extensions.includes(extension)) ?? UNKNOWN;
 }

@@ -1,15 +1,36 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { closeSync, readSync, type Stats } from 'node:fs';
-import { findRoot, namesIn, openPlain, readLink, statOf } from '../checkpoint/disk.js';
+import { findRoot, namesIn, openPlain, readLink, realPath, statOf } from '../checkpoint/disk.js';
 import { Pace } from '../checkpoint/pace.js';
 import { below, type RawPath, toRaw, toText } from '../checkpoint/raw-paths.js';
 import { generatedRules, ignores } from '../checkpoint/scan/ignore-rules.js';
+import { isWithin } from '../system/files.js';
 import { type Glob, parseGlob } from './globs.js';
 
 export interface ProtectedChange {
   path: string;
   kind: 'added' | 'modified' | 'deleted';
 }
+
+interface Walk {
+  root: RawPath;
+  pace: Pace;
+  digests: Map<string, string>;
+}
+
+interface Place {
+  /** As the globs know it. */
+  path: RawPath;
+  /** Where it is, which differs beyond a symlink. */
+  real: RawPath;
+  /** The globs that name it or a folder above it. */
+  naming: Glob[];
+  /** The others, which may yet name something in it. */
+  open: Glob[];
+}
+
+/** Larger files are known by their size and change time. */
+const MAX_HASHED_BYTES = 2 ** 30;
 
 /**
  * A digest of each file that the globs name, whatever the ignore rules say. Running honest tests rewrites `__pycache__`
@@ -18,30 +39,10 @@ export interface ProtectedChange {
 export async function snapshotProtected(workspace: string, globs: readonly string[]): Promise<Record<string, string>> {
   if (globs.length === 0) return {};
   const root = findRoot(workspace);
-  const parsed = globs.map((glob) => parseGlob(glob, [workspace, toText(root)]));
-  const pace = new Pace();
-  const digests = new Map<string, string>();
-
-  const walk = async (folder: RawPath, open: Glob[], covering: Glob[]): Promise<void> => {
-    for (const name of namesIn(below(root, folder)) ?? []) {
-      if (pace.due) await pace.rest();
-      const path = below(folder, name);
-      const stats = statOf(`${root}/${path}`);
-      if (!stats) continue;
-      const text = toText(path);
-      const isGenerated = name === '.git' || ignores(generatedRules, name, stats.isDirectory());
-      const applies = (glob: Glob): boolean => !isGenerated || glob.mentions(toText(name));
-      const naming = [...covering, ...open.filter((glob) => glob.matches(text))].filter(applies);
-      if (stats.isDirectory()) {
-        const deeper = open.filter((glob) => applies(glob) && !naming.includes(glob) && glob.mayMatchIn(text));
-        if (naming.length + deeper.length > 0) await walk(path, deeper, naming);
-      } else if (naming.length > 0 || (stats.isSymbolicLink() && open.some((glob) => glob.spells(text)))) {
-        digests.set(keyOf(path), await digest(`${root}/${path}`, stats, pace));
-      }
-    }
-  };
-  await walk('', parsed, []);
-  return Object.fromEntries(digests);
+  const walk: Walk = { root, pace: new Pace(), digests: new Map() };
+  const open = globs.map((glob) => parseGlob(glob, [workspace, toText(root)]));
+  await visitFolder(walk, { path: '', real: root, naming: [], open });
+  return Object.fromEntries(walk.digests);
 }
 
 export async function changedProtected(
@@ -57,6 +58,36 @@ export async function changedProtected(
     .map((path) => ({ path, kind: !before.has(path) ? 'added' : after.has(path) ? 'modified' : 'deleted' }));
 }
 
+async function visitFolder(walk: Walk, folder: Place): Promise<void> {
+  const open = folder.open.filter((glob) => !folder.path || glob.mayMatchIn(toText(folder.path)));
+  if (folder.naming.length + open.length === 0) return;
+  for (const name of namesIn(folder.real) ?? []) {
+    if (walk.pace.due) await walk.pace.rest();
+    const [path, real] = [below(folder.path, name), `${folder.real}/${name}`];
+    const stats = statOf(real);
+    if (!stats) continue;
+    const isGenerated = name === '.git' || ignores(generatedRules, name, !stats.isFile());
+    const applies = (glob: Glob): boolean => !isGenerated || glob.mentions(toText(name));
+    const naming = [...folder.naming, ...open.filter((glob) => glob.matches(toText(path)))].filter(applies);
+    const place = { path, real, naming, open: open.filter((glob) => applies(glob) && !naming.includes(glob)) };
+    if (stats.isDirectory()) await visitFolder(walk, place);
+    else if (stats.isSymbolicLink()) await visitLink(walk, place);
+    else if (naming.length > 0) walk.digests.set(keyOf(path), await digest(real, stats, walk.pace));
+  }
+}
+
+/** What a link leads to could be changed by its other name, so it counts too, if it lies in the workspace. */
+async function visitLink(walk: Walk, link: Place): Promise<void> {
+  if (link.naming.length === 0 && !link.open.some((glob) => glob.spells(toText(link.path)))) return;
+  const target = realPath(link.real);
+  const stats = target && isWithin(walk.root, target) ? statOf(target) : undefined;
+  const content = target && stats?.isFile() ? await digest(target, stats, walk.pace) : '';
+  walk.digests.set(keyOf(link.path), `link ${hash('sha256', readLink(link.real) ?? '')} ${content}`);
+  // One link to a folder is followed, but no second behind it: they may form a circle.
+  const isFirst = link.real === below(walk.root, link.path);
+  if (target && stats?.isDirectory() && isFirst) await visitFolder(walk, { ...link, real: target });
+}
+
 /** Names that are not UTF-8 are escaped, so that two of them never share a key. */
 function keyOf(path: RawPath): string {
   const text = toText(path);
@@ -64,19 +95,18 @@ function keyOf(path: RawPath): string {
 }
 
 async function digest(path: RawPath, stats: Stats, pace: Pace): Promise<string> {
-  const hash = createHash('sha256');
-  if (stats.isSymbolicLink()) return `link ${hash.update(readLink(path) ?? '').digest('hex')}`;
   if (!stats.isFile()) return 'special';
-  const file = openPlain(path);
-  if (!file) return `unreadable ${stats.size} ${stats.ctimeMs}`;
+  const file = stats.size <= MAX_HASHED_BYTES && openPlain(path);
+  if (!file) return `unread ${stats.size} ${stats.ctimeMs}`;
+  const content = createHash('sha256');
   try {
     const chunk = Buffer.allocUnsafe(Math.min(file.size, 2 ** 20));
     for (let at = 0; at < file.size; at += chunk.length) {
-      hash.update(chunk.subarray(0, readSync(file.fd, chunk)));
+      content.update(chunk.subarray(0, readSync(file.fd, chunk)));
       if (pace.due) await pace.rest();
     }
   } finally {
     closeSync(file.fd);
   }
-  return `${stats.mode & 0o100 ? 'program' : 'file'} ${hash.digest('hex')}`;
+  return `${stats.mode & 0o100 ? 'program' : 'file'} ${content.digest('hex')}`;
 }

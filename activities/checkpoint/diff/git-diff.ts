@@ -14,6 +14,8 @@ export interface DiffContext {
   pace: Pace;
 }
 
+const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+
 export function isKept({ before, after }: Difference): boolean {
   return before?.mode !== MODE.unkept && after?.mode !== MODE.unkept;
 }
@@ -43,6 +45,7 @@ export async function* gitDiff(
     GIT_CONFIG_GLOBAL: devNull,
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_ATTR_NOSYSTEM: '1',
+    GIT_ATTR_SOURCE: EMPTY_TREE,
     LC_ALL: 'C',
   };
   const args = ['diff-tree', '-r', '--no-renames', ...flags, ...trees];

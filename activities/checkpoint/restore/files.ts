@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { namesIn, realPath, statOf } from '../disk.js';
 import { onDisk, parentsOf, type RawPath } from '../raw-paths.js';
@@ -13,12 +23,13 @@ export class WorkspaceFiles {
     readonly privatePaths: ReadonlySet<RawPath>,
   ) {}
 
-  exists(path: RawPath): boolean {
-    return this.#isDirect(path) && statOf(this.#absolute(path)) !== undefined;
+  stat(path: RawPath): Stats | undefined {
+    const folder = dirname(this.#absolute(path));
+    return realPath(folder) === folder ? statOf(this.#absolute(path)) : undefined;
   }
 
   remove(path: RawPath): void {
-    if (this.exists(path)) unlinkSync(onDisk(this.#absolute(path)));
+    if (this.stat(path)) unlinkSync(onDisk(this.#absolute(path)));
   }
 
   removeIfEmpty(folder: RawPath): void {
@@ -57,11 +68,6 @@ export class WorkspaceFiles {
       throw new Error('a folder with files that were kept is in its place');
     for (const name of namesIn(this.#absolute(folder)) ?? []) this.#removeHollow(`${folder}/${name}`);
     rmdirSync(onDisk(this.#absolute(folder)));
-  }
-
-  #isDirect(path: RawPath): boolean {
-    const folder = dirname(this.#absolute(path));
-    return realPath(folder) === folder;
   }
 
   #absolute(path: RawPath): RawPath {

@@ -27,11 +27,12 @@ export async function restore(
   const start = findCommit(objects, 'start') ?? target;
   const undo = `undo-${names.filter((taken) => taken.startsWith('undo-')).length + 1}`;
   mkdirSync(workspace, { recursive: true });
-  const spare = (await compareTrees(objects, undefined, start.spare, pace)).map(({ path }) => path);
-  const now = await recorder.record(undo, pace, { target, spare });
+  const spare = new Set((await compareTrees(objects, undefined, start.spare, pace)).map(({ path }) => path));
+  const now = await recorder.record(undo, pace, { target, spare: [...spare] });
 
   const notes = readNotes(objects, target);
-  const files = new WorkspaceFiles(findRoot(workspace), new Set([...notes.private, ...spare]));
+  const privateSpare = readNotes(objects, start).private.filter((path) => spare.has(path));
+  const files = new WorkspaceFiles(findRoot(workspace), new Set([...notes.private, ...privateSpare]));
   const steps = await planRestore(objects, { start, target, now }, files, pace);
   const kept = new Map(steps.flatMap(({ path, refusal }) => (refusal ? [[path, refusal]] : [])));
   const attempt = async (path: RawPath, action: () => void): Promise<void> => {

@@ -25,6 +25,7 @@ export interface Scanned {
   top: SeenFolder;
   notes: Notes;
   filesRead: number;
+  inodes: number[];
 }
 
 interface Scan extends ScanPlan, Omit<Scanned, 'top'> {}
@@ -32,17 +33,17 @@ interface Scan extends ScanPlan, Omit<Scanned, 'top'> {}
 /** What holds for everything in a folder. */
 interface Scope {
   rules: Rules;
-  repository?: Repository | undefined;
+  tracks?: Tracks | undefined;
 }
 
-type Repository = (path: RawPath) => Promise<boolean>;
+type Tracks = (path: RawPath) => Promise<boolean>;
 
 /** Stores the workspace's files, those of nested repositories too. It reads only what differs from `earlier`. */
 export async function scanWorkspace(plan: ScanPlan, earlier: SeenFolder | undefined): Promise<Scanned | undefined> {
   const notes = { ignored: [], empty: [], private: [], excludes: plan.excludes };
-  const scan: Scan = { ...plan, notes, filesRead: 0 };
+  const scan: Scan = { ...plan, notes, filesRead: 0, inodes: [] };
   const top = await scanFolder(scan, '', earlier, { rules: extendRules(generatedRules, '', () => plan.excludes) });
-  return top && { top, notes, filesRead: scan.filesRead };
+  return top && { top, notes, filesRead: scan.filesRead, inodes: scan.inodes };
 }
 
 /** Undefined when the folder cannot be listed. */
@@ -57,7 +58,7 @@ async function scanFolder(
   if (!names) return undefined;
   const scope = {
     rules: rulesIn(root, folder, names, outer.rules),
-    repository: names.includes('.git') ? repositoryAt(scan, folder) : outer.repository,
+    tracks: names.includes('.git') ? trackedAt(scan, folder) : outer.tracks,
   };
   const inside = new Map<RawPath, Seen>();
   let isAsBefore = true;
@@ -68,19 +69,22 @@ async function scanFolder(
     const absolute = `${root}/${path}`;
     const stats = statOf(absolute);
     if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) continue;
+    if ((stats.mode & 0o044) === 0) notes.private.push(path);
     const known = earlier?.inside.get(name);
     const isForeign = name === '.git' || (stats.isDirectory() && scan.ours.includes(absolute));
-    if (isForeign || (!known && isIgnored(scan, scope, path, name, stats) && !(await scope.repository?.(path)))) {
+    if (isForeign || (!known && isIgnored(scan, scope, path, name, stats) && !(await scope.tracks?.(path)))) {
       notes.ignored.push(path);
       continue;
     }
-    if ((stats.mode & 0o044) === 0) notes.private.push(path);
+    if (stats.isFile()) scan.inodes.push(stats.ino);
 
     let seen: Seen | undefined;
     if (stats.isDirectory()) seen = await scanFolder(scan, path, known && 'inside' in known ? known : undefined, scope);
     else if (known && 'stamp' in known && isUnchanged(known, stats)) seen = known;
     if (!seen) scan.filesRead++;
     seen ??= see(batch, absolute, stats);
+    // It was deleted while we looked.
+    if (seen.mode === MODE.unkept && !statOf(absolute)) continue;
 
     if ('inside' in seen && seen.inside.size === 0) notes.empty.push(path);
     else {
@@ -99,7 +103,7 @@ function isIgnored(scan: Scan, { rules }: Scope, path: RawPath, name: RawPath, s
 }
 
 /** Tells whether the repository tracks a path. Git is started only if something in it is ignored. */
-function repositoryAt({ root, tracked }: Scan, folder: RawPath): Repository {
+function trackedAt({ root, tracked }: Scan, folder: RawPath): Tracks {
   let paths: ReadonlySet<RawPath> | undefined;
   return async (path) => (paths ??= await tracked.in(root, folder)).has(folder ? path.slice(folder.length + 1) : path);
 }

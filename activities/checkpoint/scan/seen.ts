@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { readLink, readPlain } from '../disk.js';
+import { CLOCK_LAG_MS, readLink, readPlain } from '../disk.js';
 import type { RawPath } from '../raw-paths.js';
 import type { Batch } from '../store/batch.js';
 import { publish } from '../store/publish.js';
 import { type Entry, MODE } from '../store/trees.js';
 
-export const MAX_KEPT_BYTES = 32 * 2 ** 20;
+const MAX_KEPT_BYTES = 32 * 2 ** 20;
 const CACHE = 'seen.json';
 
 /** A file as a scan found it, with enough of its status to tell that it need not be read again. */
@@ -29,7 +29,7 @@ export function isUnchanged({ stamp }: SeenFile, { ctimeMs, mtimeMs, size, ino }
 export function see(batch: Batch, path: RawPath, stats: Stats): SeenFile {
   const stamp: SeenFile['stamp'] = [stats.ctimeMs, stats.mtimeMs, stats.size, stats.ino];
   // Within one tick of the file system's clock, the file could change again and keep its stamp.
-  const tickMs = stats.ctimeMs % 10 === 0 ? 2000 : 20;
+  const tickMs = stats.ctimeMs % 10 === 0 ? 2000 : CLOCK_LAG_MS;
   const isSettled = Date.now() - stats.ctimeMs > tickMs;
   const content = stats.isSymbolicLink() ? readLink(path) : readPlain(path, MAX_KEPT_BYTES);
   if (!content) return { mode: MODE.unkept, id: hash('sha1', stamp.join()), stamp: null };

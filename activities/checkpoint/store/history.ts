@@ -16,6 +16,8 @@ export interface Commit extends Checkpoint {
   notes: string;
   /** A tree of small ignored files, which only a restore reads. `start` and the undo checkpoints have one. */
   spare?: string | undefined;
+  /** In `start` alone: the blob that lists its files' inodes, by which they are known after a move. */
+  inodes?: string | undefined;
 }
 
 /** What a git tree cannot say. */
@@ -56,6 +58,10 @@ export function readCommit(objects: Objects, commit: string): Commit {
 
 export function readNotes(objects: Objects, { notes }: Commit): Notes {
   return JSON.parse(objects.read(notes).toString()) as Notes;
+}
+
+export function readInodes(objects: Objects, { inodes }: Commit): number[] {
+  return inodes ? (JSON.parse(objects.read(inodes).toString()) as number[]) : [];
 }
 
 /** Names are read from disk every time, since another process may have moved them. */
