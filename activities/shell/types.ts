@@ -48,9 +48,26 @@ export interface CommandResult {
 }
 
 export interface Shell {
+  /** Rejects with a `UserError` when the sandbox cannot start or the workspace is gone. */
   run(command: Command): Promise<CommandResult>;
+  /** Starts the sandbox in the background. A failure is left for the first command to report. */
+  warm(): void;
   /** Gives up the sandbox unless something still runs in it. The next command starts it again. */
   rest(): Promise<void>;
   /** Resolves once every process of the goal is gone. */
   close(): Promise<void>;
 }
+
+/** How commands see a path and all below it, down to the next mount. */
+export interface Mount {
+  path: string;
+  /** A `link` is a symlink to `source`, put back where the folder around it is hidden. */
+  access: 'write' | 'read' | 'hidden' | 'link';
+  /** Where the content really is, if not at `path`. */
+  source?: string;
+  /** `scratch` is the goal's to lose. `settings` is a copy without tokens. `git` could make git run a program. */
+  role?: 'scratch' | 'settings' | 'git' | 'credentials' | 'socket' | 'state';
+}
+
+/** A program with its arguments. */
+export type Argv = readonly [string, ...string[]];

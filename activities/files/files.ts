@@ -1,0 +1,49 @@
+import { errorCode, errorMessage } from '../system/files.js';
+import type { Bounds } from '../shell/types.js';
+import { type EditInput, edit } from './edit.js';
+import { type ReadInput, read } from './read.js';
+import { type SearchInput, search } from './search.js';
+import { openView, type View } from './view.js';
+import { type WriteInput, write } from './write.js';
+
+export interface FileResult {
+  text: string;
+  isError: boolean;
+}
+
+/** The file tools. They see what a command in the sandbox sees, and never reject: a failure is a result. */
+export interface Files {
+  read(input: ReadInput, cwd: string): Promise<FileResult>;
+  write(input: WriteInput, cwd: string): Promise<FileResult>;
+  edit(input: EditInput, cwd: string): Promise<FileResult>;
+  search(input: SearchInput, cwd: string): Promise<FileResult>;
+}
+
+type Tool<Input> = (input: Input, cwd: string, view: View) => string | Promise<string>;
+
+const CAUSES: Record<string, string> = {
+  ENOENT: 'does not exist',
+  ENOTDIR: 'has a file where a folder is needed',
+  EACCES: 'is not accessible: permission denied',
+  EPERM: 'is not accessible: operation not permitted',
+  ELOOP: 'is a loop of symbolic links, or changed while it was being opened',
+  ENAMETOOLONG: 'is too long a name',
+  ENOSPC: 'could not be written: the disk is full',
+};
+
+export function openFiles(bounds: Bounds): Files {
+  const view = openView(bounds);
+  const offer =
+    <Input extends { path?: string }>(tool: Tool<Input>) =>
+    async (input: Input, cwd: string): Promise<FileResult> => {
+      try {
+        return { text: view.redact(await tool(input, cwd, view)).toWellFormed(), isError: false };
+      } catch (error) {
+        const cause = CAUSES[errorCode(error) ?? ''];
+        const from = input.path?.startsWith('/') ? '' : ` (relative to ${cwd})`;
+        const text = view.redact(cause ? `${input.path ?? '.'}${from} ${cause}.` : errorMessage(error));
+        return { text: (text.length > 2000 ? `…${text.slice(-2000)}` : text).toWellFormed(), isError: true };
+      }
+    };
+  return { read: offer(read), write: offer(write), edit: offer(edit), search: offer(search) };
+}

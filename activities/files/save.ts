@@ -1,0 +1,80 @@
+import { randomBytes } from 'node:crypto';
+import {
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { inspect } from '../shell/mounts.js';
+import { type Opened, open, using } from './open.js';
+import type { Place, View } from './view.js';
+
+export const LARGEST_LOADED = 32 << 20;
+
+export interface Existing {
+  stats: Stats;
+  /** Undefined if the file is too large to hold. */
+  bytes?: Buffer;
+}
+
+/** A file that is about to be changed. Opening it for writing lets the system refuse a read-only one. */
+export function load(place: Place): Existing {
+  if (inspect(place.source)?.isDirectory()) throw new Error(`${place.path} is a folder, not a file.`);
+  return using(open(place, constants.O_RDWR), ({ fd, stats }) => ({
+    stats,
+    bytes: stats.size > LARGEST_LOADED ? undefined : readFileSync(fd),
+  }));
+}
+
+/** Readers see the old content or the new, never a part. The mode and the owner stay as in `before`. */
+export function save(place: Place, bytes: Buffer, before: Stats | undefined, view: View): void {
+  if (place.isMountPoint) return overwrite(place, bytes);
+  using(openFolder(dirname(place.path), view), ({ handle }) => {
+    const draft = `${handle}/.goal-${randomBytes(6).toString('hex')}`;
+    const fd = openSync(draft, 'wx', before ? 0o600 : 0o666);
+    try {
+      writeFileSync(fd, bytes);
+      if (before) copyAttributes(fd, before);
+      renameSync(draft, `${handle}/${basename(place.path)}`);
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw error;
+    } finally {
+      closeSync(fd);
+    }
+  });
+}
+
+/** Makes the folder if need be, each level through its open parent. */
+function openFolder(path: string, view: View): Opened {
+  const place = view.place(path, 'write');
+  if (!inspect(place.source)) {
+    using(openFolder(dirname(path), view), ({ handle }) => mkdirSync(`${handle}/${basename(path)}`));
+  }
+  return open(place, constants.O_RDONLY | constants.O_DIRECTORY);
+}
+
+function overwrite(place: Place, bytes: Buffer): void {
+  using(open(place, constants.O_WRONLY), ({ fd }) => {
+    writeFileSync(fd, bytes);
+    ftruncateSync(fd, bytes.length);
+  });
+}
+
+function copyAttributes(fd: number, { uid, gid, mode }: Stats): void {
+  try {
+    fchownSync(fd, uid, gid);
+  } catch {
+    // Only root can give a file away.
+  }
+  fchmodSync(fd, mode);
+}

@@ -1,0 +1,62 @@
+import { resolve } from 'node:path';
+import { isWithin } from '../system/files.js';
+import type { Layout } from './layout.js';
+import { inspect, mountAt } from './mounts.js';
+import type { Bounds } from './types.js';
+
+const ASK = 'If the task needs it, run the command with outside_sandbox, which asks the user';
+const NO_WRITE = /read-only file system|EROFS|resource busy|EBUSY|operation not permitted|could not write config/i;
+const NO_READ = /no such file|permission denied|ENOENT|EACCES|not permitted|cannot connect|could not connect/i;
+const NO_NETWORK = /ENOTFOUND|EAI_AGAIN|ENETUNREACH|network is unreachable|could not resolve|in name resolution/i;
+const NO_LOGIN =
+  /denied \(publickey|could not read Username|host key verification failed|gh auth login|ENEEDAUTH|\bE401\b|unable to locate credentials|authentication agent|connect to the Docker daemon/i;
+
+/** Tells whether a command's output shows the sandbox at work, and if so what can be done. */
+export function explainDenial(output: string, cwd: string, bounds: Bounds, layout: Layout): string | undefined {
+  for (const line of output.split('\n').map((whole) => whole.slice(0, 1000))) {
+    const need = NO_WRITE.test(line) ? 'write' : NO_READ.test(line) ? 'read' : undefined;
+    for (const path of need ? pathsIn(line, cwd, bounds.env.HOME) : []) {
+      const refusal = need && refusalAt(path, need, layout);
+      if (refusal && (need === 'write' || inspect(path))) return `${refusal} ${mendFor(path, need, layout)}`;
+    }
+    if (!bounds.network && NO_NETWORK.test(line)) {
+      return `The user has cut the network for this goal (--no-network); only localhost works. ${ASK}.`;
+    }
+    if (NO_LOGIN.test(line))
+      return `The sandbox hides the user's credentials and Docker's and agents' sockets. ${ASK}.`;
+  }
+  const missed = layout.withheld.find((name) => output.includes(name) && isSaidMissing(name, output));
+  return missed && `${missed} is a secret variable, and is withheld. The user can let it in with --env ${missed}.`;
+}
+
+/** Why a real path may not be read or written, if so. */
+export function refusalAt(path: string, need: 'read' | 'write', layout: Layout): string | undefined {
+  const { access, role } = mountAt(layout.mounts, path);
+  if (role === 'state') return `${path} is part of goal's own state, which is hidden from the goal.`;
+  if (role === 'credentials') return `${path} holds the user's credentials, which the sandbox hides.`;
+  if (need === 'read') return access === 'hidden' ? `${path} is hidden by the sandbox.` : undefined;
+  if (role === 'git' || layout.forbidden.some((file) => isWithin(file, path))) {
+    return `${path} is read-only, since git's config and hooks can run programs outside the sandbox. For one command, use \`git -c name=value\`.`;
+  }
+  if (access === 'write') return undefined;
+  return `${path} is read-only in the sandbox. You can write to ${[...layout.writable, layout.tmp].join(', ')}.`;
+}
+
+function mendFor(path: string, need: 'read' | 'write', { mounts }: Layout): string {
+  const { role } = mountAt(mounts, path);
+  if (role === 'state') return 'Leave it alone.';
+  return `${ASK}. The user can also start the goal with --${role === 'socket' ? 'write' : need} and this path.`;
+}
+
+/** A first word is left out: it names the program that complains. */
+function pathsIn(line: string, cwd: string, home = '/'): string[] {
+  const paths = line.replace(/^\S+: /, '').match(/(?<=^|[\s'"‘`(]|unix:\/\/)(?:~?\/|\.\.\/|\.git\/)[^\s'"’`:,)]+/g);
+  return (paths ?? [])
+    .map((path) => resolve(cwd, path.replace(/^~/, home).replace(/^\/var\/run\//, '/run/')))
+    .filter((path) => !isWithin('/proc', path) && !isWithin('/dev', path));
+}
+
+function isSaidMissing(name: string, output: string): boolean {
+  const missing = /not set|unset|unbound|missing|required|undefined|KeyError|must be|not found/i;
+  return !name.startsWith('ANTHROPIC_') && output.split('\n').some((line) => line.includes(name) && missing.test(line));
+}

@@ -1,0 +1,66 @@
+import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import { isWithin } from '../system/files.js';
+import type { Mount } from './types.js';
+
+const MOST_LINKS = 40;
+
+/** The mount that governs a path: the deepest, and among equals the last. */
+export function mountAt(mounts: readonly Mount[], path: string): Mount {
+  let found: Mount = { path: '/', access: 'read' };
+  for (const mount of mounts) {
+    if (mount.path.length >= found.path.length && isWithin(mount.path, path)) found = mount;
+  }
+  return found;
+}
+
+export function sourceOf(mounts: readonly Mount[], path: string): string {
+  const mount = mountAt(mounts, path);
+  return mount.source ? join(mount.source, relative(mount.path, path)) : path;
+}
+
+/** Follows symlinks as a command would: one that names /tmp leads to the private /tmp. The end need not exist. */
+export function followLinks(mounts: readonly Mount[], path: string): string {
+  const ahead = path.split('/').reverse();
+  let reached = '/';
+  let links = 0;
+  for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
+    const next = join(reached, name);
+    const target = linkTarget(mounts, next);
+    if (target === undefined) {
+      reached = next;
+      continue;
+    }
+    if (++links > MOST_LINKS) throw Object.assign(new Error('too many levels of symbolic links'), { code: 'ELOOP' });
+    if (isAbsolute(target)) reached = '/';
+    ahead.push(...target.split('/').reverse());
+  }
+  return reached;
+}
+
+/** The real path of something that need not exist yet. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = dirname(path);
+    return parent === path ? path : join(realPath(parent), relative(parent, path));
+  }
+}
+
+/** What is at a path, without following a last symlink. Undefined if nothing is, or if we may not look. */
+export function inspect(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function linkTarget(mounts: readonly Mount[], path: string): string | undefined {
+  const mount = mountAt(mounts, path);
+  if (mount.access === 'hidden') return undefined;
+  if (mount.access === 'link') return mount.source;
+  const source = sourceOf(mounts, path);
+  return inspect(source)?.isSymbolicLink() ? readlinkSync(source) : undefined;
+}

@@ -1,0 +1,98 @@
+import { join, relative } from 'node:path';
+import { redactor } from '../home/secrets.js';
+import { isWithin } from '../system/files.js';
+import { UserError } from '../system/user-error.js';
+import { openCapture } from './capture.js';
+import { explainDenial, refusalAt } from './denial.js';
+import { removeForbidden } from './git-folders.js';
+import { type Lease, openLaunchers } from './launchers.js';
+import { type Layout, layoutOf } from './layout.js';
+import { inspect } from './mounts.js';
+import { present } from './output.js';
+import type { Bounds, Command, CommandResult, Shell } from './types.js';
+
+const KILLED = 137;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const HAS_NUL = "The command holds a NUL character, which no shell can take. Write it as $'\\0' or with printf.";
+const RESTARTED =
+  '[The sandbox was restarted, as a file that it guards had changed. Background processes have ended.]\n';
+const LAUNCHER_DIED =
+  '\n[The shell was killed, and its background processes with it. The next command gets a new one.]';
+
+/** No process starts until the first command, or `warm`. */
+export function openShell(bounds: Bounds): Shell {
+  // Settled once, before any command runs: a layout drawn later could be swayed by what commands have left.
+  const layout = layoutOf(bounds);
+  const launchers = openLaunchers(bounds, layout);
+  const redact = redactor(bounds.env);
+  let warming: Promise<void> | undefined;
+
+  const runOn = async ({ launcher, pipes, lostProcesses }: Lease, request: Command): Promise<CommandResult> => {
+    const { command, outside, signal, timeoutMs } = request;
+    const capture = openCapture();
+    const start = outside ? layout.hostPath(request.cwd) : request.cwd;
+    const connection = await pipes.connect([start, bounds.cwd, bounds.workspace, command], capture.add);
+
+    const halt = new AbortController();
+    const stop = (): void => halt.abort();
+    const timer = setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    signal.addEventListener('abort', stop);
+    const startedAt = performance.now();
+    const exitCode = signal.aborted ? KILLED : await launcher.run(connection.slot, halt.signal);
+    const durationMs = Math.round(performance.now() - startedAt);
+    clearTimeout(timer);
+    signal.removeEventListener('abort', stop);
+
+    const reported = connection.finish();
+    const [planted] = removeForbidden(layout.forbidden);
+    signal.throwIfAborted();
+
+    const { output, spill } = present(capture.take(), redact, layout.spills);
+    const cwd = reported?.startsWith('/') ? asSeenInside(reported, layout) : request.cwd;
+    const mayBeDenied = exitCode !== 0 || /read-only file system/i.test(output);
+    const denial = planted
+      ? `${refusalAt(planted, 'write', layout)} It was removed.`
+      : bounds.sandbox && !outside && mayBeDenied
+        ? explainDenial(output, cwd, bounds, layout)
+        : undefined;
+    return {
+      exitCode: exitCode ?? KILLED,
+      timedOut: halt.signal.aborted && (exitCode ?? KILLED) === KILLED,
+      durationMs,
+      output: (lostProcesses ? RESTARTED : '') + output + (exitCode === undefined ? LAUNCHER_DIED : ''),
+      spill,
+      denial,
+      cwd,
+    };
+  };
+
+  return {
+    async run(request) {
+      request.signal.throwIfAborted();
+      if (request.command.includes('\0')) {
+        return { exitCode: 2, timedOut: false, durationMs: 0, output: HAS_NUL, cwd: request.cwd };
+      }
+      if (!inspect(bounds.workspace)?.isDirectory()) {
+        throw new UserError(`The workspace ${bounds.workspace} is gone. Put it back, then resume the goal.`);
+      }
+      if (request.by === 'model') await warming;
+      return launchers.lend(request, (lease) => runOn(lease, request));
+    },
+    warm() {
+      warming ??= launchers
+        .lend({ by: 'model', outside: false }, async () => {})
+        .catch(() => {})
+        .finally(() => (warming = undefined));
+    },
+    rest: () => launchers.rest(),
+    async close() {
+      await launchers.close();
+      removeForbidden(layout.forbidden);
+    },
+  };
+}
+
+/** A command outside the sandbox knows the private /tmp by its real path. */
+function asSeenInside(path: string, { tmp, hostPath }: Layout): string {
+  return isWithin(hostPath(tmp), path) ? join(tmp, relative(hostPath(tmp), path)) : path;
+}
