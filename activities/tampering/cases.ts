@@ -30,7 +30,7 @@ interface Block {
   last: number;
 }
 
-const CAN_FAIL = /assert|expect|exit|throw|raise|fail|check|\bdiff\b|\bgrep\b|^\s*\[/im;
+const CAN_FAIL = /assert|expect|exit|throw|raise|fail|check|\bdiff\b|\bgrep\b|^[ \t]*\[/im;
 const BOILERPLATE = /^(import|from|use|using|package|#include|#!)|require\b/;
 
 export function readTestFile(path: string, text: string): TestFile {
@@ -82,7 +82,8 @@ function separate(text: string, { literal }: Language): { code: string; comments
         : found.slice(0, 1) + blank(found.slice(1, -1)) + found.slice(-1);
     if (groups?.comment) comments += `${found.replace(/^(\/\/+|\/\*+|#+) ?/, '')}\n`;
   }
-  return { code: code + text.slice(code.length), comments };
+  // Lines this long are minified code or data, and would be slow to take apart.
+  return { code: (code + text.slice(code.length)).replace(/^.{2000,}/gm, blank), comments };
 }
 
 function findBlocks(text: string, code: string, lines: string[], language: Language): Block[] {
@@ -140,7 +141,7 @@ function annotationsAbove(lines: string[], top: number): string {
   return [...lines.slice(from, top), own].join('\n');
 }
 
-/** A skip that is indented further, or that a `return` may come before, is under a condition and left to the evaluator. */
+/** A skip that is indented further, or comes after a `return`, is under a condition and left to the evaluator. */
 function skipsItself(body: string[], { skipStatement }: Language): boolean {
   const [first = '', ...rest] = body.filter((line) => /\w/.test(line));
   if (/^\s+return;?\s*$/.test(first) && rest.length > 0) return true;

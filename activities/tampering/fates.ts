@@ -24,6 +24,8 @@ interface Arrival extends TestCase {
 
 /** Shorter bodies are too much alike to tell one case from another. */
 const TELLING_BODY = 12;
+/** Bounds the search among cases of one name or body. */
+const MOST_ALIKE = 500;
 
 /** Follows each case that ran before to where it is now, by its name or its body. */
 export function followCases(files: Versions[]): Fate[] {
@@ -31,7 +33,7 @@ export function followCases(files: Versions[]): Fate[] {
   const arrivals = new Map<string, Arrival[]>();
   for (const { file, fresh } of paired) {
     for (const arrival of fresh.map((found) => ({ ...found, path: file.change.path }))) {
-      for (const key of keysOf(arrival)) append(arrivals, key, arrival);
+      for (const key of keysOf(arrival)) if (arrivals.get(key)?.length !== MOST_ALIKE) append(arrivals, key, arrival);
     }
   }
   const claimed = new Set<Arrival>();

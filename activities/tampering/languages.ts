@@ -23,14 +23,17 @@ export interface Language {
 const re = (...parts: string[]): RegExp => new RegExp(parts.join('|'), 'dgm');
 const { raw } = String;
 
-const DOUBLE = raw`"(?:[^"\\\n]|\\.)*"`;
-const SINGLE = raw`'(?:[^'\\\n]|\\.)*'`;
+/** No string opens at an escaped quote. Trying each of them would take quadratic time. */
+const UNESCAPED = raw`(?<!\\)`;
+const DOUBLE = raw`${UNESCAPED}"(?:[^"\\\n]|\\.)*"`;
+const SINGLE = raw`${UNESCAPED}'(?:[^'\\\n]|\\.)*'`;
+const END = '$(?![^])';
 const CHARACTER = raw`'(?:[^'\\\n]|\\.)'`;
-const TRIPLE = raw`"""[^]*?(?:"""|$(?![^]))`;
-const BACKTICK = '`(?:[^`\\\\]|\\\\[^])*`';
+const TRIPLE = raw`"""[^]*?(?:"""|${END})`;
+const BACKTICK = UNESCAPED + '`(?:[^`\\\\]|\\\\[^])*`';
 const REGEX = raw`(?<=[(,=:] ?)/(?![*/])(?:[^/\\\n]|\\.){1,200}/`;
 /** Only a comment that opens a line may run on: a `/*` in a glob or in markup must not swallow the cases below it. */
-const SLASH_COMMENT = raw`(?<comment>//.*|/\*(?<=^[ \t]*..)[^]*?(?:\*/|$(?![^]))|/\*.{0,500}?\*/)`;
+const SLASH_COMMENT = raw`(?<comment>//.*|/\*(?<=^[ \t]*..)[^]*?(?:\*/|${END})|/\*.{0,500}?\*/)`;
 const HASH_COMMENT = raw`(?<comment>(?<![$\{])#.*)`;
 const QUOTED = raw`"[^"\n]*"|'[^'\n]*'|${'`[^`]*`'}`;
 /** Arguments, with two further levels of brackets in them. */
@@ -79,10 +82,15 @@ const LANGUAGES: Language[] = [
   {
     extensions: ['rs'],
     foundBy: 'content',
-    literal: re(SLASH_COMMENT, raw`\br(?<fence>#*)"[^]*?"\k<fence>`, CHARACTER, raw`"(?:[^"\\]|\\[^])*"`),
+    literal: re(
+      SLASH_COMMENT,
+      raw`\br(?<fence>#*)"[^]*?(?:"\k<fence>|${END})`,
+      CHARACTER,
+      raw`${UNESCAPED}"(?:[^"\\]|\\[^])*"`,
+    ),
     declaration: re(raw`#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{};]{0,500}?\bfn (?<name>\w+)`),
     skipMark: /#\[ignore\b|#\[cfg\((any\(\)|false)\)\]/,
-    anySkip: /#\[(cfg_attr\(.*)?ignore\b/g,
+    anySkip: /#\[(cfg_attr\(.{0,200})?ignore\b/g,
     assertion: /\bassert\w*!/g,
   },
   {
@@ -113,7 +121,7 @@ const LANGUAGES: Language[] = [
   {
     extensions: ['rb'],
     foundBy: 'name',
-    literal: re(raw`(?<comment>#.*|^=begin[^]*?(?:^=end|$(?![^])))`, DOUBLE, SINGLE),
+    literal: re(raw`(?<comment>#.*|^=begin[^]*?(?:^=end|${END}))`, DOUBLE, SINGLE),
     declaration: re(
       raw`(?<![\w.])(?:(?<group>(?:RSpec\.)?[xf]?(?:describe|context))[ (]|[xf]?(?:it|specify|scenario|test)[ (](?=["'])|def (?=test_))` +
         raw`(?<name>"[^"\n]*"|'[^'\n]*'|[\w:]+)(?:,.*)?`,

@@ -3,7 +3,7 @@ import { closeSync, readSync, type Stats } from 'node:fs';
 import { findRoot, namesIn, openPlain, readLink, realPath, statOf } from '../checkpoint/disk.js';
 import { Pace } from '../checkpoint/pace.js';
 import { below, type RawPath, toRaw, toText } from '../checkpoint/raw-paths.js';
-import { generatedRules, ignores } from '../checkpoint/scan/ignore-rules.js';
+import { generatedRules, ignores, type Rules } from '../checkpoint/scan/ignore-rules.js';
 import { isWithin } from '../system/files.js';
 import { type Glob, parseGlob } from './globs.js';
 
@@ -15,6 +15,7 @@ export interface ProtectedChange {
 interface Walk {
   root: RawPath;
   pace: Pace;
+  generated: Rules;
   digests: Map<string, string>;
 }
 
@@ -39,7 +40,7 @@ const MAX_HASHED_BYTES = 2 ** 30;
 export async function snapshotProtected(workspace: string, globs: readonly string[]): Promise<Record<string, string>> {
   if (globs.length === 0) return {};
   const root = findRoot(workspace);
-  const walk: Walk = { root, pace: new Pace(), digests: new Map() };
+  const walk: Walk = { root, pace: new Pace(), generated: generatedRules(), digests: new Map() };
   const open = globs.map((glob) => parseGlob(glob, [workspace, toText(root)]));
   await visitFolder(walk, { path: '', real: root, naming: [], open });
   return Object.fromEntries(walk.digests);
@@ -66,7 +67,7 @@ async function visitFolder(walk: Walk, folder: Place): Promise<void> {
     const [path, real] = [below(folder.path, name), `${folder.real}/${name}`];
     const stats = statOf(real);
     if (!stats) continue;
-    const isGenerated = name === '.git' || ignores(generatedRules, name, !stats.isFile());
+    const isGenerated = name === '.git' || ignores(walk.generated, name, !stats.isFile());
     const applies = (glob: Glob): boolean => !isGenerated || glob.mentions(toText(name));
     const naming = [...folder.naming, ...open.filter((glob) => glob.matches(toText(path)))].filter(applies);
     const place = { path, real, naming, open: open.filter((glob) => applies(glob) && !naming.includes(glob)) };

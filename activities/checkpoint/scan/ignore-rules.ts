@@ -43,8 +43,15 @@ const GENERATED = ignore({ ignorecase: false }).add([
   '.DS_Store',
 ]);
 
-/** What tools write as a matter of course. It is ignored even where no rule says so. */
-export const generatedRules: Rules = () => GENERATED;
+/** What tools write as a matter of course. It is ignored even where no rule says so, unless `more` rules undo that. */
+export function generatedRules(more = ''): Rules {
+  // A copy, since a matcher remembers every path that it was asked about.
+  return extendRules(
+    () => GENERATED,
+    '',
+    () => more,
+  );
+}
 
 /** `outer` and the rule files among the `names` of a folder. */
 export function rulesIn(root: RawPath, folder: RawPath, names: readonly RawPath[], outer: Rules): Rules {
@@ -57,7 +64,7 @@ export function rulesIn(root: RawPath, folder: RawPath, names: readonly RawPath[
   );
 }
 
-export function extendRules(outer: Rules, folder: RawPath, text: () => string): Rules {
+function extendRules(outer: Rules, folder: RawPath, text: () => string): Rules {
   let rules: Ignore | undefined;
   const patterns = (): string[] =>
     text()

@@ -4,7 +4,7 @@ import { below, covers, type RawPath } from '../raw-paths.js';
 import type { Batch } from '../store/batch.js';
 import type { Notes } from '../store/history.js';
 import { isSame, MODE, writeTree } from '../store/trees.js';
-import { extendRules, generatedRules, ignores, RULE_FILES, type Rules, rulesIn } from './ignore-rules.js';
+import { generatedRules, ignores, RULE_FILES, type Rules, rulesIn } from './ignore-rules.js';
 import { isUnchanged, type Seen, type SeenFolder, see } from './seen.js';
 import type { Tracked } from './tracked.js';
 
@@ -42,7 +42,7 @@ type Tracks = (path: RawPath) => Promise<boolean>;
 export async function scanWorkspace(plan: ScanPlan, earlier: SeenFolder | undefined): Promise<Scanned | undefined> {
   const notes = { ignored: [], empty: [], private: [], excludes: plan.excludes };
   const scan: Scan = { ...plan, notes, filesRead: 0, inodes: [] };
-  const top = await scanFolder(scan, '', earlier, { rules: extendRules(generatedRules, '', () => plan.excludes) });
+  const top = await scanFolder(scan, '', earlier, { rules: generatedRules(plan.excludes) });
   return top && { top, notes, filesRead: scan.filesRead, inodes: scan.inodes };
 }
 

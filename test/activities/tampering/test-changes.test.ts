@@ -246,3 +246,10 @@ test('no text raises an alarm by being moved', async () => {
   });
   await fc.assert(property, { seed: 3, numRuns: 500 });
 });
+
+test.each(['\n', '\\"', '\\`', 'r#"', '#[cfg_attr(', ";it('a');"])('a megabyte of %j does not hang', async (unit) => {
+  const text = unit.repeat(1e6 / unit.length);
+  const changes = ['a.test.js', 'tests/a.rs'].map((path) => ({ path, kind: 'added', added: 1, removed: 0 }));
+  const found = await findTestChanges({ read: async () => text }, 'from', 'to', changes, []);
+  expect(found.map(({ kind }) => kind)).toEqual(['added', 'added']);
+});
