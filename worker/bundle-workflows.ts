@@ -5,6 +5,7 @@ import { type Build, buildFile, builtPath } from './stack/build.js';
 
 const { code } = await bundleWorkflowCode({
   workflowsPath: builtPath('../workflows/index.js'),
+  payloadConverterPath: builtPath('../workflows/payload-converter.js'),
   logger: new DefaultLogger('WARN'),
 });
 replace(builtPath('workflow-bundle.js'), code);

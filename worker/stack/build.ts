@@ -8,10 +8,13 @@ export interface Build {
 
 export const buildFile = builtPath('build.json');
 
+let loaded: Build | undefined;
+
+/** The build that this process runs, even once the files have been replaced by a newer one. */
 export function thisBuild(): Build {
-  const build = readJson<Build>(buildFile);
-  if (!build) throw new Error(`The build is incomplete: ${buildFile} is missing. Run \`npm run build\`.`);
-  return build;
+  loaded ??= readJson<Build>(buildFile);
+  if (!loaded) throw new Error(`The build is incomplete: ${buildFile} is missing. Run \`npm run build\`.`);
+  return loaded;
 }
 
 export function isOlder(build: Build, than: Build): boolean {

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
 import { errorMessage, readJson, writeJson } from '../../activities/system/files.js';
 import { logPath, type Part, pidOf, stackPath } from './layout.js';
-import { appendToLog, logSize } from './log-file.js';
+import { logSize, note } from './log-file.js';
 import { type Running, track } from './processes.js';
 
 const STEADY_AFTER_MS = 15_000;
@@ -33,6 +33,10 @@ export class Keeper {
     private readonly part: Part,
     private readonly start: () => ChildProcess | Promise<ChildProcess>,
   ) {}
+
+  get isCrashing(): boolean {
+    return this.#crashes >= CRASHES_IN_A_LOOP;
+  }
 
   /** Whether the part is running, without starting it. */
   isRunning(): boolean {
@@ -77,7 +81,8 @@ export class Keeper {
     this.exitCode = exitCode;
     note(this.home, `The ${this.part} ${ending}`);
     if (!crashed) return this.#forgetCrashes();
-    if (++this.#crashes < CRASHES_IN_A_LOOP) return;
+    this.#crashes++;
+    if (!this.isCrashing) return;
     try {
       writeJson(crashLoopPath(this.home, this.part), { ending, logOffset: this.#logOffset } satisfies CrashLoop);
     } catch (error) {
@@ -95,7 +100,7 @@ export class Keeper {
   }
 
   #backOffMs(): number {
-    if (this.#crashes < CRASHES_IN_A_LOOP) return LEAST_INTERVAL_MS;
+    if (!this.isCrashing) return LEAST_INTERVAL_MS;
     return Math.min(1000 * 2 ** (this.#crashes - CRASHES_IN_A_LOOP), LONGEST_BACK_OFF_MS);
   }
 }
@@ -106,12 +111,6 @@ export function readCrashLoop(home: string, part: Part): CrashLoop | undefined {
 
 export function forgetCrashLoop(home: string, part: Part): void {
   rmSync(crashLoopPath(home, part), { force: true });
-}
-
-/** A line in pino's format, without the memory that loading pino would cost the supervisor. */
-export function note(home: string, msg: string): void {
-  const line = JSON.stringify({ level: 30, time: new Date().toISOString(), pid: process.pid, msg });
-  appendToLog(logPath(home, 'supervisor'), `${line}\n`);
 }
 
 function crashLoopPath(home: string, part: Part): string {

@@ -1,4 +1,5 @@
 import { appendFileSync, closeSync, copyFileSync, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { logPath } from './layout.js';
 
 const MAX_BYTES = 5 * 1024 * 1024;
 
@@ -8,6 +9,12 @@ export function appendToLog(path: string, line: string): void {
   try {
     appendFileSync(path, line, { mode: 0o600 });
   } catch {}
+}
+
+/** A line for the supervisor's log, in pino's format but without the memory that loading pino costs. */
+export function note(home: string, msg: string): void {
+  const line = JSON.stringify({ level: 30, time: new Date().toISOString(), pid: process.pid, msg });
+  appendToLog(logPath(home, 'supervisor'), `${line}\n`);
 }
 
 /** Keeps one older file. It is copied and not renamed, because a process may have the log open as its output. */

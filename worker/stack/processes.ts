@@ -7,7 +7,7 @@ import type { Part } from './layout.js';
 export const WATCH_MS = process.platform === 'linux' ? 250 : 1000;
 
 // The worker lets running commands finish for some seconds. The server loses nothing when it is killed.
-const GRACE_MS: Record<Part, number> = { worker: 10_000, server: 1000, supervisor: 15_000 };
+const GRACE_MS: Record<Part, number> = { worker: 10_000, server: 200, supervisor: 15_000 };
 
 /** A process, which need not be our child. It is never confused with a later one that has the same pid. */
 export interface Running {

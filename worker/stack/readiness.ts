@@ -1,10 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../activities/system/user-error.js';
 import { isOlder, thisBuild } from './build.js';
 import { readCrashLoop } from './keeper.js';
+import { launchSupervisor } from './launch.js';
 import { logPath, type Part, pidOf } from './layout.js';
 import { lastWords } from './log-file.js';
-import { readPlan } from './plan.js';
+import { type Plan, readPlan } from './plan.js';
 import { until } from './processes.js';
 import { isServerReady } from './server.js';
 import { readyWorkerBuild } from './worker-claim.js';
@@ -18,22 +20,33 @@ export async function isReady(home: string): Promise<boolean> {
   return !readPlan(home)?.temporal || isServerReady(home);
 }
 
-/** Throws as soon as it is plain that the stack will not come up, with what the part at fault last said. */
-export async function waitUntilReady(home: string, launched?: ChildProcess): Promise<void> {
-  const settled = await until(async () => {
-    if (await isReady(home)) return true;
+/** Starts a supervisor, and waits for its stack. */
+export async function launchAndWait(home: string, plan: Plan): Promise<void> {
+  const launched = launchSupervisor(home, plan);
+  await until(() => hasEnded(launched) || pidOf(home, 'supervisor') !== undefined, START_TIMEOUT_MS);
+  if (!(await becomesReady(home))) throw failure(home, 'supervisor', 'ended');
+}
+
+/** False if the supervisor goes first. Throws once it is plain that a part will not come up, with what it last said. */
+export async function becomesReady(home: string): Promise<boolean> {
+  const deadline = performance.now() + START_TIMEOUT_MS;
+  while (!(await isReady(home))) {
     for (const part of ['server', 'worker'] as const) {
       const loop = readCrashLoop(home, part);
       if (loop) throw failure(home, part, loop.ending, loop.logOffset);
     }
-    if (launched?.exitCode) throw failure(home, 'supervisor', `exited with code ${launched.exitCode}`);
-    return false;
-  }, START_TIMEOUT_MS);
-  if (!settled) throw failure(home, await slowPart(home), `was not ready after ${START_TIMEOUT_MS / 1000} seconds`);
+    if (!pidOf(home, 'supervisor')) return false;
+    if (performance.now() > deadline) throw failure(home, await slowPart(home), 'was not ready after a minute');
+    await sleep(15);
+  }
+  return true;
+}
+
+function hasEnded({ pid, exitCode, signalCode }: ChildProcess): boolean {
+  return pid === undefined || exitCode !== null || signalCode !== null;
 }
 
 async function slowPart(home: string): Promise<Part> {
-  if (!pidOf(home, 'supervisor')) return 'supervisor';
   return readPlan(home)?.temporal && !(await isServerReady(home)) ? 'server' : 'worker';
 }
 

@@ -6,7 +6,15 @@ export const RETENTION = '8760h';
 const DYNAMIC_CONFIG = {
   // At the default of 20, each activity waits a tenth of a second to be handed out.
   'history.transferProcessorMaxPollRPS': 1000,
+  'history.visibilityProcessorMaxPollRPS': 100,
+  'frontend.namespaceRPS.visibility': 1000,
   'system.enableActivityEagerExecution': true,
+  // The defaults suit a cluster. With one worker and one SQLite file, they only cost memory.
+  'matching.numTaskqueueReadPartitions': 1,
+  'matching.numTaskqueueWritePartitions': 1,
+  'history.transferProcessorSchedulerWorkerCount': 32,
+  'history.timerProcessorSchedulerWorkerCount': 32,
+  'history.visibilityProcessorSchedulerWorkerCount': 16,
   // The HTTP API cannot be turned off, and any web page could start workflows through it.
   'frontend.httpAllowedHosts': ['none.invalid'],
   'frontend.enableServerVersionCheck': false,
@@ -25,7 +33,14 @@ export function serverArguments(database: string, port: number): string[] {
   ].flat();
 }
 
-/** The user's own Temporal profile, with its key and its TLS, is not meant for this server. */
 export function serverEnvironment({ PATH, HOME, TMPDIR }: Environment): Environment {
-  return { PATH, HOME, TMPDIR, TEMPORAL_CONFIG_FILE: '/dev/null' };
+  return {
+    PATH,
+    HOME,
+    TMPDIR,
+    // The user's own Temporal profile, with its key and its TLS, is not meant for this server.
+    TEMPORAL_CONFIG_FILE: '/dev/null',
+    // Takes a fifth off the heap. Lower values begin to cost time.
+    GOGC: '50',
+  };
 }

@@ -3,9 +3,10 @@ import { closeSync, existsSync, fsyncSync, openSync, rmSync, writeFileSync } fro
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import type { Environment } from '../../activities/home/home.js';
+import { errorMessage } from '../../activities/system/files.js';
 import { tryLock } from '../../activities/system/lock.js';
 import { emptyFolder, lockPath, logPath, pidOf, stackPath } from './layout.js';
-import { withLogOutput } from './log-file.js';
+import { appendToLog, withLogOutput } from './log-file.js';
 import { arePortsFree, connectionFault, LOOPBACK, localAddress, moveToFreePorts, serverPort } from './ports.js';
 import { track, until } from './processes.js';
 import { RETENTION, serverArguments, serverEnvironment } from './server-settings.js';
@@ -49,10 +50,12 @@ export async function isServerReady(home: string): Promise<boolean> {
 export async function finishDatabase(home: string, temporal: string, env: Environment): Promise<void> {
   if (!existsSync(unfinishedMark(home)) || !(await isListening(home))) return;
   const update = ['operator', 'namespace', 'update', '--namespace', 'default', '--retention', RETENTION];
-  await promisify(execFile)(temporal, [...update, '--address', localAddress(home), '--env-file', '/dev/null'], {
-    env: serverEnvironment(env),
-    timeout: 20_000,
-  });
+  const server = ['--address', localAddress(home), '--env-file', '/dev/null'];
+  try {
+    await promisify(execFile)(temporal, [...update, ...server], { env: serverEnvironment(env), timeout: 20_000 });
+  } catch (error) {
+    return appendToLog(logPath(home, 'server'), `${errorMessage(error)}\n`);
+  }
   rmSync(unfinishedMark(home));
   // Were the mark to come back after a power cut, a database with goals in it would be thrown away.
   const folder = openSync(dirname(unfinishedMark(home)), 'r');

@@ -3,9 +3,9 @@ import { dirname } from 'node:path';
 import type { Environment } from '../../activities/home/home.js';
 import { writeJson } from '../../activities/system/files.js';
 import { launchd } from './launchd.js';
-import { makeFolders } from './layout.js';
+import { makeFolders, pidOf } from './layout.js';
 import { makePlan } from './make-plan.js';
-import { servicePlanPath } from './plan.js';
+import { servicePlanPath, writePlan } from './plan.js';
 import type { ServiceManager } from './service-manager.js';
 import { systemd } from './systemd.js';
 
@@ -19,6 +19,7 @@ export async function installService(home: string, env: Environment, platform = 
   // The settings, which may hold a cluster's key, stay in the home. The service's file only points there.
   makeFolders(home);
   writeJson(servicePlanPath(home), plan, { flush: true });
+  if (!pidOf(home, 'supervisor')) writePlan(home, plan);
   mkdirSync(dirname(manager.file), { recursive: true });
   writeFileSync(manager.file, manager.definition(), { mode: 0o644 });
   try {

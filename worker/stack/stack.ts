@@ -4,13 +4,12 @@ import type { StackOptions } from './binaries.js';
 import { isOlder, thisBuild } from './build.js';
 import { settingsIn } from './cluster-settings.js';
 import { forgetCrashLoop, readCrashLoop } from './keeper.js';
-import { launchSupervisor } from './launch.js';
 import { lockPath, logFolder, makeFolders, type Part, pidOf } from './layout.js';
 import { makePlan } from './make-plan.js';
 import { type Plan, readPlan, removePlan, writePlan } from './plan.js';
 import { localAddress } from './ports.js';
 import { track } from './processes.js';
-import { isReady, waitUntilReady } from './readiness.js';
+import { becomesReady, isReady, launchAndWait } from './readiness.js';
 import { supervise } from './supervisor.js';
 import { assertSameServer, uiUrlFor } from './target.js';
 import { readyWorkerBuild } from './worker-claim.js';
@@ -37,18 +36,22 @@ export async function ensureStack(home: string, options: StackOptions): Promise<
   await withLock(lockPath(home, 'control'), async () => {
     if (await isUp()) return;
     const outdated = isOutdated(home);
-    if (pidOf(home, 'supervisor') && !outdated && !isCrashing(home)) return waitUntilReady(home);
+    const startAfresh = outdated || isCrashing(home);
+    if (!startAfresh && (await becomesReady(home))) return;
 
     const plan = await makePlan(home, options);
     if (outdated) options.say('Replacing the worker, which is older than this command. Running goals carry on.');
-    if (outdated || isCrashing(home) || readPlan(home)?.foreground) await stopParts(home);
+    if (startAfresh || readPlan(home)?.foreground) await stopParts(home);
     await start(home, plan);
   });
 }
 
 /** Goals are kept. Tells whether anything was running. */
 export function stopStack(home: string): Promise<boolean> {
-  return withLock(lockPath(home, 'control'), () => stopParts(home));
+  return withLock(lockPath(home, 'control'), () => {
+    removePlan(home);
+    return stopParts(home);
+  });
 }
 
 export function describeStack(home: string): StackDescription {
@@ -90,19 +93,22 @@ export async function runWorkerInForeground(home: string, options: StackOptions)
 
 async function start(home: string, plan: Plan): Promise<void> {
   const hadWorker = pidOf(home, 'worker') !== undefined;
+  const earlier = readPlan(home);
   makeFolders(home);
   writePlan(home, plan);
   try {
-    await waitUntilReady(home, launchSupervisor(home, plan));
+    await launchAndWait(home, plan);
   } catch (error) {
     if (!hadWorker) await stopParts(home);
+    // A home that was on a cluster stays on it. Settings that never worked are not kept.
+    if (earlier) writePlan(home, earlier);
+    else removePlan(home);
     throw error;
   }
 }
 
+/** The caller holds the control lock, which keeps the worker from bringing the supervisor back. */
 async function stopParts(home: string): Promise<boolean> {
-  // Without a plan, the worker does not bring the supervisor back.
-  removePlan(home);
   let stoppedAny = false;
   for (const part of ['supervisor', 'worker', 'server'] satisfies Part[]) {
     const pid = pidOf(home, part);

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorMessage } from '../../activities/system/files.js';
-import { Keeper, note } from './keeper.js';
+import { Keeper } from './keeper.js';
 import { launchWorker } from './launch.js';
 import { logPath, pidOf } from './layout.js';
-import { rotateIfFull } from './log-file.js';
+import { note, rotateIfFull } from './log-file.js';
 import type { Plan } from './plan.js';
 import { WATCH_MS } from './processes.js';
 import { finishDatabase, isServerReady, startServer } from './server.js';
@@ -36,7 +36,7 @@ export async function supervise(home: string, plan: Plan): Promise<number> {
 
   while (!isOver()) {
     await mend().catch((error) => note(home, errorMessage(error)));
-    await sleep(worker.isRunning() ? WATCH_MS : 25);
+    await sleep(worker.isRunning() || worker.isCrashing || server?.isCrashing ? WATCH_MS : 25);
   }
 
   const exitCode = plan.foreground && !stopping ? (worker.exitCode ?? 0) : 0;

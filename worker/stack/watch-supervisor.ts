@@ -1,7 +1,8 @@
 import { errorMessage } from '../../activities/system/files.js';
-import { note } from './keeper.js';
+import { lockHolder } from '../../activities/system/lock.js';
 import { launchSupervisor } from './launch.js';
-import { pidOf } from './layout.js';
+import { lockPath, pidOf } from './layout.js';
+import { note } from './log-file.js';
 import { readPlan } from './plan.js';
 import { type Running, track, WATCH_MS } from './processes.js';
 
@@ -22,11 +23,11 @@ export function watchSupervisor(home: string): void {
   function look(): void {
     if (pidOf(home, 'worker') !== process.pid) return leave();
     if (!server?.isAlive()) server = findServer(home);
-    if (pidOf(home, 'supervisor')) return;
+    if (pidOf(home, 'supervisor') ?? lockHolder(lockPath(home, 'control'))) return;
 
     const plan = readPlan(home);
-    if (plan?.foreground) return leave();
-    if (!plan || performance.now() - launchedAt < RELAUNCH_INTERVAL_MS) return;
+    if (!plan || plan.foreground) return leave();
+    if (performance.now() - launchedAt < RELAUNCH_INTERVAL_MS) return;
     launchedAt = performance.now();
     launchSupervisor(home, plan);
   }
@@ -35,7 +36,8 @@ export function watchSupervisor(home: string): void {
   function leave(): void {
     clearInterval(timer);
     process.once('exit', () => {
-      if (!server || pidOf(home, 'server') !== server.pid || !pidOf(home, 'supervisor')) server?.signal('SIGKILL');
+      const isAdopted = pidOf(home, 'supervisor') && pidOf(home, 'server') === server?.pid;
+      if (!isAdopted) server?.signal('SIGKILL');
     });
     process.kill(process.pid, 'SIGTERM');
   }

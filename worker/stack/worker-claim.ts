@@ -13,7 +13,7 @@ interface Readiness {
 
 /**
  * Makes this process the home's one worker for as long as it lives; undefined if there is one already. From then on it
- * replaces a supervisor that dies, and gets a SIGTERM if the home is deleted.
+ * replaces a supervisor that dies, and gets a SIGTERM if its stack is gone.
  */
 export function claimWorker(home: string): { ready(): void } | undefined {
   const readiness: Readiness = { pid: process.pid, stamp: processStamp(process.pid), build: thisBuild() };
