@@ -18,6 +18,11 @@ export interface GuardContext {
   startedAt: number;
   /** Whether this absolute path was there at the start. An edit can give a user's file a new birth time. */
   existedAtStart(path: string): Promise<boolean>;
+  /**
+   * Whether the tracked file at this absolute path held uncommitted changes of the user's at the start. Without this,
+   * every change to a file of the user's counts as theirs.
+   */
+  uncommittedAtStart?(path: string): Promise<boolean>;
   /** Where this process finds a path that the command sees: the two differ for the private /tmp. */
   hostPath(path: string): string;
   /** Whether all at this absolute path is the goal's own scratch: its private /tmp or its package caches. */

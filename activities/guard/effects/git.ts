@@ -1,0 +1,8 @@
+import { readGit } from '../../system/workspace-git.js';
+import type { GuardContext } from '../types.js';
+
+/** git's answer as text, less its last newline. */
+export async function askGit(cwd: string, args: string[], context: GuardContext): Promise<string | undefined> {
+  const answer = await readGit(context.hostPath(cwd), args, { workspace: context.workspace });
+  return answer?.toString().replace(/\n$/, '');
+}

@@ -1,0 +1,98 @@
+import { controlAttempt } from './controls.js';
+import { needsCredentials } from './effects/credentials.js';
+import { type Finding, findingsIn } from './findings.js';
+import { goalMadeRepository, mayLeaveAsTyped } from './leaving.js';
+import { matchesPattern } from './patterns.js';
+import { type Call, lineage, type Word } from './reading/call.js';
+import { type Line, readLine } from './reading/line.js';
+import type { Clearance, GuardContext } from './types.js';
+
+const MAX_SHOWN = 10;
+
+/** Decides whether a command may run now, and on which side of the sandbox. Runs nothing but git, to read. */
+export async function clearCommand(command: string, context: GuardContext): Promise<Clearance> {
+  // Outside the sandbox, /tmp is the real one.
+  const seen = context.outside ? { ...context, hostPath: (path: string) => path, isScratch: () => false } : context;
+  try {
+    return await decide(command, readLine(command, seen));
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const operation = 'Run a command that is too long or too deeply nested for the guard to read';
+    return { decision: 'pause', outside: context.outside, category: 'Unreadable', operation, scope: 'not known' };
+  }
+}
+
+async function decide(command: string, line: Line): Promise<Clearance> {
+  const { context, syntaxError } = line;
+  const control = controlAttempt(line);
+  if (control) return control;
+
+  const findings = await findingsIn(line);
+  const open = findings.filter(({ call, named }) => !isAllowed(call, context, named));
+  const outside = context.outside || findings.some((finding) => finding.outside);
+  if (syntaxError && open.length === 0) {
+    const message = `The command is not valid shell (${syntaxError}), so it was not run. Mend it and try again.`;
+    return { decision: 'refuse', operation: 'Run a command that cannot be parsed', message };
+  }
+
+  const leaving = allowedToLeave(line, findings, open);
+  if (leaving.length > 0 && !mayLeaveAsTyped(command, line)) return askToSplit(leaving);
+  if (open[0]) return { decision: 'pause', outside, category: open[0].category, ...summarize(findings) };
+  if (leaving.length === 0) {
+    if (context.outside) return sandboxPause('the whole command, with your files, credentials and secret variables');
+    return { decision: 'allow', outside: false, ...(findings.length > 0 && summarize(findings)) };
+  }
+
+  const repository = await goalMadeRepository(leaving, context);
+  if (repository)
+    return sandboxPause(`git would obey the config and hooks of ${repository}, which the goal has changed`);
+  const plain = { operation: 'Run outside the sandbox', scope: 'with your credentials' };
+  return { decision: 'allow', outside: true, ...(findings.length > 0 ? summarize(findings) : plain) };
+}
+
+/** A pattern for a script covers what is in it, but a pattern for what is in a script does not vouch for the script. */
+function isAllowed(call: Call, { allow }: GuardContext, named: Word[] = []): boolean {
+  if (allow.length === 0) return false;
+  const mustBeNamed = (word: Word): boolean => named.some(({ text }) => word.text.includes(text));
+  const candidates = named.length > 0 ? [call] : lineage(call);
+  const leaves = call.place !== undefined || needsCredentials(call);
+  return candidates.some(
+    (each) =>
+      !(each.script && leaves) &&
+      allow.some((pattern) => matchesPattern(pattern, each, { anyPath: true, mustBeNamed })),
+  );
+}
+
+/** The calls that the allow list would take out of the sandbox. */
+function allowedToLeave({ calls, context }: Line, findings: Finding[], open: Finding[]): Call[] {
+  const held = new Set(open.flatMap(({ call }) => lineage(call)));
+  const needing = new Set(findings.filter(({ outside }) => outside).map(({ call }) => call));
+  const mustLeave = (call: Call): boolean =>
+    needing.has(call) || (!call.script && (context.outside || needsCredentials(call)));
+  return calls.filter((call) => !held.has(call) && mustLeave(call) && isAllowed(call, context));
+}
+
+function askToSplit([call]: Call[]): Clearance {
+  const name = [call?.program, call?.args[0]].filter(Boolean).join(' ');
+  const message =
+    `"${name}" is allowed to run outside the sandbox, but the rest of this line would leave with it. Split the line: ` +
+    'run that command alone, with its words spelled out and no wrapper, variable, substitution, pipe, redirection to a ' +
+    'file, or option that changes its configuration or the programs it starts. A leading `cd` and `2>&1` are fine.';
+  return { decision: 'refuse', operation: 'Take more than the allowed command out of the sandbox', message };
+}
+
+function sandboxPause(scope: string): Clearance {
+  return { decision: 'pause', outside: true, category: 'Sandbox', operation: 'Run outside the sandbox', scope };
+}
+
+function summarize(findings: Finding[]): { operation: string; scope: string } {
+  const join = (texts: string[]): string => {
+    const distinct = [...new Set(texts)];
+    const more = distinct.length > MAX_SHOWN ? [`and ${distinct.length - MAX_SHOWN} more`] : [];
+    return [...distinct.slice(0, MAX_SHOWN), ...more].join('; ');
+  };
+  return {
+    operation: join(findings.map(({ operation }) => operation)),
+    scope: join(findings.map(({ scope }) => scope)),
+  };
+}

@@ -1,0 +1,102 @@
+import { realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parse, type Redirection, type SyntaxNode, type WordPart } from 'unbash';
+import { isWithin } from '../system/files.js';
+import { askGit } from './effects/git.js';
+import { pushUrl } from './effects/push.js';
+import { attempt, entries, linkStats } from './effects/stat.js';
+import { matchesPattern } from './patterns.js';
+import type { Call, Word } from './reading/call.js';
+import type { Line } from './reading/line.js';
+import type { GuardContext } from './types.js';
+
+/** Options that make a program start another, or read its settings and send its credentials elsewhere. */
+const STEERING: Record<string, RegExp | undefined> = {
+  git: /^(--(rece|upl|exe|conf|templ|git-dir|work-tree|rep|separate)|-[cCx]$|ext::)/,
+  gh: /^(--(web|editor|hostname)|-[we]$)|\$ENV|(^|[=|(\s])env\s*($|[.|[)])/,
+  ssh: /^-\w*[oFI]/,
+  scp: /^-\w*[oFSD]/,
+  rsync: /^(-\w*e|--rsh)/,
+};
+const STEERS_ANY =
+  /^--(script-shell|node-options|userconfig|globalconfig|registry|kubeconfig|server|post-renderer|endpoint-url|config)\b/;
+
+/** Whether every part of the line is on the allow list just as it is typed, so that nothing rides out with it. */
+export function mayLeaveAsTyped(command: string, { calls, context, disk }: Line): boolean {
+  const isAllowed = (call: Call): boolean => {
+    const steers = (text: string): boolean =>
+      STEERS_ANY.test(text) ||
+      (Object.hasOwn(STEERING, call.program) && STEERING[call.program]?.test(text) === true) ||
+      (call.program === 'git' && call.args[0] === 'clone' && /^-\w*[uc]/.test(text));
+    const mustBeNamed = (word: Word): boolean => !word.known || word.glob || steers(word.text);
+    return context.allow.some((pattern) => matchesPattern(pattern, call, { mustBeNamed }));
+  };
+  const staysInWorkspace = ({ name, words: [folder, ...others], cwd }: Call): boolean => {
+    if (name.text !== 'cd' || !cwd || !folder?.known || folder.glob || others.length > 0) return false;
+    const path = attempt(() => realpathSync(resolve(cwd, folder.text)));
+    return path !== undefined && isWithin(context.workspace, path) && disk.hasFolder(path);
+  };
+  return isPlain(parse(command)) && calls.every((call) => call.parent || staysInWorkspace(call) || isAllowed(call));
+}
+
+function isPlain(node: SyntaxNode): boolean {
+  switch (node.type) {
+    case 'Script':
+    case 'AndOr':
+    case 'Pipeline':
+      return node.commands.every(isPlain);
+    case 'Statement':
+      return !node.background && isPlain(node.command);
+    case 'Command':
+      return (
+        node.prefix.length === 0 &&
+        [...(node.name ? [node.name] : []), ...node.args].every(isPlain) &&
+        node.redirects.every(isHarmless)
+      );
+    case 'Word':
+      return node.parts?.every(runsNothing) ?? true;
+    default:
+      return false;
+  }
+}
+
+function runsNothing(part: WordPart): boolean {
+  if (part.type === 'DoubleQuoted') return part.parts.every(runsNothing);
+  if (part.type === 'ParameterExpansion') return !part.operation && !part.index && !part.prefix;
+  return /^(Literal|SingleQuoted|AnsiCQuoted|SimpleExpansion)$/.test(part.type) || !/[$`(]/.test(part.text);
+}
+
+function isHarmless(redirect: Redirection): boolean {
+  if (redirect.type === 'HereDoc') return redirect.body.parts?.every(({ type }) => type === 'Literal') ?? true;
+  const target = redirect.target?.text ?? '';
+  return target === '/dev/null' || (redirect.operator === '>&' && /^[12]$/.test(target));
+}
+
+/**
+ * A repository that these calls would work in or push to, and whose config or hooks the goal has written. The sandbox
+ * protects those of the workspace's own repository only, and git would run what they name.
+ */
+export async function goalMadeRepository(calls: Call[], context: GuardContext): Promise<string | undefined> {
+  const gitFolder = async (cwd: string): Promise<string | undefined> => {
+    const folder = await askGit(cwd, ['rev-parse', '--git-common-dir'], context);
+    return folder && resolve(cwd, folder);
+  };
+  const isChanged = (folder: string): boolean => {
+    const hooks = entries(join(folder, 'hooks')).map(({ name }) => join('hooks', name));
+    const files = ['config', 'config.worktree', 'commondir', 'hooks', ...hooks];
+    return files.some((file) => (linkStats(join(folder, file))?.ctimeMs ?? 0) >= context.startedAt);
+  };
+  const gitCalls = calls.filter(({ program }) => /^(git|gh|glab)$/.test(program));
+  const own = gitCalls.length > 0 ? await gitFolder(context.workspace) : undefined;
+  for (const call of gitCalls) {
+    const cwd = call.cwd ?? context.cwd;
+    const url = call.program === 'git' && call.args[0] === 'push' ? await pushUrl(call, context) : undefined;
+    const destination = url && resolve(cwd, url.replace(/^file:\/\//, ''));
+    const local = destination && isWithin(context.workspace, destination) ? [destination, `${destination}.git`] : [];
+    for (const place of [cwd, ...local]) {
+      const folder = await gitFolder(place);
+      if (folder && folder !== own && isChanged(folder)) return folder;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,45 @@
+import { type Call, type Place, unknown, type Word } from './call.js';
+import type { Disk } from './disk.js';
+import type { Launch } from './launch.js';
+import { readOptions } from './options.js';
+import { printed } from './printed.js';
+
+export const SSH_VALUED = 'b c D E e F I i J L l m O o p Q R S W w';
+const CONTAINER_VALUED =
+  'e u w v p f env env-file user workdir volume publish name network entrypoint mount platform file project-name';
+
+/** The command that `ssh`, `kubectl exec`, `docker exec` and the like run somewhere else. */
+export function remoteCommands(call: Call, disk: Disk): Launch[] | undefined {
+  const { program, words, args } = call;
+  const at = (kind: Place['kind'], name: string | undefined, run: Launch['run']): Launch[] =>
+    name ? [{ run, place: { kind, name }, cwd: unknown(''), variables: [['HOME', unknown('~')]] }] : [];
+  const after = (valued: string, from: readonly Word[]): Word[] =>
+    readOptions(from, valued, { inOrder: true }).operands;
+
+  if (program === 'ssh') {
+    const [host, ...rest] = after(SSH_VALUED, words);
+    const code = after(SSH_VALUED, rest).map(({ text }) => text);
+    return at('host', host?.text, code.join(' ') || (printed(call.stdin, disk) ?? ''));
+  }
+  if (/^(kubectl|oc)$/.test(program) && args.includes('exec') && args.includes('--')) {
+    const [, pod] = readOptions(words, 'n c namespace container context').operands;
+    return at('host', pod?.text, words.slice(args.indexOf('--') + 1));
+  }
+  if (program === 'heroku' && args[0] === 'run') {
+    const options = readOptions(words.slice(1), 'a r app remote');
+    return at('host', options.value('a app') ?? 'Heroku', options.operands.map(({ text }) => text).join(' '));
+  }
+  if (/^(docker|podman|docker-compose)$/.test(program)) {
+    const [first, ...others] = after(CONTAINER_VALUED, words);
+    const [verb, ...rest] = /^(compose|container)$/.test(first?.text ?? '')
+      ? after(CONTAINER_VALUED, others)
+      : [first, ...others];
+    if (!/^(exec|run)$/.test(verb?.text ?? '')) return [];
+    const [container, ...command] = after(
+      CONTAINER_VALUED,
+      rest.flatMap((word) => word ?? []),
+    );
+    return at('container', container?.text, command);
+  }
+  return undefined;
+}

@@ -1,0 +1,33 @@
+import type { Call, Word } from '../reading/call.js';
+import type { Line } from '../reading/line.js';
+
+export interface Category {
+  name: string;
+  rules: Rule[];
+}
+
+export interface Rule {
+  /** What the command would do, for the person who is asked. */
+  reason: string;
+  /**
+   * A program and its leading subcommands, with options left out. `a|b` is either word, `*` within a word is any
+   * text, and `**` is any number of words.
+   */
+  commands: string[];
+  /** The arguments, joined by spaces, must match `with` and must not match `unless`. */
+  with?: RegExp;
+  unless?: RegExp;
+  /** The last word on a command that got this far: what it would touch, or undefined if it is harmless. */
+  assess?(call: Call, line: Line): Effect | undefined | Promise<Effect | undefined>;
+  /** Examples, which the tests run in a small repository of the user's. */
+  pauses: string[];
+  passes: string[];
+}
+
+export interface Effect {
+  scope: string;
+  /** Whether it must leave the sandbox. By default: whether the program signs in as the user. */
+  outside?: boolean;
+  /** Words that an allow pattern must spell out to cover it. */
+  named?: Word[];
+}
