@@ -14,7 +14,7 @@ export interface Dependencies {
   home: string;
   runners: Runners;
   /** Resolves once a workflow that this worker is starting for the goal has been named in its folder. */
-  launched(id: string): Promise<void>;
+  launched: (id: string) => Promise<void>;
 }
 
 /** Each activity acts only for the workflow run that the goal's folder names, and only on that folder's terms. */
@@ -50,7 +50,9 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
     },
     async close({ run }, goal) {
       const folder = grantedFolder(run);
-      return folder ? runners.close(folder, goal) : { kind: 'revoked' };
+      if (folder) return runners.close(folder, goal);
+      const final = calledFolder(home)?.readGoal();
+      return final?.endedAt ? { kind: 'closed', goal: final } : { kind: 'revoked' };
     },
   };
 }

@@ -3,6 +3,7 @@ import type { GrantKind, News } from './contract.js';
 import type { Ending, Goal } from './goal.js';
 
 export const CLEARED: Ending = { state: 'cleared', reason: 'Cleared by the user.' };
+export const TERMINATED: Ending = { state: 'cleared', reason: 'Its workflow was terminated or deleted in Temporal.' };
 const REPLACED: Ending = { state: 'replaced', reason: 'A new goal was started in this workspace.' };
 
 export function afterGrants(goal: Goal, { brief, grants }: News): Goal {

@@ -76,7 +76,7 @@ export type Closing =
   | { kind: 'closed'; goal: Goal }
   | { kind: 'unread_grants' }
   | { kind: 'unproven' }
-  /** The folder no longer names this run: the goal has ended already. */
+  /** The folder names another run. */
   | { kind: 'revoked' };
 
 export interface LocalActivities {

@@ -4,7 +4,7 @@ import type { Criteria, Entry, EntryOf, Role, Survey } from './entries.js';
 import { Ledger } from './ledger.js';
 import { Novelty } from './novelty.js';
 import { ProviderLog } from './provider-log.js';
-import type { JournalReader } from './read.js';
+import { JournalReader } from './read.js';
 import { RoundLog } from './round-log.js';
 import { Thread } from './thread.js';
 import { TurnLog } from './turn-log.js';
@@ -34,6 +34,13 @@ export class Memory {
   question: EntryOf<'question'> | undefined;
   readonly answered = new Set<string>();
   outcome: EntryOf<'outcome'> | undefined;
+
+  /** For reading only. A `Journal` keeps its own memory current. */
+  static async of(journalPath: string): Promise<Memory> {
+    const memory = new Memory();
+    await memory.recall(new JournalReader(journalPath));
+    return memory;
+  }
 
   /** Returns the length of the journal's whole lines. */
   async recall(reader: JournalReader): Promise<number> {

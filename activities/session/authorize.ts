@@ -4,7 +4,7 @@ import type { Approval } from '../../workflows/goal.js';
 import { clip } from '../../workflows/words.js';
 import { clearCommand } from '../guard/guard.js';
 import type { Clearance } from '../guard/types.js';
-import { layoutOf } from '../shell/layout.js';
+import { type Layout, layoutOf } from '../shell/layout.js';
 import type { Session } from './session.js';
 
 export interface Proposal {
@@ -28,7 +28,9 @@ const SHOWN_CHARS = 2000;
 /** Passes a command through the guard, and through the user if need be. `ask` puts even a harmless one to them. */
 export async function authorizeCommand(session: Session, proposal: Proposal, ask: boolean): Promise<Authority> {
   const { terms, bounds, mandate, snapshots } = session;
-  const layout = layoutOf(bounds);
+  // Looks at the disk, and few commands need it.
+  let layout: Layout | undefined;
+  const laidOut = (): Layout => (layout ??= layoutOf(bounds));
   const clearance = await clearCommand(proposal.command, {
     workspace: terms.workspace,
     cwd: proposal.cwd,
@@ -38,8 +40,8 @@ export async function authorizeCommand(session: Session, proposal: Proposal, ask
     rules: terms.rules,
     startedAt: mandate.startedAt,
     existedAtStart: (path) => snapshots.store.existedAtStart(path),
-    hostPath: (path) => layout.hostPath(path),
-    isScratch: (path) => layout.isScratch(path),
+    hostPath: (path) => laidOut().hostPath(path),
+    isScratch: (path) => laidOut().isScratch(path),
   });
   if (clearance.decision === 'refuse') return { kind: 'refused', message: clearance.message };
   if (clearance.decision === 'pause') return consult(session, proposal, clearance);

@@ -26,30 +26,24 @@ export function bearsOut(memory: Memory | undefined, mandate: Mandate, { state }
   return isLatest && verdict.ruling.outcome === 'met';
 }
 
-/** Puts the ending on record, once the goal's processes are gone. A full disk does not prevent it. */
-export async function recordEnding(
-  folder: GoalFolder,
-  mandate: Mandate,
-  journal: Journal | undefined,
-  goal: Goal & { ending: Ending },
-): Promise<Goal> {
-  const endedAt = Date.now();
-  const { ending } = goal;
-  const outside = journal?.memory.commands.outside ?? [];
-  const aftermath = recordAftermath(folder, mandate.terms.workspace, outside).catch(() => undefined);
-  await closeBooks(journal, mandate, ending).catch(() => undefined);
-  await Promise.race([aftermath, sleep(AFTERMATH_MS, undefined, { ref: false })]);
-  const final = ended({ ...goal, usage: journal?.memory.ledger.usage ?? goal.usage }, ending, endedAt);
-  folder.end(final);
-  return final;
-}
-
-async function closeBooks(journal: Journal | undefined, mandate: Mandate, ending: Ending): Promise<void> {
-  if (!journal) return;
+export async function closeBooks(journal: Journal, mandate: Mandate, ending: Ending): Promise<void> {
   journal.chargeLostRequest();
   journal.recordGrants(mandate.grants);
   journal.append({ type: 'ended', ending });
   await journal.flush();
+}
+
+/** Puts the ending on record, once the goal's processes are gone. A full disk does not prevent it. */
+export async function recordEnding(
+  folder: GoalFolder,
+  goal: Goal & { ending: Ending },
+  memory: Memory | undefined,
+): Promise<Goal> {
+  const final = ended({ ...goal, usage: memory?.ledger.usage ?? goal.usage }, goal.ending, Date.now());
+  const aftermath = recordAftermath(folder, goal.brief.workspace, memory?.commands.outside ?? []);
+  await Promise.race([aftermath.catch(() => undefined), sleep(AFTERMATH_MS, undefined, { ref: false })]);
+  folder.end(final);
+  return final;
 }
 
 async function recordAftermath(folder: GoalFolder, workspace: string, outside: string[]): Promise<void> {

@@ -3,7 +3,7 @@ import type { Ending, Goal } from '../../workflows/goal.js';
 import { needsPerson, statusOf } from '../../workflows/status.js';
 import type { CallerSettings, GoalFolder } from '../home/goal-folder.js';
 import { Mandate } from '../home/mandate.js';
-import { bearsOut, openJournalToEnd, recordEnding } from './ending.js';
+import { bearsOut, closeBooks, openJournalToEnd, recordEnding } from './ending.js';
 import { notify } from './notify.js';
 import { Runner } from './runner.js';
 
@@ -60,7 +60,9 @@ export class Runners {
     try {
       if (!bearsOut(journal?.memory, mandate, goal.ending)) return { kind: 'unproven' };
       const caller = folder.readCaller();
-      const final = await recordEnding(folder, mandate, journal, goal);
+      if (journal)
+        await closeBooks(journal, mandate, goal.ending).catch((error: unknown) => this.warn(folder.id, error));
+      const final = await recordEnding(folder, goal, journal?.memory);
       this.notify(folder, final, caller);
       return { kind: 'closed', goal: final };
     } finally {

@@ -7,7 +7,7 @@ import { readJson, writeJson } from '../system/files.js';
 import { changedProtected, snapshotProtected } from '../tampering/protect.js';
 
 export function checkpointsOf(folder: GoalFolder, workspace: string): Checkpoints {
-  return openCheckpoints({ folder: folder.file('checkpoints'), workspace });
+  return openCheckpoints({ folder: folder.file('checkpoints'), workspace, home: folder.home });
 }
 
 export const checkpointName = (turn: number): string => (turn === 0 ? 'start' : `turn-${turn}`);

@@ -1,0 +1,188 @@
+import type { Handler } from './invocation.js';
+import { SETTING_NAMES, type SettingName } from './settings/catalog.js';
+
+export interface CommandSpec {
+  usage: string;
+  group: string;
+  summary: string;
+  details?: string;
+  aliases?: string[];
+  /** The command's own flags, with their help. */
+  options?: Record<string, string>;
+  settings?: readonly SettingName[];
+  load(): Promise<Handler>;
+}
+
+const CAPS = ['maxTurns', 'maxTime', 'maxCost', 'maxTokens', 'stallAfter'] as const;
+const FOR_GOALS_ONLY: SettingName[] = ['check', 'checkTimeout', 'protect', 'maxTurns', 'stallAfter', 'evaluatorModel'];
+
+const STARTING = {
+  '--file <FILE>': 'read it from a file, or from stdin with -',
+  '--wait': 'follow to the end, and exit by how it ended',
+  '--detach': 'return at once, even on a terminal',
+};
+
+const inGroup = (group: string, specs: Omit<CommandSpec, 'group'>[]): CommandSpec[] =>
+  specs.map((spec) => ({ ...spec, group }));
+
+export const COMMANDS: CommandSpec[] = [
+  ...inGroup('Commands:', [
+    {
+      usage: 'start [CONDITION]',
+      summary: 'start a goal',
+      details: 'Start a goal: CONDITION says what "done" means. It replaces the active goal of this workspace.',
+      options: STARTING,
+      settings: SETTING_NAMES,
+      load: async () => (await import('./commands/start.js')).start,
+    },
+    {
+      usage: 'status [ID]',
+      summary: 'how it stands, and what you can do next',
+      load: async () => (await import('./commands/status.js')).status,
+    },
+    {
+      usage: 'clear [ID]',
+      summary: 'end it now',
+      aliases: ['stop', 'off', 'reset', 'none', 'cancel'],
+      load: async () => (await import('./commands/clear.js')).clear,
+    },
+  ]),
+  ...inGroup('Follow:', [
+    {
+      usage: 'list',
+      summary: 'goals of all workspaces, active first',
+      load: async () => (await import('./commands/list.js')).list,
+    },
+    {
+      usage: 'watch [ID]',
+      summary: 'live view, until it ends or needs you',
+      load: async () => (await import('./commands/watch.js')).watch,
+    },
+    {
+      usage: 'logs [ID]',
+      summary: 'the transcript',
+      options: { '-f, --follow': 'keep printing until the goal ends' },
+      load: async () => (await import('./commands/logs.js')).logs,
+    },
+    {
+      usage: 'ui [ID]',
+      summary: "open the goal's page in Temporal's web UI",
+      load: async () => (await import('./commands/ui.js')).ui,
+    },
+  ]),
+  ...inGroup('Steer:', [
+    {
+      usage: 'say [ID] [TEXT]',
+      summary: 'answer it, steer it, or retry it',
+      load: async () => (await import('./commands/say.js')).say,
+    },
+    {
+      usage: 'pause [ID]',
+      summary: 'hold it once the running command is done',
+      load: async () => (await import('./commands/pause.js')).pause,
+    },
+    {
+      usage: 'resume [ID]',
+      summary: 'continue a paused, blocked or ended goal',
+      details: "Continue a paused, blocked or ended goal, with this shell's key and environment.",
+      settings: [...CAPS, 'model', 'evaluatorModel', 'effort'],
+      load: async () => (await import('./commands/resume.js')).resume,
+    },
+    {
+      usage: 'amend [ID]',
+      summary: 'change the condition, checks, caps or allow list',
+      details: 'Change a goal, on the record. --check replaces its checks; --allow adds to its allow list.',
+      options: {
+        '--condition <TEXT>': 'the new condition',
+        '--drop-checks': 'remove all checks',
+        '--drop-allow': 'empty the allow list',
+      },
+      settings: ['check', 'checkTimeout', ...CAPS, 'every', 'allow'],
+      load: async () => (await import('./commands/amend.js')).amend,
+    },
+    {
+      usage: 'approve [ID]',
+      summary: 'let the pending operation run',
+      options: { '--always': 'approve this exact command for the rest of the goal' },
+      load: async () => (await import('./commands/decide.js')).approve,
+    },
+    {
+      usage: 'deny [ID]',
+      summary: 'refuse the pending operation',
+      options: { '--reason <TEXT>': 'tell the model why' },
+      load: async () => (await import('./commands/decide.js')).deny,
+    },
+  ]),
+  ...inGroup('Review:', [
+    {
+      usage: 'diff [ID]',
+      summary: 'what changed',
+      options: { '--turn <N>': 'only what turn N changed' },
+      load: async () => (await import('./commands/diff.js')).diff,
+    },
+    {
+      usage: 'restore [ID]',
+      summary: 'put the files back',
+      options: {
+        '--turn <N>': 'as they were after turn N; 0 is the start',
+        '--undo': 'as they were before the last restore',
+      },
+      load: async () => (await import('./commands/restore.js')).restore,
+    },
+    {
+      usage: 'report [ID]',
+      summary: 'a Markdown account, with the evidence',
+      load: async () => (await import('./commands/report.js')).report,
+    },
+    {
+      usage: 'verify [ID]',
+      summary: 'judge the workspace again now',
+      load: async () => (await import('./commands/verify.js')).verify,
+    },
+  ]),
+  ...inGroup('More:', [
+    {
+      usage: 'loop [PROMPT]',
+      summary: 'repeat a prompt, with no finish line',
+      details:
+        'Repeat a prompt: at the interval of --every, or else at a pace that the model picks. The time cap defaults to 7 days.',
+      options: STARTING,
+      settings: SETTING_NAMES.filter((name) => !FOR_GOALS_ONLY.includes(name)),
+      load: async () => (await import('./commands/start.js')).loop,
+    },
+    {
+      usage: 'guard <COMMAND>',
+      summary: 'would this command pause? Runs nothing',
+      details:
+        'Say whether a command would pause here, and why. With `--json -`, answer each {"command"} line of stdin.',
+      settings: ['allow'],
+      load: async () => (await import('./commands/guard.js')).guard,
+    },
+    { usage: 'demo', summary: 'a tour that needs no key', load: async () => (await import('./commands/demo.js')).demo },
+  ]),
+  ...inGroup('Operate:', [
+    { usage: 'doctor', summary: 'check the set-up', load: async () => (await import('./commands/doctor.js')).doctor },
+    { usage: 'up', summary: 'start the local stack', load: async () => (await import('./commands/stack.js')).up },
+    {
+      usage: 'down',
+      summary: 'stop the local stack; goals are kept',
+      load: async () => (await import('./commands/stack.js')).down,
+    },
+    {
+      usage: 'worker',
+      summary: 'run the worker in the foreground',
+      load: async () => (await import('./commands/stack.js')).worker,
+    },
+    {
+      usage: 'service <ACTION>',
+      summary: 'install or uninstall the start at boot',
+      load: async () => (await import('./commands/stack.js')).service,
+    },
+    {
+      usage: 'prune [ID]',
+      summary: "delete ended goals' data",
+      options: { '--older-than <D>': 'only goals that ended this long ago', '-y, --yes': 'do not ask' },
+      load: async () => (await import('./commands/prune.js')).prune,
+    },
+  ]),
+];

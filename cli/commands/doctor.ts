@@ -1,0 +1,22 @@
+import { type Finding, examine } from '../examinations.js';
+import { EXIT } from '../exit-codes.js';
+import type { Invocation } from '../invocation.js';
+import { paint, print, printJson, type Row, rows } from '../views/terminal.js';
+import { visible } from '../views/visible.js';
+
+const MARKS = { ok: paint('green', '✓'), note: paint('yellow', '!'), problem: paint('red', '✗') };
+
+export async function doctor(invocation: Invocation): Promise<number> {
+  const findings = await examine(invocation);
+  const ok = findings.every(({ status }) => status !== 'problem');
+  const row = ({ name, status, detail, mend }: Finding): Row => [
+    name,
+    `${MARKS[status]} ${visible([detail, mend].filter(Boolean).join(' '))}`,
+  ];
+  if (invocation.options.json) printJson({ ok, checks: findings });
+  else
+    print(
+      `${rows(...findings.map(row))}\n\n${ok ? 'Ready: goal start "CONDITION"' : 'Mend what is marked ✗, then run `goal doctor` again.'}`,
+    );
+  return ok ? EXIT.ok : EXIT.fault;
+}

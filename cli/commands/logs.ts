@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { GoalFolder } from '../../activities/home/goal-folder.js';
+import type { Entry } from '../../activities/journal/entries.js';
+import { JournalReader } from '../../activities/journal/read.js';
+import { findFolder } from '../../worker/client/find.js';
+import { goalIn } from '../../worker/client/status.js';
+import type { Invocation } from '../invocation.js';
+import { stream } from '../views/terminal.js';
+import { transcriptText } from '../views/transcript.js';
+
+const LOOK_MS = 100;
+
+export async function logs(invocation: Invocation<{ follow?: boolean }>): Promise<void> {
+  const { json, follow = false } = invocation.options;
+  const entries = entriesOf(await findFolder(invocation, invocation.args[0]), follow);
+  if (json && !follow) return printArray(entries);
+  for await (const entry of entries) {
+    const text = json ? `${JSON.stringify(entry)}\n` : transcriptText(entry);
+    if (text) await stream(text);
+  }
+}
+
+async function* entriesOf(folder: GoalFolder, follow: boolean): AsyncGenerator<Entry> {
+  const journal = new JournalReader(folder.journal);
+  for (; ; await sleep(LOOK_MS)) {
+    const isLast = !follow || goalIn(folder).endedAt !== null;
+    yield* journal.entries();
+    if (isLast) return;
+  }
+}
+
+async function printArray(entries: AsyncIterable<Entry>): Promise<void> {
+  let separator = '';
+  await stream('[');
+  for await (const entry of entries) {
+    await stream(`${separator}\n${JSON.stringify(entry)}`);
+    separator = ',';
+  }
+  await stream('\n]\n');
+}

@@ -1,0 +1,31 @@
+import { Mandate } from '../../activities/home/mandate.js';
+import { withChanges } from '../../activities/home/terms.js';
+import { findFolder } from '../../worker/client/find.js';
+import { assertResumable, resumeGoal } from '../../worker/client/resume.js';
+import { localView } from '../../worker/client/status.js';
+import { ensureStack } from '../../worker/stack/stack.js';
+import type { Invocation } from '../invocation.js';
+import { callerSettings } from '../settings/caller.js';
+import { loadConfig } from '../settings/config.js';
+import { fromFlags } from '../settings/parse.js';
+import { assertPriced, changesFrom } from '../settings/terms.js';
+import { confirm } from '../views/answer.js';
+import { capsText } from '../views/parts.js';
+import { remark } from '../views/terminal.js';
+
+export async function resume(invocation: Invocation): Promise<void> {
+  const { home, cwd, args, options } = invocation;
+  const given = changesFrom(fromFlags(options, cwd));
+  const folder = await findFolder(invocation, args[0]);
+  const { terms } = new Mandate(folder);
+  // A model that is new to the goal may have its price in the config.
+  const { models } = await loadConfig(home, terms.workspace);
+  const changes = { ...given, models: { ...terms.models, ...models } };
+  assertPriced(withChanges(terms, changes));
+  await assertResumable(folder, changes);
+  const caller = await callerSettings();
+  await ensureStack(home, { env: process.env, say: remark, workspace: terms.workspace });
+  await resumeGoal(folder, changes, caller);
+  const view = localView(folder);
+  confirm(view, `Resumed goal ${view.id}, which is now ${view.state}. Caps: ${capsText(view.caps)}.`, options.json);
+}

@@ -1,0 +1,26 @@
+import { isGoalId } from '../../activities/home/goal-folder.js';
+import { UserError } from '../../activities/system/user-error.js';
+import { control } from '../../worker/client/control.js';
+import { findFolder } from '../../worker/client/find.js';
+import type { State } from '../../workflows/status.js';
+import type { Invocation } from '../invocation.js';
+import { userText } from '../settings/condition.js';
+import { confirm } from '../views/answer.js';
+
+const WHEN: Partial<Record<State, string>> = {
+  paused: 'after `goal resume`',
+  needs_approval: 'once you approve or deny the pending operation',
+};
+
+export async function say(invocation: Invocation): Promise<void> {
+  const [first, second] = invocation.args;
+  const [id, typed] = second === undefined ? [undefined, first] : [first, second];
+  const isOnlyId =
+    id === undefined && isGoalId(typed ?? '') && (await findFolder(invocation, typed).catch(() => undefined));
+  if (typed === undefined || isOnlyId) throw new UserError('Give the words to say, in quotes: goal say [ID] "TEXT"');
+  if (id !== undefined && !/^[0-9a-f]+(-|$)/i.test(id))
+    throw new UserError('Put the words in quotes, as one argument: goal say "TEXT"');
+  const text = userText(typed, 'message');
+  const view = await control(await findFolder(invocation, id), () => ({ kind: 'say', text }));
+  confirm(view, `Goal ${view.id} will hear that ${WHEN[view.state] ?? 'at its next step'}.`, invocation.options.json);
+}

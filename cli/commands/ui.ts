@@ -1,0 +1,35 @@
+import { spawn } from 'node:child_process';
+import { findProgram } from '../../activities/system/programs.js';
+import { UserError } from '../../activities/system/user-error.js';
+import { findGoal } from '../../worker/client/find.js';
+import { goalAround, projectAround } from '../../worker/client/workspace.js';
+import { ensureStack } from '../../worker/stack/stack.js';
+import { temporalTarget, usesCluster } from '../../worker/stack/target.js';
+import type { Invocation } from '../invocation.js';
+import { print, printJson, remark } from '../views/terminal.js';
+
+export async function ui(invocation: Invocation): Promise<void> {
+  const {
+    home,
+    cwd,
+    args: [id],
+    options,
+  } = invocation;
+  const goal = id === undefined ? goalAround(home, cwd) : await findGoal(invocation, id);
+  const workspace = projectAround(cwd);
+  if (!usesCluster(home, process.env)) await ensureStack(home, { env: process.env, say: remark, workspace });
+  const { uiUrl, namespace } = await temporalTarget(home, process.env);
+  if (!uiUrl)
+    throw new UserError(
+      "The address of this cluster's web UI is not known. Set GOAL_TEMPORAL_UI, such as http://localhost:8080.",
+    );
+
+  const url = `${uiUrl}/namespaces/${encodeURIComponent(namespace)}/workflows${goal ? `/${goal.id}` : ''}`;
+  if (options.json) return printJson({ url });
+  print(url);
+  const opener = findProgram(process.platform === 'darwin' ? 'open' : 'xdg-open', process.env.PATH, workspace);
+  if (opener && process.stdout.isTTY)
+    spawn(opener, [url], { detached: true, stdio: 'ignore' })
+      .on('error', () => undefined)
+      .unref();
+}

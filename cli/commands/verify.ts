@@ -1,0 +1,29 @@
+import { findFolder } from '../../worker/client/find.js';
+import { verifyGoal } from '../../worker/client/verify.js';
+import { dollars } from '../../workflows/words.js';
+import { EXIT } from '../exit-codes.js';
+import type { Invocation } from '../invocation.js';
+import { callerSettings } from '../settings/caller.js';
+import { checkRows, criteriaRows } from '../views/parts.js';
+import { paint, print, printJson, rows } from '../views/terminal.js';
+import { visible } from '../views/visible.js';
+
+export async function verify(invocation: Invocation): Promise<number> {
+  const folder = await findFolder(invocation, invocation.args[0]);
+  const { outcome, ...found } = await verifyGoal(folder, await callerSettings());
+  const isMet = outcome === 'met';
+  if (invocation.options.json) printJson({ id: folder.id, verdict: outcome, met: isMet, ...found });
+  else {
+    print(
+      rows(
+        ['Verdict', paint(isMet ? 'green' : 'red', outcome.replace('_', ' '))],
+        ...criteriaRows(found.criteria),
+        ...checkRows(found.checks),
+        ['Reason', visible(found.reason)],
+        ['Missing', !found.reason.includes(found.missing) && visible(found.missing)],
+        ['Cost', `${dollars(found.usage.costUsd)}, not counted against the goal's cap`],
+      ),
+    );
+  }
+  return isMet ? EXIT.ok : EXIT.notMet;
+}

@@ -1,0 +1,11 @@
+import type { Place } from '../worker/client/find.js';
+import type { Flags } from './settings/catalog.js';
+
+/** What a command is called with. `args` are its positional arguments, in the order of its usage line. */
+export interface Invocation<Own = object> extends Place {
+  args: (string | undefined)[];
+  options: Own & Flags & { json?: boolean };
+}
+
+/** Resolves to the exit code; nothing means 0. */
+export type Handler = (invocation: Invocation<never>) => Promise<number | void>;

@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { errorCode } from '../activities/system/files.js';
+import { UserError } from '../activities/system/user-error.js';
+import { EXIT } from './exit-codes.js';
+import { createProgram } from './program.js';
+import { visible } from './views/visible.js';
+
+// A reader that has gone away, as `head` does, is no fault, and must not touch the goal.
+process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? EXIT.ok : EXIT.fault));
+
+try {
+  if (process.platform === 'win32')
+    throw new UserError('goal runs on Linux and macOS. On Windows, run it inside WSL 2: `wsl --install`.');
+  await createProgram().parseAsync();
+} catch (error) {
+  process.exitCode = explain(error);
+}
+
+function explain(error: unknown): number {
+  // Commander has already said what was wrong.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  if (error instanceof UserError) {
+    console.error(`goal: ${visible(error.message)}`);
+    return EXIT.usage;
+  }
+  const isSystemError = error instanceof Error && 'syscall' in error;
+  console.error(`goal: ${visible(isSystemError ? error.message : String((error as Error).stack ?? error))}`);
+  return EXIT.fault;
+}

@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import { Command, Option } from 'commander';
+import { thisBuild } from '../worker/stack/build.js';
+import { COMMANDS, type CommandSpec } from './command-table.js';
+import type { Invocation } from './invocation.js';
+import { optionsFor } from './settings/flags.js';
+
+const EXAMPLE = `
+Example:
+  goal start "all of src/legacy uses the v2 client" --check "npm test"
+
+[ID] defaults to the newest goal of this workspace; a unique prefix will do.
+\`goal COMMAND --help\` lists a command's flags.`;
+
+export function createProgram(): Command {
+  const program = new Command('goal')
+    .description(
+      'Say what "done" means and walk away. Claude works until an independent evaluator agrees, on evidence.',
+    )
+    .usage('[COMMAND] [FLAGS]')
+    .version(thisBuild().version)
+    .enablePositionalOptions()
+    .helpCommand(false)
+    .exitOverride()
+    .configureOutput({ outputError: (message, write) => write(message.replace(/^error: /, 'goal: ')) })
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/ ?\[FLAGS\]/, '')}`.trim(),
+    })
+    .showHelpAfterError('(--help lists the commands and their flags)')
+    .addHelpText('after', EXAMPLE);
+  for (const spec of COMMANDS) addCommand(program, spec);
+  addCommonOptions(program)
+    .argument('[word...]')
+    .action((words: string[]) => {
+      if (words[0] === 'help')
+        return (program.commands.find((command) => command.name() === words[1]) ?? program).help();
+      if (words.length > 0) return program.error(unknownCommand(words[0] ?? ''));
+      return invoke(program, COMMANDS.find(({ usage }) => usage.startsWith('status')) as CommandSpec);
+    });
+  return program;
+}
+
+function addCommand(program: Command, spec: CommandSpec): void {
+  const command = program
+    .command(spec.usage)
+    .summary(spec.summary)
+    .description(spec.details ?? spec.summary)
+    .helpGroup(spec.group);
+  command
+    .usage(`${spec.usage.split(' ').slice(1).join(' ').replace(/[<>]/g, '')} [FLAGS]`.trim())
+    .aliases(spec.aliases ?? []);
+  for (const [flags, description] of Object.entries(spec.options ?? {})) command.option(flags, description);
+  for (const option of optionsFor(spec.settings ?? [])) command.addOption(option);
+  addCommonOptions(command).action(() => invoke(command, spec));
+}
+
+function addCommonOptions(command: Command): Command {
+  return command.addOption(new Option('-C <DIR>', 'act as if in DIR')).option('--json', 'print JSON');
+}
+
+/** Only now is the command's code loaded, so that each pays for its own imports alone. */
+async function invoke(command: Command, spec: CommandSpec): Promise<void> {
+  const [handler, { openHome }, { realFolder }] = await Promise.all([
+    spec.load(),
+    import('../activities/home/home.js'),
+    import('../worker/client/workspace.js'),
+  ]);
+  const options = command.optsWithGlobals<{ C?: string }>();
+  const cwd = realFolder(options.C === undefined ? workingFolder() : resolve(options.C));
+  const invocation = { home: openHome(), cwd, args: command.args, options };
+  process.exitCode = (await handler(invocation as Invocation<never>)) ?? 0;
+}
+
+/** The folder that the user stands in may have been deleted, and they may be about to restore it. */
+function workingFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return '/';
+  }
+}
+
+function unknownCommand(word: string): string {
+  return `goal: there is no command "${word}". To start a goal: goal start "CONDITION"`;
+}

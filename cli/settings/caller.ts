@@ -1,0 +1,34 @@
+import type { CallerSettings } from '../../activities/home/goal-folder.js';
+import { errorMessage } from '../../activities/system/files.js';
+import { UserError } from '../../activities/system/user-error.js';
+
+const NO_KEY = `No API key was found. Create one at https://platform.claude.com, then:
+  export ANTHROPIC_API_KEY=sk-ant-...
+For a tour that needs no key, run \`goal demo\` (in a clone, \`npm run demo\`).`;
+
+/** This shell's environment and credentials, which the goal keeps until it ends. */
+export async function callerSettings(): Promise<CallerSettings> {
+  const env = { ...process.env };
+  const baseUrl = env.ANTHROPIC_BASE_URL?.trim();
+  if (baseUrl && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
+    throw new UserError('ANTHROPIC_BASE_URL is not a URL. Give one such as http://localhost:4000, or unset it.');
+  }
+  const key = env.ANTHROPIC_API_KEY?.trim() || env.ANTHROPIC_AUTH_TOKEN?.trim();
+  if (key && /[^\x20-\x7e]/.test(key))
+    throw new UserError('The API key holds a line break or another character that no key has. Copy it again.');
+  if (key) return { env };
+  const profile = await activeProfile().catch((error: unknown) => {
+    throw new UserError(errorMessage(error));
+  });
+  if (!profile) throw new UserError(NO_KEY);
+  return { env, profile };
+}
+
+/** Resolved here, since the SDK would look in the worker's environment and not in this one. */
+async function activeProfile(): Promise<CallerSettings['profile']> {
+  const { loadConfigWithSource, getCredentialsPath } = await import('@anthropic-ai/sdk/core/credentials');
+  const loaded = await loadConfigWithSource();
+  if (!loaded?.fromFile) return loaded?.config;
+  const credentials_path = (await getCredentialsPath(loaded.config)) ?? undefined;
+  return { ...loaded.config, authentication: { ...loaded.config.authentication, credentials_path } };
+}

@@ -1,0 +1,47 @@
+interface Setting {
+  /** The value's name in the help. A switch has none. */
+  value?: string;
+  help: string;
+  /** As a user would type it. */
+  default?: string;
+  repeats?: true;
+}
+
+/** Each setting is a flag (`--max-turns`), a config key (`max_turns`) and, unless it repeats, a variable (`GOAL_MAX_TURNS`). */
+export const SETTINGS = {
+  check: { value: 'CMD', repeats: true, help: 'must exit 0; run after each turn' },
+  checkTimeout: { value: 'D', default: '30m', help: 'time limit of each check' },
+  protect: { value: 'GLOB', repeats: true, help: 'files that must end as they began' },
+  maxTurns: { value: 'N', default: '25', help: 'turn cap, or none' },
+  maxTime: { value: 'D', default: '12h', help: 'time cap, or none' },
+  maxCost: { value: 'USD', default: '$50', help: 'cost cap, or none' },
+  maxTokens: { value: 'N', help: 'token cap, for a model with no known price' },
+  stallAfter: { value: 'N', default: '4', help: 'rounds with no progress that end it, or none' },
+  every: { value: 'D', help: 'least time between the starts of two turns' },
+  model: { value: 'NAME', default: 'claude-opus-5-6', help: 'the working model' },
+  evaluatorModel: { value: 'NAME', default: 'claude-haiku-5-5', help: 'the judging model' },
+  effort: { value: 'LEVEL', help: 'low, medium, high, xhigh or max' },
+  compactAt: { value: 'N', default: '150k', help: 'context size, in tokens, at which to summarise' },
+  allow: { value: 'PATTERN', repeats: true, help: 'approve ahead, as "git push origin *"' },
+  env: { value: 'NAME', repeats: true, help: 'let a secret variable into the sandbox' },
+  read: { value: 'PATH', repeats: true, help: 'let commands read a hidden path' },
+  write: { value: 'PATH', repeats: true, help: 'let commands write to a folder or socket' },
+  ask: { default: 'false', help: 'ask before every command and edit' },
+  unattended: { default: 'false', help: 'have the model finish all else before it waits for you' },
+  network: { default: 'true', help: 'cut the network' },
+  sandbox: { default: 'true', help: 'run unconfined; the guard stays' },
+  notify: { value: 'CMD', help: 'run, with the status JSON on stdin, when it ends or needs you' },
+} as const satisfies Record<string, Setting>;
+
+export type SettingName = keyof typeof SETTINGS;
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+/** Settings as they were typed. */
+export type Flags = Partial<Record<SettingName, string | string[] | boolean>>;
+
+export const settingOf = (name: SettingName): Setting => SETTINGS[name];
+
+export const keyOf = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+export const flagOf = (name: SettingName): string => `--${keyOf(name).replaceAll('_', '-')}`;
+export const variableOf = (name: SettingName): string => `GOAL_${keyOf(name).toUpperCase()}`;

@@ -1,0 +1,65 @@
+import { resolve } from 'node:path';
+import { redactor } from '../../activities/home/secrets.js';
+import { UserError } from '../../activities/system/user-error.js';
+import type { Settings } from './parse.js';
+import { readText } from './text-file.js';
+import { dollarAmount, durationMs, parseFrom, turnCount } from './values.js';
+
+export const MOST_CHARS = 4000;
+const MOST_BYTES = 64 * 1024;
+
+const NUMBER_WORDS = 'one two three four five six seven eight nine ten eleven twelve'.split(' ');
+/** After "or", or as a sentence of its own: "retries stop after 3 attempts" is part of a condition. */
+const STOP_CLAUSE =
+  /(?:[\s,;.(—–-]+or(?:\s+else)?|[.;\n]|(?<=[!?]))\s+(?:stop|give\s+up)\s+after\s+([^()\n]{1,60}?)[\s.!)]*$/i;
+const TURNS = /^(\S+) (?:turns?|attempts?|try|tries|rounds?|iterations?)$/;
+const TIME =
+  /^[\d.]+ ?(?:[smhd](?![a-z])|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|weeks?)(?:[ ,\d.]|and|[smhd](?![a-z])|sec\w*|min\w*|h(?:ou)?rs?)*$/;
+const COST = /^(?:\$[\d.,]+|[\d.,]+ (?:dollars?|usd))$/;
+
+/** The condition from the argument or from `--file`; undefined if neither was given. */
+export async function typedCondition(
+  argument: string | undefined,
+  file: string | undefined,
+  cwd: string,
+): Promise<string | undefined> {
+  if (file === undefined) return argument;
+  if (argument !== undefined) throw new UserError('Give the condition as an argument or with --file, not both.');
+  return readText(file === '-' ? file : resolve(cwd, file), MOST_BYTES);
+}
+
+/** Words of the user's that go to a model: tidied, within the limit, and without the secrets of their shell. */
+export function userText(typed: string, what: string, mostChars = MOST_CHARS): string {
+  const text = typed.replace(/\r\n?/g, '\n').trim().toWellFormed();
+  if (/^[\s\p{Cf}]*$/u.test(text)) throw new UserError(`The ${what} is empty. Give it as one argument, in quotes.`);
+  const length = Array.from(text).length;
+  if (length <= mostChars) return redactor(process.env)(text);
+  throw new UserError(
+    `The ${what} has ${length.toLocaleString('en')} characters, and the limit is ${mostChars.toLocaleString('en')}. Put the detail in a file of the project, and name that file.`,
+  );
+}
+
+/** Takes a trailing "or stop after 20 turns" off the condition. Left in, it would be a wish and not a cap. */
+export function takeStopClause(text: string): { condition: string; caps: Settings } {
+  const clause = STOP_CLAUSE.exec(text);
+  const limits = clause?.[1]?.split(/\s+or\s+(?:after\s+)?/i).map(capIn) ?? [];
+  if (!clause || clause.index === 0 || limits.includes(undefined)) return { condition: text, caps: {} };
+  return { condition: text.slice(0, clause.index).trim(), caps: Object.assign({}, ...limits) };
+}
+
+function capIn(words: string): Settings | undefined {
+  const limit = words
+    .toLowerCase()
+    .replace(/\s+/g, ' ')
+    .replace(/^[a-z]+/, digitsFor);
+  const turns = TURNS.exec(limit)?.[1];
+  const source = 'The limit after "stop after"';
+  if (turns !== undefined) return { maxTurns: parseFrom(source, turns, turnCount) };
+  if (TIME.test(limit)) return { maxTime: parseFrom(source, limit, durationMs) };
+  return COST.test(limit) ? { maxCost: parseFrom(source, limit, dollarAmount) } : undefined;
+}
+
+function digitsFor(word: string): string {
+  const value = { a: 1, an: 1, fifteen: 15, twenty: 20, thirty: 30, fifty: 50 }[word] ?? NUMBER_WORDS.indexOf(word) + 1;
+  return value > 0 ? String(value) : word;
+}

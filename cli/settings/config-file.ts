@@ -1,0 +1,79 @@
+import { dirname } from 'node:path';
+import { parse, TomlError } from 'smol-toml';
+import { validateAllowPattern } from '../../activities/guard/allow.js';
+import type { UserRule } from '../../activities/guard/types.js';
+import type { ModelFacts } from '../../activities/home/terms.js';
+import { UserError } from '../../activities/system/user-error.js';
+import { type Flags, SETTING_NAMES, settingOf } from './catalog.js';
+import type { Config } from './config.js';
+import { parseSettings } from './parse.js';
+import { readText } from './text-file.js';
+import { Table } from './toml-table.js';
+import { dollarAmount, someText, wholeNumber } from './values.js';
+
+const MOST_BYTES = 1024 * 1024;
+/** A check belongs to one project. */
+const SETTINGS = SETTING_NAMES.filter((name) => name !== 'check');
+const MODEL_KEYS = [
+  'input',
+  'output',
+  'cacheWrite',
+  'cacheWriteHour',
+  'cacheRead',
+  'contextTokens',
+  'maxOutputTokens',
+] as const;
+
+export async function readConfigFile(path: string): Promise<Config> {
+  const text = await readText(path, MOST_BYTES);
+  const top = new Table(path, text.split('\n'), parseToml(path, text), 0).withKeys([...SETTINGS, 'models', 'guard']);
+  const typed: Flags = {};
+  for (const name of SETTINGS) typed[name] = settingOf(name).repeats ? top.list(name) : top.single(name);
+  const models = top.table('models');
+  return {
+    settings: parseSettings(typed, (name) => top.sourceOf(name), dirname(path)),
+    models: Object.fromEntries(models.keys().map((name) => [name, modelIn(models.table(name).withKeys(MODEL_KEYS))])),
+    rules: top.table('guard').withKeys(['rules']).tables('rules').map(ruleIn),
+  };
+}
+
+function parseToml(path: string, text: string): Record<string, unknown> {
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
+    throw new UserError(
+      `${path}, line ${error.line} is not valid TOML: ${cause}. Text goes in straight quotes, as in max_time = "2h".`,
+    );
+  }
+}
+
+function modelIn(model: Table): ModelFacts {
+  const priceAt = (key: string): number | undefined =>
+    model.parse(key, (text) => (/^\$?0(\.0*)?$/.test(text) ? 0 : dollarAmount(text)));
+  const [input, output, cacheWrite, cacheWriteHour, cacheRead] = MODEL_KEYS.slice(0, 5).map(priceAt);
+  const [contextTokens, maxOutputTokens] = MODEL_KEYS.slice(5).map((key) => model.parse(key, wholeNumber));
+  const sizes = { ...(contextTokens && { contextTokens }), ...(maxOutputTokens && { maxOutputTokens }) };
+  if ((input ?? output ?? cacheWrite ?? cacheWriteHour ?? cacheRead) === undefined) return sizes;
+  if (input === undefined || output === undefined)
+    throw model.fault('a price needs both input and output, in dollars per million tokens');
+  return {
+    ...sizes,
+    price: {
+      input,
+      output,
+      cacheWrite: cacheWrite ?? input * 1.25,
+      cacheWriteHour: cacheWriteHour ?? input * 2,
+      cacheRead: cacheRead ?? input,
+    },
+  };
+}
+
+function ruleIn(table: Table): UserRule {
+  const rule = table.withKeys(['pattern', 'reason']);
+  const pattern = rule.parse('pattern', someText);
+  if (pattern === undefined) throw rule.fault('a rule needs a pattern, such as "make deploy *"');
+  rule.parse('pattern', validateAllowPattern);
+  return { pattern, reason: rule.parse('reason', someText) ?? `run ${pattern}` };
+}

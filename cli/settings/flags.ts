@@ -1,0 +1,18 @@
+import { Option } from 'commander';
+import { flagOf, type SettingName, settingOf } from './catalog.js';
+
+/** No option has a default of its own, so that one not given leaves room for the variable and the config file. */
+export function optionsFor(names: readonly SettingName[]): Option[] {
+  const showsDefaults = names.includes('sandbox');
+  return names.flatMap((name) => {
+    const { value, help, repeats, default: usual } = settingOf(name);
+    const flag = flagOf(name);
+    if (value === undefined) {
+      const [on, off] = [new Option(flag, help), new Option(flag.replace('--', '--no-'), help)];
+      return usual === 'true' ? [on.hideHelp(), off] : [on, off.hideHelp()];
+    }
+    const note = repeats ? ' (repeats)' : showsDefaults && usual ? ` (default: ${usual})` : '';
+    const option = new Option(`${flag} <${value}>`, help + note);
+    return [repeats ? option.argParser((text: string, earlier?: string[]) => [...(earlier ?? []), text]) : option];
+  });
+}

@@ -1,0 +1,36 @@
+import { homedir } from 'node:os';
+import { basename } from 'node:path';
+import type { View } from '../../activities/home/view.js';
+import { dollars, duration, oneLine } from '../../workflows/words.js';
+import { paintState, shortId, titleOf } from './parts.js';
+import { columns, fit, paint } from './terminal.js';
+import { visible } from './visible.js';
+
+const HEADINGS = ['ID', 'STATE', 'TURNS', 'COST', 'AGE', 'WORKSPACE'];
+
+export function listText(views: readonly View[]): string {
+  const table = views.map((view) => [
+    shortId(view.id),
+    view.state,
+    String(view.turns),
+    dollars(view.usage.costUsd),
+    duration(Math.max(1000, view.asOf - view.startedAt)).replace(/(\.\d)?([a-z]+)( .*)?$/, '$2'),
+    placeOf(view),
+  ]);
+  const widths = HEADINGS.map((heading, at) =>
+    table.reduce((most, cells) => Math.max(most, cells[at]?.length ?? 0), heading.length),
+  );
+  const room = columns() - widths.reduce((sum, width) => sum + width + 2, 0);
+  const padded = (cells: readonly string[]): string[] => cells.map((cell, at) => cell.padEnd(widths[at] ?? 0));
+  const lines = views.map((view, row) => {
+    const cells = padded(table[row] ?? []);
+    const title = fit(visible(oneLine(titleOf(view), 200)), Math.max(12, room));
+    return [...cells.with(1, paintState(view.state, cells[1])), title].join('  ');
+  });
+  return [paint('dim', [...padded(HEADINGS), 'CONDITION'].join('  ')), ...lines].join('\n');
+}
+
+function placeOf({ workspace, host }: View): string {
+  const path = columns() < 120 ? oneLine(basename(workspace), 18) : workspace.replace(`${homedir()}/`, '~/');
+  return visible(`${path}${host === null ? '' : ' (remote)'}`).replaceAll('\n', '\\n');
+}

@@ -1,0 +1,38 @@
+import type { EntryOf } from '../../activities/journal/entries.js';
+import type { View } from '../../activities/home/view.js';
+import { hasPassed } from '../../workflows/judge.js';
+import { oneLine } from '../../workflows/words.js';
+import { activityOf, gaugesOf, paintState } from './parts.js';
+import { columns, fit, paint, rows } from './terminal.js';
+import { visible } from './visible.js';
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const BAR_WIDTH = 20;
+
+/** The part of the live view that is drawn again and again. */
+export function livePanel(view: View): string {
+  const spinner = SPINNER[Math.floor(view.asOf / 100) % SPINNER.length];
+  const activity = view.workerPid === null ? 'no worker is alive; `goal up` starts one' : (activityOf(view) ?? '');
+  const heading = `${paintState(view.state, `${spinner} ${view.state}`)}  ${fit(activity, columns() - view.state.length - 5)}`;
+  const gauges = gaugesOf(view).map(
+    ({ label, text, filled }) => `  ${paint('dim', label.padEnd(8))} ${bar(filled)}  ${text}`,
+  );
+  return ['', heading, ...gauges].join('\n');
+}
+
+export function roundLine(entry: EntryOf<'evaluation' | 'turn_end'>): string {
+  if (entry.type === 'turn_end')
+    return rows([`Turn ${entry.turn}`, `done at ${new Date(entry.at).toTimeString().slice(0, 8)}`]);
+  const { evaluation, ruling } = entry;
+  const { checks } = evaluation;
+  const verdict = paint(ruling.outcome === 'met' ? 'green' : 'red', ruling.outcome.replace('_', ' '));
+  const passed =
+    checks.length > 0 ? ` ${paint('dim', `(checks ${checks.filter(hasPassed).length}/${checks.length})`)}` : '';
+  return rows([`Turn ${evaluation.turn}`, `${verdict}${passed} ${visible(oneLine(ruling.reason, 300))}`]);
+}
+
+function bar(filled: number | null): string {
+  if (filled === null) return paint('dim', 'no cap'.padEnd(BAR_WIDTH));
+  const full = Math.round(filled * BAR_WIDTH);
+  return paint(filled >= 0.8 ? 'yellow' : 'cyan', '━'.repeat(full)) + paint('dim', '─'.repeat(BAR_WIDTH - full));
+}

@@ -1,0 +1,73 @@
+import type { View } from '../../activities/home/view.js';
+import { hasEnded } from '../../workflows/status.js';
+import { shortId } from './parts.js';
+import { paint } from './terminal.js';
+
+type Step = [command: string, purpose: string];
+
+/** What the user can do now, as commands to paste. */
+export function nextSteps(view: View): string {
+  const id = shortId(view.id);
+  const steps = stepsFor(view).map(([command, purpose]): Step => [`goal ${command.replace('ID', id)}`, purpose]);
+  const width = Math.max(...steps.map(([command]) => command.length));
+  return steps
+    .map(([command, purpose]) => `${paint('bold', command.padEnd(width))}  ${paint('dim', purpose)}`)
+    .join('\n');
+}
+
+function stepsFor(view: View): Step[] {
+  const { state, host, workerPid, aftermath } = view;
+  const clear: Step = ['clear ID', 'end it'];
+  if (host !== null) return hasEnded(state) ? [['list', 'see all goals']] : [clear];
+  if (!hasEnded(state))
+    return [...(workerPid === null ? [['up', 'start the worker'] as Step] : []), ...whileActive(view), clear];
+  const review: Step[] = [
+    ['diff ID', 'see the changes'],
+    ['restore ID --turn 0', 'undo them'],
+  ];
+  return [...toContinue(view), ['report ID', 'read the evidence'], ...(aftermath?.changes?.total === 0 ? [] : review)];
+}
+
+function whileActive({ state, prepared }: View): Step[] {
+  switch (state) {
+    case 'needs_approval':
+      return [
+        ['approve ID', 'run it once'],
+        ['deny ID', 'refuse; the goal goes on'],
+      ];
+    case 'needs_answer':
+      return [['say ID "..."', 'answer'], ...(prepared ? [] : [['amend ID --help', 'change the goal'] as Step])];
+    case 'paused':
+    case 'blocked':
+      return [['resume ID', 'go on']];
+    default:
+      return [
+        ['watch ID', 'follow it'],
+        ['say ID "..."', 'steer it'],
+      ];
+  }
+}
+
+function toContinue({ state, caps, turns, usage, elapsedMs }: View): Step[] {
+  switch (state) {
+    case 'met':
+    case 'finished':
+    case 'replaced':
+      return [];
+    case 'turn_cap':
+      return [[`resume ID --max-turns ${turns * 2 || 1}`, 'go on']];
+    case 'time_cap':
+      return [[`resume ID --max-time ${Math.ceil(elapsedMs / 1_800_000)}h`, 'go on']];
+    case 'cost_cap':
+      return [
+        [
+          caps.tokens === null
+            ? `resume ID --max-cost ${Math.ceil(Math.max(usage.costUsd, caps.costUsd ?? 0) * 2)}`
+            : `resume ID --max-tokens ${caps.tokens * 2}`,
+          'go on',
+        ],
+      ];
+    default:
+      return [['resume ID', 'go on']];
+  }
+}

@@ -1,0 +1,118 @@
+import type { FileChange } from '../../activities/checkpoint/types.js';
+import type { View } from '../../activities/home/view.js';
+import { tokensUsed } from '../../workflows/caps.js';
+import type { Approval, Caps, JudgedCriterion } from '../../workflows/goal.js';
+import { checkResultText, hasPassed } from '../../workflows/judge.js';
+import { isRunning, needsPerson, type State, type Status } from '../../workflows/status.js';
+import { count, dollars, duration } from '../../workflows/words.js';
+import { paint, type Row } from './terminal.js';
+import { visible } from './visible.js';
+
+export const shortId = (id: string): string => id.slice(0, 6);
+
+export function paintState(state: State, text: string = state): string {
+  if (state === 'met' || state === 'finished') return paint('green', text);
+  if (state === 'cleared' || state === 'replaced') return paint('dim', text);
+  return paint(isRunning(state) ? 'cyan' : needsPerson(state) ? 'yellow' : 'red', text);
+}
+
+export function titleOf({ condition, checks }: Pick<Status, 'condition' | 'checks'>): string {
+  return condition || `Pass: ${checks.map(({ command }) => command).join(', ')}`;
+}
+
+export function capsText({ turns, timeMs, costUsd, tokens, stall }: Caps): string {
+  return [
+    turns === null ? 'no turn cap' : count(turns, 'turn'),
+    timeMs === null ? 'no time cap' : duration(timeMs),
+    costUsd === null ? 'no cost cap' : dollars(costUsd),
+    tokens !== null && `${tokens.toLocaleString('en')} tokens`,
+    stall !== null && `stall after ${stall}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+export interface Gauge {
+  label: string;
+  text: string;
+  /** From 0 to 1; null without a cap. */
+  filled: number | null;
+}
+
+export function gaugesOf({ turns, elapsedMs, usage, caps }: Status): Gauge[] {
+  const gauge = (label: string, used: number, cap: number | null, show: (amount: number) => string): Gauge => ({
+    label,
+    text: cap === null ? show(used) : `${show(used)} of ${show(cap)}`,
+    filled: cap === null ? null : Math.min(1, used / cap),
+  });
+  const seconds = (ms: number): string => (ms < 1000 ? '0s' : duration(Math.floor(ms / 1000) * 1000));
+  return [
+    gauge('Turns', turns, caps.turns, String),
+    gauge('Time', elapsedMs, caps.timeMs, seconds),
+    gauge('Cost', usage.costUsd, caps.costUsd, dollars),
+    ...(caps.tokens === null ? [] : [gauge('Tokens', tokensUsed(usage), caps.tokens, (n) => n.toLocaleString('en'))]),
+  ];
+}
+
+export function mark(passed: boolean | null): string {
+  return passed === null ? paint('dim', '○') : passed ? paint('green', '✓') : paint('red', '✗');
+}
+
+export function criteriaRows(criteria: readonly JudgedCriterion[]): Row[] {
+  return criteria.map(({ id, text, met }, index) => [
+    index === 0 ? 'Criteria' : '',
+    `${mark(met)} ${id} ${visible(text)}`,
+  ]);
+}
+
+export function checkRows(checks: Status['checks'], label = 'Checks'): Row[] {
+  return checks.map((check, index) => {
+    const hasRun = 'exitCode' in check;
+    const result = hasRun ? `${checkResultText(check)} in ${duration(check.durationMs)}` : 'not run yet';
+    return [
+      index === 0 ? label : '',
+      `${mark(hasRun ? hasPassed(check) : null)} ${visible(check.command)} ${paint('dim', `· ${result}`)}`,
+    ];
+  });
+}
+
+/** The command is shown whole, and each of its lines is marked, so that none can pass for a line of ours. */
+export function approvalRows({ category, operation, scope, command, cwd, outsideSandbox }: Approval): Row[] {
+  const where = outsideSandbox ? 'OUTSIDE the sandbox, with your credentials' : 'inside the sandbox';
+  return [
+    ['Wants to', `${paint('bold', visible(operation))} ${paint('dim', `(${category})`)}`],
+    ['Scope', visible(scope).replaceAll('\n', ' ')],
+    ['Runs', `${where}, in ${visible(cwd)}`],
+    ['Command', visible(command).replace(/^/gm, command.includes('\n') ? '│ ' : '')],
+  ];
+}
+
+export function pendingRows({ pending }: Status): Row[] {
+  if (!pending) return [];
+  return pending.kind === 'approval' ? approvalRows(pending) : [['Question', visible(pending.question)]];
+}
+
+export function changeLines(files: readonly FileChange[], total: number, most: number): string[] {
+  const line = ({ kind, path, added, removed }: FileChange): string =>
+    `${kind.padEnd(8)} ${visible(path).replaceAll('\n', '\\n')}${added === null ? '' : paint('dim', ` +${added} -${removed}`)}`;
+  return [...files.slice(0, most).map(line), ...(total > most ? [`and ${total - most} more`] : [])];
+}
+
+/** What a running goal is doing or waiting for. */
+export function activityOf(view: View): string | undefined {
+  const { state, waiting, doing, asOf } = view;
+  if (waiting) {
+    const within = (time: number): string =>
+      time > asOf + 999 ? `in ${duration(Math.round((time - asOf) / 1000) * 1000)}` : 'now';
+    const deadline = waiting.deadline === undefined ? '' : `; gives up ${within(waiting.deadline)}`;
+    const when = waiting.cause === 'provider' || waiting.deadline ? 'next try' : 'wakes';
+    return `${visible(waiting.reason)}; ${when} ${within(waiting.wakeAt)}${deadline}`;
+  }
+  if (!isRunning(state)) return undefined;
+  const stage = !view.prepared
+    ? 'preparing'
+    : `${state === 'evaluating' ? 'evaluating turn' : 'turn'} ${view.turns + 1}`;
+  const long =
+    doing && asOf - doing.since >= 2000 ? ` (${duration(Math.floor((asOf - doing.since) / 1000) * 1000)})` : '';
+  return doing ? `${stage}${long}: ${visible(doing.what)}` : stage;
+}

@@ -1,0 +1,126 @@
+import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { Grant } from '../../activities/home/grants.js';
+import type { Entry } from '../../activities/journal/entries.js';
+import { checkResultText } from '../../workflows/judge.js';
+import { oneLine } from '../../workflows/words.js';
+import { paint, type Style } from './terminal.js';
+import { visible } from './visible.js';
+
+const INDENT = ' '.repeat(9);
+
+/** An entry as a person reads it; empty for those that are only bookkeeping. */
+export function transcriptText(entry: Entry): string {
+  const time = paint('dim', new Date(entry.at).toTimeString().slice(0, 8));
+  const line = ([style, text]: Line): string => {
+    const body = visible(text.trimEnd()).replaceAll('\n', `\n${INDENT}`);
+    return style === 'dim' ? `${INDENT}${paint(style, body)}\n` : `${time} ${style ? paint(style, body) : body}\n`;
+  };
+  return linesOf(entry)
+    .filter(([, text]) => text.trim() !== '')
+    .map(line)
+    .join('');
+}
+
+type Line = [style: Style | null, text: string];
+
+function linesOf(entry: Entry): Line[] {
+  switch (entry.type) {
+    case 'grant':
+      return [['yellow', grantText(entry.grant)]];
+    case 'criteria':
+      return entry.criteria.criteria.map(({ id, text }) => [null, `criterion ${id}: ${text}`]);
+    case 'question':
+      return [['yellow', `question: ${entry.question}`]];
+    case 'thread':
+      return entry.role === 'work' && entry.topic
+        ? [
+            [null, 'the conversation was summarised:'],
+            ['dim', entry.topic],
+          ]
+        : [];
+    case 'message':
+      return entry.turn === undefined ? [] : [['bold', `── turn ${entry.turn} ──`]];
+    case 'reply':
+      if (['cut', 'refused', 'overflow', 'garbled'].includes(entry.fate))
+        return [['red', `reply set aside (${entry.why})`]];
+      return entry.role === 'work' && entry.fate !== 'summary' ? entry.content.flatMap(blockLines) : [];
+    case 'failure':
+      return [['red', `${entry.role} request failed: ${entry.why}`]];
+    case 'mend':
+      return [['red', `${entry.role} request will be made again: ${entry.why}`]];
+    case 'approval':
+      return [
+        [
+          'yellow',
+          `needs approval to ${entry.approval.operation} (${entry.approval.scope}): ${entry.approval.command}`,
+        ],
+      ];
+    case 'call':
+      return [
+        [
+          'yellow',
+          [entry.allowed && `approved ahead: ${entry.allowed}`, entry.outside && 'outside the sandbox']
+            .filter(Boolean)
+            .join('; '),
+        ],
+      ];
+    case 'result':
+      return entry.role === 'work'
+        ? [['dim', entry.text]]
+        : [[null, entry.exhibit ? `evaluator ${entry.exhibit.title}` : '']];
+    case 'check':
+      return [
+        [
+          'cyan',
+          `${entry.baseline ? 'baseline check' : 'check'}: ${entry.result.command}: ${checkResultText(entry.result)}`,
+        ],
+        ['dim', entry.output],
+      ];
+    case 'evaluation': {
+      const { outcome, reason, missing } = entry.ruling;
+      return [
+        [outcome === 'met' ? 'green' : 'red', `verdict on turn ${entry.evaluation.turn}: ${outcome}. ${reason}`],
+        ['dim', reason.includes(missing) ? '' : `missing: ${missing}`],
+      ];
+    }
+    case 'ended':
+      return [['bold', `ended: ${entry.ending.state}. ${entry.ending.reason}`]];
+    default:
+      return [];
+  }
+}
+
+function blockLines(block: ContentBlockParam): Line[] {
+  if (block.type === 'text') return [[null, block.text]];
+  if (block.type !== 'tool_use') return [];
+  const { command, path } = (block.input ?? {}) as Record<string, unknown>;
+  if (block.name === 'bash' && typeof command === 'string') return [['cyan', `$ ${command}`]];
+  return [['cyan', `${block.name} ${typeof path === 'string' ? path : oneLine(JSON.stringify(block.input), 500)}`]];
+}
+
+export function grantText(grant: Grant): string {
+  switch (grant.kind) {
+    case 'start':
+      return `started: ${grant.terms.condition || grant.terms.checks.join(', ')}`;
+    case 'say':
+      return `the user said: ${grant.text}`;
+    case 'approve':
+      return `the user approved${grant.always ? ', for the whole goal' : ''}: ${grant.approval.command}`;
+    case 'deny':
+      return `the user denied${grant.reason && ` (${grant.reason})`}: ${grant.approval.command}`;
+    case 'amend':
+    case 'resume': {
+      const { models: _models, rules: _rules, ...changes } = grant.changes;
+      const detail = Object.keys(changes).length > 0 ? `: ${JSON.stringify(changes)}` : '';
+      return `the user ${grant.kind === 'amend' ? 'amended' : 'resumed'} it${detail}`;
+    }
+    case 'restore':
+      return `the user restored the files to ${grant.checkpoint}`;
+    case 'pause':
+      return 'the user paused it';
+    case 'clear':
+      return 'the user cleared it';
+    case 'replace':
+      return 'the user started another goal here';
+  }
+}

@@ -1,0 +1,62 @@
+import type { FileChange } from '../../activities/checkpoint/types.js';
+import type { GoalFolder } from '../../activities/home/goal-folder.js';
+import type { Grant } from '../../activities/home/grants.js';
+import type { View } from '../../activities/home/view.js';
+import type { Exhibit } from '../../activities/journal/entries.js';
+import { JournalReader } from '../../activities/journal/read.js';
+import type { TestChange } from '../../activities/tampering/test-changes.js';
+import { hasPassed } from '../../workflows/judge.js';
+import { withSpan } from './span.js';
+import { localView } from './status.js';
+
+export interface Round {
+  turn: number;
+  verdict: string;
+  checks: number;
+  checksPassed: number;
+  reason: string;
+}
+
+/** What a report is made from. */
+export interface Account {
+  status: View;
+  rounds: Round[];
+  /** What the last verdict cited. */
+  evidence: Exhibit[];
+  testChanges: TestChange[];
+  /** Null if the workspace cannot be read. */
+  changes: FileChange[] | null;
+  /** All that the user did after the start. */
+  grants: Grant[];
+  approvedAhead: string[];
+  outside: string[];
+}
+
+export async function accountOf(folder: GoalFolder): Promise<Account> {
+  const status = localView(folder);
+  const changes = await withSpan(folder, undefined, (store, from, to) => store.changes(from, to)).catch(() => null);
+  const rounds = new Map<number, Round>();
+  const [approvedAhead, outside] = [new Set<string>(), new Set<string>()];
+  const grants: Grant[] = [];
+  let latest: Pick<Account, 'evidence' | 'testChanges'> = { evidence: [], testChanges: [] };
+  for await (const entry of new JournalReader(folder.journal).entries(['evaluation', 'grant', 'call'])) {
+    if (entry.type === 'grant' && entry.grant.kind !== 'start') grants.push(entry.grant);
+    if (entry.type === 'call' && entry.allowed) approvedAhead.add(entry.what);
+    if (entry.type === 'call' && entry.outside) outside.add(entry.what);
+    if (entry.type !== 'evaluation') continue;
+    const { turn, checks } = entry.evaluation;
+    const { outcome, overruled, reason } = entry.ruling;
+    const verdict = overruled ? 'overruled' : outcome.replace('_', ' ');
+    rounds.set(turn, { turn, verdict, checks: checks.length, checksPassed: checks.filter(hasPassed).length, reason });
+    latest = { evidence: entry.cited, testChanges: entry.testChanges };
+  }
+  return {
+    status,
+    rounds: [...rounds.values()],
+    ...latest,
+    changes,
+    grants,
+    approvedAhead: [...approvedAhead],
+    outside: [...outside],
+  };
+}

@@ -1,0 +1,38 @@
+import type { GoalFolder } from '../../activities/home/goal-folder.js';
+import type { GrantBody } from '../../activities/home/grants.js';
+import type { View } from '../../activities/home/view.js';
+import { UserError } from '../../activities/system/user-error.js';
+import { hasEnded } from '../../workflows/status.js';
+import { deliver } from './deliver.js';
+import { goalIn, localView } from './status.js';
+import { withWorkspaceLock } from './workspace.js';
+
+/** Gives a goal that has not ended the grant that `decide` makes of its status. `decide` throws to refuse. */
+export function control(folder: GoalFolder, decide: (view: View) => GrantBody): Promise<View> {
+  return withWorkspaceLock(folder.home, goalIn(folder).brief.workspace, () => {
+    const view = localView(folder);
+    if (hasEnded(view.state)) throw wrongState(view, 'It has ended');
+    deliver(folder, decide(view));
+    return localView(folder);
+  });
+}
+
+/** Says what the state is, and what would work in it. */
+export function wrongState(view: View, problem: string): UserError {
+  return new UserError(`${problem}: goal ${view.id} is ${view.state}. ${whatWouldWork(view)}`);
+}
+
+function whatWouldWork({ state }: View): string {
+  if (hasEnded(state)) return '`goal resume` continues it, and `goal start` begins another.';
+  switch (state) {
+    case 'needs_approval':
+      return 'Use `goal approve` or `goal deny`.';
+    case 'needs_answer':
+      return 'Answer with `goal say "TEXT"`.';
+    case 'paused':
+    case 'blocked':
+      return '`goal resume` continues it.';
+    default:
+      return 'You can `goal say`, `goal amend`, `goal pause` or `goal clear` it.';
+  }
+}

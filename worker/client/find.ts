@@ -1,0 +1,50 @@
+import { GoalFolder } from '../../activities/home/goal-folder.js';
+import type { View } from '../../activities/home/view.js';
+import { UserError } from '../../activities/system/user-error.js';
+import { some } from '../../workflows/words.js';
+import { usesCluster } from '../stack/target.js';
+import { goalAround } from './workspace.js';
+
+/** Where the user stands. */
+export interface Place {
+  home: string;
+  cwd: string;
+}
+
+/** A goal of this host, by its folder, or another host's, by what Temporal says of it. */
+export type Found = GoalFolder | View;
+
+export async function findGoal({ home, cwd }: Place, id: string | undefined): Promise<Found> {
+  if (id === undefined) {
+    const folder = goalAround(home, cwd);
+    if (folder) return folder;
+    throw new UserError(`There is no goal in ${cwd}. Start one with \`goal start\`, or give an id from \`goal list\`.`);
+  }
+  const prefix = id.trim().toLowerCase();
+  const matches = (known: string): boolean => prefix !== '' && known.startsWith(prefix);
+  const local = GoalFolder.ids(home)
+    .filter(matches)
+    .map((known) => new GoalFolder(home, known))
+    .filter((folder) => folder.readGoal());
+  const found: Found[] = local.length > 0 ? local : (await otherHostsGoals(home)).filter((view) => matches(view.id));
+  const only = found.find((goal) => goal.id === prefix) ?? (found.length === 1 ? found[0] : undefined);
+  if (only) return only;
+  if (found.length === 0) throw new UserError(`No goal has the id "${id}". \`goal list\` shows them all.`);
+  throw new UserError(`"${id}" could mean ${some(found.map((goal) => goal.id))}. Give more of the id.`);
+}
+
+/** For commands that need the goal's files. */
+export async function findFolder(place: Place, id: string | undefined): Promise<GoalFolder> {
+  const found = await findGoal(place, id);
+  if (found instanceof GoalFolder) return found;
+  throw new UserError(
+    `Goal ${found.id} lives on another host (${found.host}), which has its files. Run this command there; from here, \`goal status\` and \`goal clear\` reach it.`,
+  );
+}
+
+/** The local server has no other hosts, so the Temporal client is loaded only for a cluster. */
+export async function otherHostsGoals(home: string): Promise<View[]> {
+  if (!usesCluster(home, process.env)) return [];
+  const { withTemporal } = await import('./temporal.js');
+  return withTemporal(home, (temporal) => temporal.otherHostsGoals());
+}

@@ -1,0 +1,156 @@
+import { type FSWatcher, watch } from 'node:fs';
+import { GoalFolder } from '../activities/home/goal-folder.js';
+import { readGrants } from '../activities/home/grants.js';
+import { Roster } from '../activities/home/roster.js';
+import { currentGoal } from '../activities/home/view.js';
+import type { Runners } from '../activities/session/runners.js';
+import { TERMINATED } from '../workflows/after-grants.js';
+import type { SIGNALS } from '../workflows/contract.js';
+import type { Workflows } from './workflows.js';
+
+const SWEEP_MS = 1500;
+/** Temporal's listing lags its state, and its clock is not ours. */
+const LISTING_LAG_MS = 30_000;
+/** A workflow that has not followed its goal's ending by then is terminated. */
+const LINGER_MS = 5000;
+
+type Signal = keyof typeof SIGNALS;
+
+/**
+ * Keeps Temporal in step with the goals' folders. The CLI only writes a grant and leaves a note in the inbox, so it
+ * starts quickly, and an order that is given while the server or the worker is down is delivered later.
+ */
+export class Liaison {
+  private readonly inbox: Roster;
+  private readonly active: Roster;
+  private readonly queues = new Map<string, Promise<void>>();
+  /** Goals to look at in the next sweep. */
+  private readonly unsettled = new Map<string, Signal | undefined>();
+  private sweptAt = Date.now();
+  private watcher: FSWatcher | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private stopped = false;
+
+  constructor(
+    private readonly home: string,
+    private readonly workflows: Workflows,
+    private readonly runners: Runners,
+    private readonly warn: (id: string, error: unknown) => void,
+  ) {
+    this.inbox = new Roster(home, 'inbox');
+    this.active = new Roster(home, 'active');
+  }
+
+  start(): void {
+    try {
+      this.watcher = watch(this.inbox.path, () => this.readInbox()).on('error', () => undefined);
+    } catch (error) {
+      // Out of watches: the sweep still reads the inbox.
+      this.warn('inbox', error);
+    }
+    // Activities that were under way died with the last worker. Their heartbeat timeouts would tell Temporal, slowly.
+    for (const id of this.active.ids()) {
+      if (this.wasInMotion(id)) void this.settle(id, 'recover');
+      else this.unsettled.set(id, undefined);
+    }
+    this.readInbox();
+    this.scheduleSweep();
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.watcher?.close();
+    clearTimeout(this.timer);
+  }
+
+  async launched(id: string): Promise<void> {
+    await this.queues.get(id);
+  }
+
+  private wasInMotion(id: string): boolean {
+    try {
+      const folder = new GoalFolder(this.home, id);
+      const goal = folder.readGoal();
+      return !goal || goal.busy || !folder.readRun() || readGrants(folder.path, goal.grantsRead).length > 0;
+    } catch {
+      return true;
+    }
+  }
+
+  private readInbox(): void {
+    try {
+      for (const id of this.inbox.ids()) {
+        this.active.add(id);
+        this.inbox.delete(id);
+        void this.settle(id, 'announce');
+      }
+    } catch (error) {
+      this.warn('inbox', error);
+    }
+  }
+
+  private scheduleSweep(): void {
+    if (this.stopped) return;
+    const sweep = (): Promise<void> => this.sweep().catch((error: unknown) => this.warn('sweep', error));
+    this.timer = setTimeout(() => void sweep().then(() => this.scheduleSweep()), SWEEP_MS);
+  }
+
+  /** Finds workflows that were terminated from outside, which nothing else would tell a waiting goal. */
+  private async sweep(): Promise<void> {
+    this.readInbox();
+    for (const [id, signal] of Array.from(this.unsettled)) {
+      this.unsettled.delete(id);
+      await this.settle(id, signal);
+    }
+    const now = Date.now();
+    const active = new Set(this.active.ids());
+    const closed = active.size > 0 ? await this.workflows.closedSince(this.sweptAt - LISTING_LAG_MS) : [];
+    this.sweptAt = now;
+    for (const id of new Set(closed)) if (active.has(id)) await this.settle(id);
+  }
+
+  /** One goal's calls to Temporal are made in order. A clear waits for none of them. */
+  private async settle(id: string, signal?: Signal): Promise<void> {
+    const folder = new GoalFolder(this.home, id);
+    const job = Promise.all([this.clearIfAsked(folder), this.queues.get(id)])
+      .then(() => this.reconcile(folder, signal))
+      .catch((error: unknown) => {
+        this.warn(id, error);
+        this.unsettled.set(id, signal ?? this.unsettled.get(id));
+      });
+    this.queues.set(id, job);
+    await job;
+    if (this.queues.get(id) === job) this.queues.delete(id);
+  }
+
+  private async clearIfAsked(folder: GoalFolder): Promise<void> {
+    const goal = currentGoal(folder);
+    if (!goal?.ending || goal.endedAt !== null) return;
+    const { ending } = goal;
+    if (ending.state === 'cleared' || ending.state === 'replaced')
+      await this.runners.close(folder, { ...goal, ending });
+  }
+
+  private async reconcile(folder: GoalFolder, signal: Signal | undefined): Promise<void> {
+    const goal = currentGoal(folder);
+    if (!goal || goal.endedAt !== null) return this.retire(folder.id, goal?.endedAt ?? 0);
+    const run = folder.readRun();
+    if (!run) return folder.writeRun(await this.workflows.start(goal));
+    const isRunning = signal
+      ? await this.workflows.signal(folder.id, signal)
+      : (await this.workflows.runningRun(folder.id)) === run;
+    const latest = currentGoal(folder);
+    if (isRunning || !latest) return;
+    if (latest.endedAt === null && folder.readRun() === run)
+      await this.runners.close(folder, { ...latest, ending: TERMINATED });
+    this.unsettled.set(folder.id, undefined);
+  }
+
+  private async retire(id: string, endedAt: number): Promise<void> {
+    await this.runners.drop(id);
+    if (await this.workflows.signal(id, 'clear')) {
+      if (Date.now() - endedAt > LINGER_MS) await this.workflows.terminate(id);
+      this.unsettled.set(id, undefined);
+    } else if (currentGoal(new GoalFolder(this.home, id))?.endedAt !== null) this.active.delete(id);
+  }
+}

@@ -1,0 +1,59 @@
+// The worker process: the one place where the activities, Temporal and the local stack are put together.
+import { Client } from '@temporalio/client';
+import { NativeConnection, Worker } from '@temporalio/worker';
+import { createActivities } from '../activities/activities.js';
+import { openHome } from '../activities/home/home.js';
+import { Runners } from '../activities/session/runners.js';
+import { errorMessage } from '../activities/system/files.js';
+import { Liaison } from './liaison.js';
+import { installRuntime, workerOptions } from './options.js';
+import { createSinks } from './sinks.js';
+import { openLog } from './stack/log.js';
+import { temporalTarget } from './stack/target.js';
+import { claimWorker } from './stack/worker-claim.js';
+import { Workflows } from './workflows.js';
+
+const STEP_GRACE_MS = 4000;
+const SHUTDOWN_MS = 1500;
+
+const home = openHome();
+const claim = claimWorker(home);
+if (!claim) throw new Error(`A worker already runs for ${home}.`);
+
+const log = openLog(home, 'worker');
+const warn = (goal: string, error: unknown): void => log.warn({ goal }, errorMessage(error));
+// One goal's stray failure must not take the others down.
+process.on('unhandledRejection', (error) => log.error({ err: error }, 'Unhandled rejection'));
+installRuntime(log);
+
+const { connection: settings, namespace, taskQueue } = await temporalTarget(home, process.env);
+const connection = await NativeConnection.connect(settings);
+const runners = new Runners(warn);
+const liaison = new Liaison(home, new Workflows(new Client({ connection, namespace }), taskQueue), runners, warn);
+const worker = await Worker.create({
+  ...workerOptions(),
+  connection,
+  namespace,
+  taskQueue,
+  activities: createActivities({ home, runners, launched: (id) => liaison.launched(id) }),
+  sinks: createSinks(home, runners),
+});
+
+for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void shutDown());
+const running = worker.run();
+liaison.start();
+claim.ready();
+log.info({ taskQueue, address: settings.address }, 'Worker started');
+await running;
+await runners.windDown(STEP_GRACE_MS);
+process.exit();
+
+async function shutDown(): Promise<void> {
+  if (worker.getState() !== 'RUNNING') return;
+  log.info('Worker stopping');
+  liaison.stop();
+  worker.shutdown();
+  await runners.windDown(STEP_GRACE_MS);
+  // The SDK would wait for a server that may be gone, and the journals already hold all that matters.
+  setTimeout(() => process.exit(), SHUTDOWN_MS);
+}

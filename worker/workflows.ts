@@ -1,0 +1,93 @@
+import { type Client, isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
+import { defineSearchAttributeKey } from '@temporalio/common';
+import { SEARCH_ATTRIBUTES, type SIGNALS, WORKFLOW_TYPE } from '../workflows/contract.js';
+import { asMarkdownText } from '../workflows/details.js';
+import type { Goal } from '../workflows/goal.js';
+import { clip } from '../workflows/words.js';
+
+const INVALID_ARGUMENT = 3;
+/** Temporal's limit on a summary is in bytes. */
+const SUMMARY_BYTES = 200;
+
+/** This home's workflows, as Temporal has them. */
+export class Workflows {
+  private hasSearchAttributes = true;
+
+  constructor(
+    private readonly client: Client,
+    private readonly taskQueue: string,
+  ) {}
+
+  /** Returns the id of the run. Any other workflow of this id has no grant, and is terminated. */
+  async start(goal: Goal): Promise<string> {
+    const indexed = this.hasSearchAttributes;
+    const { condition, checks, workspace } = goal.brief;
+    const searchAttributes = [
+      { key: defineSearchAttributeKey(SEARCH_ATTRIBUTES.state, 'KEYWORD'), value: 'working' },
+      { key: defineSearchAttributeKey(SEARCH_ATTRIBUTES.workspace, 'KEYWORD'), value: clip(workspace, 250) },
+    ];
+    const title = condition || `Pass: ${checks.join(', ')}`;
+    try {
+      const handle = await this.client.workflow.start(WORKFLOW_TYPE, {
+        workflowId: goal.id,
+        taskQueue: this.taskQueue,
+        workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+        // What a goal waits, at most, for a task that a killed worker had taken.
+        workflowTaskTimeout: '2 seconds',
+        requestEagerStart: true,
+        staticSummary: summaryOf(title),
+        staticDetails: `${asMarkdownText(title, 4000)}\n\nWorkspace: ${asMarkdownText(workspace)}`,
+        typedSearchAttributes: indexed ? searchAttributes : [],
+      });
+      return handle.firstExecutionRunId;
+    } catch (error) {
+      const { cause } = error as Error;
+      if (!indexed || !isGrpcServiceError(cause) || Number(cause.code) !== INVALID_ARGUMENT) throw error;
+      this.hasSearchAttributes = false;
+      return this.start(goal);
+    }
+  }
+
+  /** False if no workflow of this id is running. */
+  signal(id: string, name: keyof typeof SIGNALS): Promise<boolean> {
+    return whereFound(
+      this.client.workflow
+        .getHandle(id)
+        .signal(name)
+        .then(() => true),
+      false,
+    );
+  }
+
+  terminate(id: string): Promise<unknown> {
+    return whereFound(this.client.workflow.getHandle(id).terminate('The goal has ended.'), undefined);
+  }
+
+  /** The first run of the workflow that is running under this id, if one is. */
+  async runningRun(id: string): Promise<string | undefined> {
+    const found = await whereFound(this.client.workflow.getHandle(id).describe(), undefined);
+    return (found?.status.name === 'RUNNING' && found.raw.workflowExecutionInfo?.firstRunId) || undefined;
+  }
+
+  async closedSince(time: number): Promise<string[]> {
+    const since = new Date(time).toISOString();
+    const query = `TaskQueue = ${JSON.stringify(this.taskQueue)} AND CloseTime > "${since}" AND ExecutionStatus != "ContinuedAsNew"`;
+    const ids = [];
+    for await (const { workflowId } of this.client.workflow.list({ query })) ids.push(workflowId);
+    return ids;
+  }
+}
+
+function summaryOf(title: string, max = SUMMARY_BYTES): string {
+  const summary = asMarkdownText(title, max);
+  return Buffer.byteLength(summary) <= SUMMARY_BYTES ? summary : summaryOf(title, max - 10);
+}
+
+async function whereFound<Found, Otherwise>(call: Promise<Found>, otherwise: Otherwise): Promise<Found | Otherwise> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return otherwise;
+    throw error;
+  }
+}
