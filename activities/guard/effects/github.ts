@@ -1,5 +1,7 @@
 import type { Call } from '../reading/call.js';
 import { readOptions } from '../reading/options.js';
+import type { Effect } from '../rules/rule.js';
+import { shorten } from './wording.js';
 
 const READS =
   /^((pr|issue|run|workflow|release|repo|label|ruleset|cache|gist|project) (view|list|ls|status|checks|diff|watch)|search \w+|status( |$))( |$)?/;
@@ -48,4 +50,13 @@ export function apiRequest({ words }: Call): ApiRequest {
   const hidden = files.length > 0 || given.some(({ known, text }) => !known && text.startsWith('query=$'));
   const writes = endpoint === 'graphql' ? hidden || /\bmutation\b/.test(fields) : !/^(GET|HEAD)$/.test(method);
   return { method, endpoint, fields, files, writes };
+}
+
+/** An `assess` for API calls that write, and whose method, endpoint and fields match. */
+export function apiWrite(subject: RegExp): (call: Call) => Effect | undefined {
+  return (call) => {
+    const { writes, method, endpoint, fields } = apiRequest(call);
+    const matches = writes && subject.test(`${method} ${endpoint} ${fields}`.slice(0, 2000));
+    return matches ? { scope: shorten(`${method} ${endpoint}`) } : undefined;
+  };
 }

@@ -1,0 +1,62 @@
+import { join, relative, sep } from 'node:path';
+import { isWithin } from '../../system/files.js';
+import type { GuardContext } from '../types.js';
+import { askGit } from './git.js';
+
+const ALWAYS = new Set(
+  `node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs .venv
+   .ipynb_checkpoints htmlcov .coverage coverage.xml .nyc_output .next .nuxt .output .svelte-kit .astro .angular .vite
+   .turbo .parcel-cache .sass-cache .docusaurus .eslintcache .dart_tool .stack-work dist-newstyle .zig-cache zig-out
+   _build _site .doctrees CMakeFiles CMakeCache.txt autom4te.cache DerivedData storybook-static playwright-report
+   .DS_Store Thumbs.db`.split(/\s+/),
+);
+const ALWAYS_ENDING = /\.(py[cod]|py\[co\]|o|obj|class|egg-info|tsbuildinfo|gc(da|no)|orig|rej|swp|tmp)$|~$/;
+/** In a workspace, these are output too. Elsewhere, `~/dist` or `/var/log/x.log` may be anything. */
+const IN_WORKSPACE = /^(dist|venv|\.cache|\.gradle|test-results|cmake-build-.*|.*\.(log|so|whl|map))$/;
+/** Some projects keep sources under these names. */
+const UNLESS_TRACKED = /^(build|target|out|coverage)$/;
+const IF_IGNORED =
+  /^(bin|obj|lib|es|esm|cjs|gen|generated|vendor|deps|Pods|env|tmp|temp|cache|public|site|build[-_][^.]*)$/;
+
+const MAX_QUESTIONS = 100;
+
+export function isOutputName(name: string): boolean {
+  return ALWAYS.has(name) || ALWAYS_ENDING.test(name);
+}
+
+/** Tells what a build or an install can make again. It asks git about each doubtful name once. */
+export class BuildOutput {
+  private readonly answers = new Map<string, boolean>();
+  private questions = 0;
+
+  constructor(private readonly context: GuardContext) {}
+
+  /** Whether the path is output, or lies in a folder of output. */
+  async contains(path: string): Promise<boolean> {
+    const { workspace } = this.context;
+    let reached = isWithin(workspace, path) ? workspace : sep;
+    for (const name of relative(reached, path).split(sep).filter(Boolean)) {
+      reached = join(reached, name);
+      if (await this.is(reached, name)) return true;
+    }
+    return false;
+  }
+
+  async is(path: string, name: string): Promise<boolean> {
+    const { workspace } = this.context;
+    if (isWithin(path, workspace)) return false;
+    if (isOutputName(name)) return true;
+    if (!isWithin(workspace, path)) return false;
+    if (IN_WORKSPACE.test(name)) return true;
+    if (!UNLESS_TRACKED.test(name) && !IF_IGNORED.test(name)) return false;
+    const answer = this.answers.get(path) ?? (this.questions++ < MAX_QUESTIONS && (await this.ask(path, name)));
+    this.answers.set(path, answer);
+    return answer;
+  }
+
+  private async ask(path: string, name: string): Promise<boolean> {
+    const folder = join(path, '..');
+    if (UNLESS_TRACKED.test(name)) return !(await askGit(folder, ['ls-files', '--', name], this.context));
+    return (await askGit(folder, ['check-ignore', '--', `./${name}`], this.context)) !== undefined;
+  }
+}
