@@ -36,9 +36,9 @@ export function secretNames(env: Environment): string[] {
     .sort();
 }
 
-/** Also for the keys of settings files, such as `_authToken` or `api-key`. */
+/** Also for the keys of settings files, such as `smtpPass` or `api-key`. */
 export function isSecretName(name: string): boolean {
-  const words = name.replace(/[^a-z\d]/gi, '_').toUpperCase();
+  const words = name.replace(/[^a-zA-Z\d]|(?<=[a-z])(?=[A-Z])/g, '_').toUpperCase();
   return !HARMLESS_NAME.test(words) && SECRET_NAMES.some((pattern) => pattern.test(words));
 }
 

@@ -33,7 +33,7 @@ export function mountArguments(mounts: readonly Mount[]): string[] {
     if (access === 'link') return ['--symlink', source, path];
     const stats = inspect(source);
     if (!stats || stats.isSymbolicLink()) return [];
-    if (access === 'read') return ['--ro-bind', source, path];
+    if (access === 'read') return ['--ro-bind-try', source, path];
     if (access === 'write') return [isWithin('/dev', path) ? '--dev-bind' : '--bind', source, path];
     if (mountAt(mounts, dirname(path)).access === 'hidden') return [];
     if (!stats.isDirectory()) return ['--ro-bind', '/dev/null', path];

@@ -1,10 +1,17 @@
-import { existsSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Environment } from '../home/home.js';
 import { userHomes } from './hidden.js';
-import type { Layout } from './layout.js';
-import { inspect } from './mounts.js';
-import type { Bounds } from './types.js';
+import { inspect, realPath } from './mounts.js';
+import type { Bounds, Mount } from './types.js';
+
+/** The package caches that all goals of a home share, by the paths that commands use. */
+export interface Caches {
+  common: string;
+  cargo: string;
+  pnpm: string;
+  mounts: Mount[];
+}
 
 const CACHE_VARIABLES = {
   XDG_CACHE_HOME: 'xdg',
@@ -24,8 +31,17 @@ const CACHE_VARIABLES = {
 /** Tools that the user installed into the cache folder, and that should not be fetched again. */
 const INSTALLED_IN_CACHE = { PLAYWRIGHT_BROWSERS_PATH: 'ms-playwright', CYPRESS_CACHE_FOLDER: 'Cypress' };
 
+export function cachesOf({ home, env }: Bounds): Caches {
+  const folder = (name: string): string => join(home, 'packages', name);
+  const scratch = (path: string, source = path): Mount => ({ path, source, access: 'write', role: 'scratch' });
+  const [common, cargo, store] = [folder('common'), folder('cargo'), folder('pnpm/store')];
+  const pnpm = pnpmStoreInUse(env) ?? store;
+  return { common, cargo, pnpm, mounts: [scratch(common), scratch(cargo), scratch(pnpm, store)] };
+}
+
 /** Points package managers at `goal`'s own caches: what a goal writes there never runs in the user's own shell. */
-export function cacheVariables({ env, workspace }: Bounds, { caches }: Layout): Environment {
+export function cacheVariables(bounds: Bounds, caches: Caches): Environment {
+  const { env } = bounds;
   const variables: Record<string, string | undefined> = { CARGO_HOME: caches.cargo };
   for (const [name, folder] of Object.entries(CACHE_VARIABLES)) variables[name] = folder && join(caches.common, folder);
   variables.MAVEN_OPTS = `${env.MAVEN_OPTS ?? ''} -Dmaven.repo.local=${join(caches.common, 'maven')}`.trim();
@@ -35,15 +51,27 @@ export function cacheVariables({ env, workspace }: Bounds, { caches }: Layout): 
     if (!env[name] && existsSync(join(userCache, folder))) variables[name] = join(userCache, folder);
   }
 
-  variables.pnpm_config_store_dir = caches.pnpm;
-  // Before version 11 pnpm reads only this name, which npm warns about on every run.
-  if (existsSync(join(workspace, 'pnpm-lock.yaml'))) variables.npm_config_store_dir = caches.pnpm;
-  return variables;
+  return { ...variables, ...pnpmVariables(bounds, caches) };
 }
 
 /** Cargo keeps its settings beside its cache, so they must move with it. */
-export function linkCargoSettings({ env }: Bounds, { caches }: Layout): void {
+export function linkCargoSettings({ env }: Bounds, caches: Caches): void {
   const settings = join(env.CARGO_HOME ?? join(userHomes(env)[0] ?? '/', '.cargo'), 'config.toml');
   const link = join(caches.cargo, 'config.toml');
   if (existsSync(settings) && !inspect(link)) symlinkSync(settings, link);
+}
+
+/** pnpm refuses a node_modules that came from a store at another path, so ours is shown where the user's is. */
+function pnpmStoreInUse(env: Environment): string | undefined {
+  const data = env.XDG_DATA_HOME ?? join(userHomes(env)[0] ?? '/', '.local/share');
+  const store = join(env.PNPM_HOME ?? join(data, 'pnpm'), 'store');
+  return process.platform === 'linux' && inspect(store)?.isDirectory() && realPath(store) === store ? store : undefined;
+}
+
+function pnpmVariables({ workspace, cwd }: Bounds, { common, pnpm }: Caches): Environment {
+  const projects = [workspace, cwd, ...readdirSync(workspace).map((name) => join(workspace, name))];
+  // Before version 11 pnpm takes its store only from a name that makes npm print a warning on every run.
+  return projects.some((folder) => existsSync(join(folder, 'pnpm-lock.yaml')))
+    ? { pnpm_config_store_dir: pnpm, npm_config_store_dir: pnpm, PNPM_HOME: join(common, 'pnpm') }
+    : { pnpm_config_store_dir: pnpm, PNPM_HOME: dirname(pnpm) };
 }

@@ -32,7 +32,7 @@ export function insideEnvironment(bounds: Bounds, layout: Layout): Environment {
   }
   return {
     ...env,
-    ...cacheVariables(bounds, layout),
+    ...cacheVariables(bounds, layout.caches),
     ...unsignedCommits(env),
     TMPDIR: layout.tmp,
     XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR && layout.tmp,

@@ -74,8 +74,9 @@ function subfolders(folder: string): string[] {
     .map((entry) => join(folder, entry.name));
 }
 
+/** The config alone is enough: a command can put HEAD aside for a while, but not that. */
 function isRepository(folder: string): boolean {
-  return !!inspect(join(folder, 'HEAD')) && !!inspect(join(folder, 'objects'));
+  return ['config', 'HEAD'].some((name) => inspect(join(folder, name))?.isFile());
 }
 
 function isReal(path: string): boolean {

@@ -13,8 +13,8 @@ const IN_HOME = [
     .aws .azure .kube .oci .boto .s3cfg .vault-token .terraformrc .terraform.d/credentials.tfrc.json .fly .wrangler
     .pulumi/credentials.json .databrickscfg .netlify .sentryclirc .snowflake .pgpass .my.cnf .mylogin.cnf .msmtprc
     .pypirc .gem/credentials .cargo/credentials .cargo/credentials.toml .composer/auth.json .m2/settings-security.xml
-    .cache/huggingface/token .cache/huggingface/stored_tokens .claude .claude.json .anthropic .codex .gemini
-    .docker .colima .lima .orbstack .rd .Xauthority .mozilla .thunderbird .env .secrets
+    .cache/huggingface/token .cache/huggingface/stored_tokens .claude .claude.json .claude.json.backup
+    .anthropic .codex .gemini .docker .colima .lima .orbstack .rd .Xauthority .mozilla .thunderbird .env .secrets
     .bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history
     .local/share/keyrings .local/share/kwalletd .local/share/fish/fish_history .local/share/com.vercel.cli
     Library/Keychains Library/Cookies Library/Containers/com.docker.docker`),

@@ -51,7 +51,6 @@ fi
 exec 3>&- 2>/dev/null
 
 trap '_halted=1' USR1
-trap '_poked=1' HUP INT TERM QUIT
 echo ready
 while read -r _request _slot _number; do
   if [ "$_request" = run ]; then
@@ -61,12 +60,8 @@ while read -r _request _slot _number; do
     _job=$!
     set +m
     echo "started $_job"
-    until [ -n "$_halted" ]; do
-      _poked=
-      wait $_job
-      _status=$?
-      [ -n "$_poked" ] || break
-    done
+    [ -n "$_halted" ] || wait $_job
+    _status=$?
     if [ -n "$_halted" ]; then _halt "$1.$_number."; wait $_job; _status=137; fi
     echo "ended $_status"
   elif if [ $$ = 1 ]; then kill -0 -1; else [ -n "$(_marked "$1.")" ]; fi; then

@@ -10,9 +10,8 @@ export interface Launcher {
   close(): Promise<void>;
 }
 
-/** How long a launcher may take to stop a command or to answer, before it is ended with all that it holds. */
-const PATIENCE_MS = 700;
-const START_PATIENCE_MS = 30_000;
+/** How long a launcher may take before it is ended with all that it holds. An abort cannot wait; a timeout can. */
+const PATIENCE_MS = { abort: 600, timeout: 3000, answer: 30_000 };
 
 /** The worker's side of the talk with the launcher script. Resolves once that is ready. */
 export async function openLauncher(enclosure: Enclosure): Promise<Launcher> {
@@ -47,7 +46,7 @@ export async function openLauncher(enclosure: Enclosure): Promise<Launcher> {
   child.stderr.setEncoding('utf8').on('data', (chunk: string) => (complaint = (complaint + chunk).slice(-1000)));
   const complained = new Promise((resolve) => child.stderr.once('close', resolve));
 
-  if (child.stdout.destroyed || (await answer(START_PATIENCE_MS)) !== 'ready') {
+  if (child.stdout.destroyed || (await answer(PATIENCE_MS.answer)) !== 'ready') {
     await close();
     if (!child.stderr.destroyed) await complained;
     throw new UserError(`The shell could not start: ${complaint.trim() || 'no cause given'}. Try \`goal doctor\`.`);
@@ -60,12 +59,12 @@ export async function openLauncher(enclosure: Enclosure): Promise<Launcher> {
       let timer: NodeJS.Timeout | undefined;
       let group: number | undefined;
       const stop = (): void => {
-        timer ??= closeLater(PATIENCE_MS);
+        timer ??= closeLater(halt.reason === 'timeout' ? PATIENCE_MS.timeout : PATIENCE_MS.abort);
         if (group) enclosure.signal('SIGUSR1');
       };
       halt.addEventListener('abort', stop);
 
-      group = numberAfter('started', await answer(START_PATIENCE_MS));
+      group = numberAfter('started', await answer(PATIENCE_MS.answer));
       if (group) enclosure.track(group);
       if (halt.aborted) stop();
       const exitCode = group ? numberAfter('ended', await answer()) : undefined;
@@ -78,7 +77,7 @@ export async function openLauncher(enclosure: Enclosure): Promise<Launcher> {
     async isBusy() {
       if (enclosure.hasLiveGroup()) return true;
       child.stdin.write('busy?\n');
-      return (await answer(START_PATIENCE_MS)) === 'busy';
+      return (await answer(PATIENCE_MS.answer)) === 'busy';
     },
     close,
   };

@@ -1,6 +1,7 @@
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { secretNames, withoutModelKey } from '../home/secrets.js';
 import { isWithin } from '../system/files.js';
+import { type Caches, cachesOf } from './caches.js';
 import { gitFolders } from './git-folders.js';
 import { hiddenMounts, userHomes } from './hidden.js';
 import { followLinks, inspect, mountAt, realPath, sourceOf } from './mounts.js';
@@ -20,7 +21,7 @@ export interface Layout {
   /** The private /tmp, by the path that commands use. */
   tmp: string;
   spills: string;
-  caches: { common: string; cargo: string; pnpm: string };
+  caches: Caches;
   hostPath(this: void, path: string): string;
   isScratch(this: void, path: string): boolean;
 }
@@ -35,8 +36,7 @@ export function layoutOf(bounds: Bounds): Layout {
   const withheld = secretNames(env).filter((name) => !(name in keyless && bounds.passEnv.includes(name)));
   const git = sandbox ? gitFolders(workspace) : { mounts: [], forbidden: [] };
   const spills = join(folder, 'output');
-  const cache = (name: string): string => join(home, 'packages', name);
-  const caches = { common: cache('common'), cargo: cache('cargo'), pnpm: cache('pnpm') };
+  const caches = cachesOf(bounds);
   // Only Linux can show one folder at the path of another.
   const tmp = process.platform === 'linux' ? '/tmp' : join(folder, 'tmp');
   const granted = (paths: readonly string[]): string[] => paths.filter((path) => !isWithin(home, path));
@@ -48,7 +48,7 @@ export function layoutOf(bounds: Bounds): Layout {
       { path: '/proc', access: 'hidden' },
       { path: '/dev', access: 'hidden' },
       { path: tmp, access: 'write', source: join(folder, 'tmp'), role: 'scratch' },
-      ...Object.values(caches).map((path): Mount => ({ path, access: 'write', role: 'scratch' })),
+      ...caches.mounts,
       { path: spills, access: 'read' },
       { path: workspace, access: 'write' },
       ...git.mounts,
@@ -105,8 +105,7 @@ function putBack(mounts: readonly Mount[], path: string): Mount[] {
 }
 
 function isMasked(mounts: readonly Mount[], path: string): boolean {
-  const mount = mountAt(mounts, path);
-  return mount.access === 'hidden' || mount.source !== undefined;
+  return mountAt(mounts, path).access === 'hidden' || sourceOf(mounts, path) !== path;
 }
 
 /** Not so if a later mount replaces it, or if it would only leave a placeholder in a folder that commands write. */

@@ -1,5 +1,5 @@
-import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { existsSync, lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { isWithin } from '../system/files.js';
 import type { Mount } from './types.js';
 
@@ -9,7 +9,8 @@ const MOST_LINKS = 40;
 export function mountAt(mounts: readonly Mount[], path: string): Mount {
   let found: Mount = { path: '/', access: 'read' };
   for (const mount of mounts) {
-    if (mount.path.length >= found.path.length && isWithin(mount.path, path)) found = mount;
+    const isCandidate = mount.path.length >= found.path.length && mount.path.length <= path.length;
+    if (isCandidate && isWithin(mount.path, path)) found = mount;
   }
   return found;
 }
@@ -40,12 +41,9 @@ export function followLinks(mounts: readonly Mount[], path: string): string {
 
 /** The real path of something that need not exist yet. */
 export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    const parent = dirname(path);
-    return parent === path ? path : join(realPath(parent), relative(parent, path));
-  }
+  if (existsSync(path)) return realpathSync.native(path);
+  const parent = dirname(path);
+  return parent === path ? path : join(realPath(parent), basename(path));
 }
 
 /** What is at a path, without following a last symlink. Undefined if nothing is, or if we may not look. */

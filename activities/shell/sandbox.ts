@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { delimiter } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import { isWithin } from '../system/files.js';
 import { findProgram } from '../system/programs.js';
 import { UserError } from '../system/user-error.js';
@@ -7,6 +7,7 @@ import { findBubblewrap, isolationArguments, mountArguments } from './bubblewrap
 import { linkCargoSettings } from './caches.js';
 import { type Enclosure, inNamespace, withWatcher } from './enclosure.js';
 import { insideEnvironment, outsideEnvironment } from './environment.js';
+import { freeze, homesToFreeze } from './frozen-homes.js';
 import { type Launcher, openLauncher } from './launcher.js';
 import { LAUNCHER, RUNNER } from './launcher-script.js';
 import type { Layout } from './layout.js';
@@ -26,6 +27,7 @@ export interface Sandbox {
 }
 
 export function openSandbox(bounds: Bounds, layout: Layout): Sandbox {
+  const frozen = homesToFreeze(bounds.env, layout.mounts);
   let network: Promise<PrivateNetwork> | undefined;
 
   const enterNetwork = async (bwrap: string): Promise<Argv> => {
@@ -40,7 +42,7 @@ export function openSandbox(bounds: Bounds, layout: Layout): Sandbox {
     const variables = Object.entries(insideEnvironment(bounds, layout));
     const options = [
       ...isolationArguments(),
-      ...mountArguments([...layout.mounts, { path: pipes, access: 'read' }]),
+      ...mountArguments([...freeze(frozen, layout.mounts), { path: pipes, access: 'read' }]),
       ...variables.flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
     ];
     return inNamespace(bounds.network ? [bwrap] : await enterNetwork(bwrap), options, program);
@@ -64,11 +66,13 @@ export function openSandbox(bounds: Bounds, layout: Layout): Sandbox {
         throw new UserError('Only the sandbox can cut the network. Drop --no-sandbox or --no-network.');
       return withWatcher(program, insideEnvironment(bounds, layout));
     }
-    linkCargoSettings(bounds, layout);
+    linkCargoSettings(bounds, layout.caches);
     return process.platform === 'darwin' ? underSeatbelt(program, pipes) : underBubblewrap(program, pipes);
   };
 
-  const covered = layout.mounts.filter(({ role, path }) => (role && role !== 'scratch') || path === bounds.workspace);
+  const covered = layout.mounts.filter(
+    ({ role, path }) => (role && role !== 'scratch' && !frozen.includes(dirname(path))) || path === bounds.workspace,
+  );
   return {
     launch: async (pipes, outside) => openLauncher(await enclose(pipes, outside)),
     stamp: () => (process.platform === 'linux' && bounds.sandbox ? covered.map(identity).join() : ''),

@@ -46,7 +46,7 @@ export function withoutTokens(settings: string, passEnv: readonly string[]): str
     const [, key = '', value = ''] = /^[\s#;]*"?(?:\/\/\S*:(?=\w+"?\s*[= ]))?([\w.-]+)"?\s*[=: ](.*)/.exec(line) ?? [];
     const variable = /^[\s"']*\$\{(\w+)\}[\s"']*$/.exec(value)?.[1];
     if (variable && passEnv.includes(variable)) return false;
-    return isSecretName(key) || /(extraheader|npmAuthIdent)$/i.test(key) || /\bpassword=/.test(value);
+    return isSecretName(key) || /extraheader$/i.test(key) || /\bpassword=/.test(value);
   };
   return settings
     .split('\n')

@@ -29,13 +29,14 @@ export function openShell(bounds: Bounds): Shell {
 
   const runOn = async ({ launcher, pipes, lostProcesses }: Lease, request: Command): Promise<CommandResult> => {
     const { command, outside, signal, timeoutMs } = request;
+    if (outside) removeForbidden(layout.forbidden);
     const capture = openCapture();
     const start = outside ? layout.hostPath(request.cwd) : request.cwd;
     const connection = await pipes.connect([start, bounds.cwd, bounds.workspace, command], capture.add);
 
     const halt = new AbortController();
     const stop = (): void => halt.abort();
-    const timer = setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    const timer = setTimeout(() => halt.abort('timeout'), Math.min(timeoutMs, LONGEST_TIMER_MS));
     signal.addEventListener('abort', stop);
     const startedAt = performance.now();
     const exitCode = signal.aborted ? KILLED : await launcher.run(connection.slot, halt.signal);

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { openFiles } from '../../../activities/files/files.js';
 import { openShell } from '../../../activities/shell/shell.js';
+import { newMarker } from '../../support/processes.js';
 
 export const MODEL_KEY = 'sk-ant-scripted-0123456789abcdefghij';
 
@@ -49,10 +49,7 @@ export function scene({ parent = '/tmp' } = {}) {
     /** The output of a command that must succeed. */
     const say = async (command, options = {}) => {
       const result = await run(command, options);
-      expect(result).toMatchObject({
-        exitCode: 0,
-        output: result.exitCode ? `(no failure of ${command})` : result.output,
-      });
+      if (result.exitCode !== 0) throw new Error(`${command} failed: ${JSON.stringify(result, null, 2)}`);
       return result.output.trim();
     };
     return { shell, run, say, files: openFiles(settled) };
@@ -68,25 +65,7 @@ export function put(path, content, mode = 0o644) {
   writeFileSync(path, content, { mode });
 }
 
-export async function until(condition) {
-  for (const deadline = Date.now() + 20_000; !(await condition()); await setTimeout(10)) {
-    if (Date.now() > deadline) throw new Error(`Never came true: ${condition}`);
-  }
-}
-
-/** The live processes with this text in their command line. */
-export function processesWith(text) {
-  return readdirSync('/proc').filter((pid) => {
-    try {
-      return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').includes(text);
-    } catch {
-      return false;
-    }
-  });
-}
-
-let naps = 0;
 /** A long `sleep` that no other test runs. */
 export function nap() {
-  return `sleep 600.${process.pid}0${++naps}0`;
+  return `sleep ${newMarker()}`;
 }

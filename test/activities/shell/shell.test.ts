@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { MODEL_KEY, nap, processesWith, put, scene, until } from './scene.js';
+import { eventually } from '../../support/eventually.js';
+import { processesWith } from '../../support/processes.js';
+import { MODEL_KEY, nap, put, scene } from './scene.js';
 
 describe.each([
   ['in the sandbox', { sandbox: true }],
@@ -43,15 +45,19 @@ describe.each([
     ['kill -KILL 0', 137],
     ['kill -INT $$', 130],
     ['kill -SEGV $$', 139],
-    ['kill $PPID', 0],
-    ['kill -INT $PPID; sleep 0.05; exit 4', 4],
-    ['kill -KILL $PPID; sleep 0.2; exit 137', 137],
     ['-n', 127],
     ['a\0b', 2],
     ['', 0],
   ])('%j does not wedge the next command', async (command, exitCode) => {
     const { run, say } = scene().open(mode);
     expect(await run(command)).toMatchObject({ exitCode, timedOut: false });
+    expect(await say('echo next')).toBe('next');
+  });
+
+  test.each(['TERM', 'INT', 'HUP', 'USR1', 'KILL'])('SIG%s to the launcher does not wedge it', async (signal) => {
+    const { run, say } = scene().open(mode);
+    const { exitCode } = await run(`kill -${signal} $PPID; sleep 0.1; exit 4`);
+    expect([4, 137]).toContain(exitCode);
     expect(await say('echo next')).toBe('next');
   });
 
@@ -76,7 +82,7 @@ describe.each([
       timeoutMs: 1000,
     });
     expect(result).toMatchObject({ exitCode: 137, timedOut: true, output: 'so far\n' });
-    await until(() => processesWith(stubborn).length === 0);
+    await eventually('the processes to end', () => processesWith(stubborn).length === 0);
     expect(processesWith(server)).toHaveLength(1);
   });
 
@@ -84,10 +90,10 @@ describe.each([
     const { run, say } = scene().open(mode);
     const [sleep, abort] = [nap(), new AbortController()];
     const running = run(`trap '' TERM; ${sleep}`, { signal: abort.signal });
-    await until(() => processesWith(sleep).length > 0);
+    await eventually('the processes to start', () => processesWith(sleep).length > 0);
     abort.abort(new Error('cleared'));
     await expect(running).rejects.toThrow('cleared');
-    await until(() => processesWith(sleep).length === 0);
+    await eventually('the processes to end', () => processesWith(sleep).length === 0);
     await expect(run('true', { signal: abort.signal })).rejects.toThrow('cleared');
     expect(await say('echo next')).toBe('next');
   });
@@ -99,9 +105,9 @@ describe.each([
     await say(`trap '' TERM; setsid ${sleep} & env -i ${sleep} &`);
     await say(`${sleep} &`, { outside: true });
     const running = [run(sleep), run(sleep, { by: 'check' })];
-    await until(() => processesWith(sleep).length === 5);
+    await eventually('the processes to start', () => processesWith(sleep).length === 5);
     await shell.close();
-    await until(() => [...processesWith(sleep), ...processesWith(root)].length === 0);
+    await eventually('the processes to end', () => [...processesWith(sleep), ...processesWith(root)].length === 0);
     expect(await Promise.all(running)).toMatchObject([{ exitCode: 137 }, { exitCode: 137 }]);
     await expect(run('true')).rejects.toThrow('closed');
   });
@@ -111,13 +117,13 @@ describe.each([
     const { shell, say } = open(mode);
     expect(processesWith(root)).toEqual([]);
     shell.warm();
-    await until(() => processesWith(root).length > 0);
+    await eventually('the processes to start', () => processesWith(root).length > 0);
     const sleep = nap();
     const pid = await say(`${sleep} & echo $!`);
     await shell.rest();
-    await until(() => processesWith(sleep).length === 1);
+    await eventually('the processes to start', () => processesWith(sleep).length === 1);
     await say(`kill ${pid}`);
-    await until(() => shell.rest().then(() => processesWith(root).length === 0));
+    await eventually('the processes to end', () => shell.rest().then(() => processesWith(root).length === 0));
     expect(await say('echo again')).toBe('again');
   });
 
@@ -126,7 +132,7 @@ describe.each([
     const { shell } = open(mode);
     shell.warm();
     await shell.close();
-    await until(() => processesWith(root).length === 0);
+    await eventually('the processes to end', () => processesWith(root).length === 0);
     expect(readdirSync(join(root, 'state/goals/one/shell/pipes'))).toEqual([]);
   });
 
