@@ -57,7 +57,9 @@ function finding(call: Call, line: Line, category: string, operation: string, ef
   return { call, category, operation, scope, outside, named: effect.named ?? [] };
 }
 
-function isRehearsal({ args }: Call): boolean {
+function isRehearsal({ program, args }: Call): boolean {
+  // To many programs -h means something else, so it counts only after bare subcommands.
+  if (/^([a-z]+ )+-h(elp)?$/.test(args.slice(0, 5).join(' ')) && !/^(shutdown|rsync)$/.test(program)) return true;
   const at = args.findIndex((arg) => REHEARSAL.test(arg));
   if (at < 0 || args.includes('--no-dry-run') || /^(false|none)$/.test(args[at + 1] ?? '')) return false;
   return at === 0 || !TAKES_TEXT.test(args[at - 1] ?? '');

@@ -6,29 +6,34 @@ import { askGit } from './effects/git.js';
 import { pushUrl } from './effects/push.js';
 import { attempt, entries, linkStats } from './effects/stat.js';
 import { matchesPattern } from './patterns.js';
-import type { Call, Word } from './reading/call.js';
+import { type Call, lineage, type Word } from './reading/call.js';
 import type { Line } from './reading/line.js';
 import type { GuardContext } from './types.js';
 
 /** Options that make a program start another, or read its settings and send its credentials elsewhere. */
-const STEERING: Record<string, RegExp | undefined> = {
-  git: /^(--(rece|upl|exe|conf|templ|git-dir|work-tree|rep|separate)|-[cCx]$|ext::)/,
-  gh: /^(--(web|editor|hostname)|-[we]$)|\$ENV|(^|[=|(\s])env\s*($|[.|[)])/,
-  ssh: /^-\w*[oFI]/,
-  scp: /^-\w*[oFSD]/,
-  rsync: /^(-\w*e|--rsh)/,
-};
+const STEERING = new Map([
+  ['git', /^(--(rece|upl|exe|conf|templ|git-dir|work-tree|rep|separate)|-[cCx]$|ext::)/],
+  ['git clone', /^-\w*[uc]/],
+  ['gh', /^(--(web|editor|hostname)|-[we]$)/],
+  ['ssh', /^-\w*[oFI]/],
+  ['scp', /^-\w*[oFSD]/],
+  ['rsync', /^(-\w*e|--rsh)/],
+]);
 const STEERS_ANY =
   /^--(script-shell|node-options|userconfig|globalconfig|registry|kubeconfig|server|post-renderer|endpoint-url|config)\b/;
+
+const MAX_CHAINED = 50;
 
 /** Whether every part of the line is on the allow list just as it is typed, so that nothing rides out with it. */
 export function mayLeaveAsTyped(command: string, { calls, context, disk }: Line): boolean {
   const isAllowed = (call: Call): boolean => {
-    const steers = (text: string): boolean =>
-      STEERS_ANY.test(text) ||
-      (Object.hasOwn(STEERING, call.program) && STEERING[call.program]?.test(text) === true) ||
-      (call.program === 'git' && call.args[0] === 'clone' && /^-\w*[uc]/.test(text));
-    const mustBeNamed = (word: Word): boolean => !word.known || word.glob || steers(word.text);
+    const inner = calls.filter((each) => each !== call && !each.script && lineage(each).includes(call));
+    const holdsCode = inner.some(({ name }) => name !== call.name && !call.words.includes(name));
+    const mustBeNamed = (word: Word): boolean =>
+      holdsCode ||
+      !word.known ||
+      word.glob ||
+      [call, ...inner].some((each) => each.name === word || steers(word, each));
     return context.allow.some((pattern) => matchesPattern(pattern, call, { mustBeNamed }));
   };
   const staysInWorkspace = ({ name, words: [folder, ...others], cwd }: Call): boolean => {
@@ -36,7 +41,20 @@ export function mayLeaveAsTyped(command: string, { calls, context, disk }: Line)
     const path = attempt(() => realpathSync(resolve(cwd, folder.text)));
     return path !== undefined && isWithin(context.workspace, path) && disk.hasFolder(path);
   };
-  return isPlain(parse(command)) && calls.every((call) => call.parent || staysInWorkspace(call) || isAllowed(call));
+  return (
+    calls.filter((call) => !call.parent).length <= MAX_CHAINED &&
+    isPlain(parse(command)) &&
+    calls.every((call) => call.parent || staysInWorkspace(call) || isAllowed(call))
+  );
+}
+
+function steers({ text }: Word, { program, args, words }: Call): boolean {
+  if ([STEERS_ANY, STEERING.get(program), STEERING.get(`${program} ${args[0]}`)].some((each) => each?.test(text)))
+    return true;
+  // A jq filter can print the environment.
+  return (
+    program === 'gh' && /\$ENV|(?<![.\w])env\b|qenv/.test(text) && words.some((word) => /^(-\w*q|--jq)/.test(word.text))
+  );
 }
 
 function isPlain(node: SyntaxNode): boolean {

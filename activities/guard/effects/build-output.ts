@@ -6,13 +6,13 @@ import { askGit } from './git.js';
 const ALWAYS = new Set(
   `node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs .venv
    .ipynb_checkpoints htmlcov .coverage coverage.xml .nyc_output .next .nuxt .output .svelte-kit .astro .angular .vite
-   .turbo .parcel-cache .sass-cache .docusaurus .eslintcache .dart_tool .stack-work dist-newstyle .zig-cache zig-out
+   .cache .turbo .parcel-cache .sass-cache .docusaurus .eslintcache .dart_tool .stack-work dist-newstyle .zig-cache zig-out
    _build _site .doctrees CMakeFiles CMakeCache.txt autom4te.cache DerivedData storybook-static playwright-report
    .DS_Store Thumbs.db`.split(/\s+/),
 );
 const ALWAYS_ENDING = /\.(py[cod]|py\[co\]|o|obj|class|egg-info|tsbuildinfo|gc(da|no)|orig|rej|swp|tmp)$|~$/;
 /** In a workspace, these are output too. Elsewhere, `~/dist` or `/var/log/x.log` may be anything. */
-const IN_WORKSPACE = /^(dist|venv|\.cache|\.gradle|test-results|cmake-build-.*|.*\.(log|so|whl|map))$/;
+const IN_WORKSPACE = /^(dist|venv|\.gradle|test-results|cmake-build-.*|.*\.(log|so|whl|map))$/;
 /** Some projects keep sources under these names. */
 const UNLESS_TRACKED = /^(build|target|out|coverage)$/;
 const IF_IGNORED =

@@ -41,7 +41,8 @@ export function remoteDatabase(call: Call, { disk }: Line, { dotEnv = false } = 
   ];
   const settings = call.args.filter(
     (arg, at) =>
-      /^-|=|\$/.test(arg) || /^(-e|--(env|environment|settings|database|config|stage))$/.test(call.args[at - 1] ?? ''),
+      /^-|=|\$/.test(arg) ||
+      /^(-[ce]|--(env|environment|settings|database|config|stage))$/.test(call.args[at - 1] ?? ''),
   );
   const stage = [...values(STAGE_VARIABLES), ...urls.filter((url) => url.startsWith('$')), ...settings].find(
     (text) => LIVE_STAGE.test(text) && !DATABASE_URL.test(text),

@@ -16,7 +16,8 @@ export const assessReset = inRepository(async (git, call, line) => {
   const [target = 'HEAD'] = operands(call);
   const [branch = ''] = await git('symbolic-ref', '--short', '--quiet', 'HEAD');
   const kept = [`--exclude=${branch}`, '--branches', '--tags', '--remotes', '--end-of-options', target];
-  return [await changedFiles(git, line, [], 'any'), await olderCommits(git, line, ['HEAD', '--not', ...kept])];
+  const kind = earlierGit(call, line, /^add /) ? 'untracked too' : 'any';
+  return [await changedFiles(git, line, [], kind), await olderCommits(git, line, ['HEAD', '--not', ...kept])];
 });
 
 /** `git checkout`, `git switch` and `git restore`, where they overwrite files. */
@@ -73,8 +74,9 @@ export const assessGitRm = inRepository(async (git, call, line) => [
 
 export const assessBranchDeletion = inRepository(async (git, call, line) => {
   const options = readOptions(call.words.slice(1));
-  if (!options.has('D') && !(options.has('d delete') && options.has('f force'))) return [];
-  const names = options.operands.map((word) => (word.known ? word.text : '*'));
+  const forced = options.has('f force') || call.args[0] === 'update-ref';
+  if (!options.has('D') && !(options.has('d delete') && forced)) return [];
+  const names = options.operands.map((word) => (word.known ? word.text.replace(/^refs\/heads\//, '') : '*'));
   const going = await git(
     'for-each-ref',
     '--format=%(refname)',
@@ -84,13 +86,14 @@ export const assessBranchDeletion = inRepository(async (git, call, line) => {
   return going.length > 0 ? [await olderCommits(git, line, [...going, '--not', ...kept])] : [];
 });
 
-export const assessStashDrop = inRepository(async (git, call, { context, calls }) => {
+export const assessStashDrop = inRepository(async (git, call, line) => {
+  const { context } = line;
   const [verb, which = '0'] = operands(call);
-  const earlier = calls.slice(0, calls.indexOf(call));
-  const stashedFirst = earlier.some(
-    ({ program, args }) => program === 'git' && /^stash( (push|save|-.*))?$/.test(args.slice(0, 2).join(' ')),
-  );
-  if (stashedFirst) return [await changedFiles(git, { context }, [], 'any')];
+  if (earlierGit(call, line, /^stash($| push| save| -)/)) {
+    return [
+      await changedFiles(git, line, [], earlierGit(call, line, /^stash .*-(u|a|-inc)/) ? 'untracked too' : 'any'),
+    ];
+  }
 
   const stashes = await git('rev-list', '--walk-reflogs', '--timestamp', 'refs/stash');
   const index = /^(?:stash@\{)?(\d+)\}?$/.exec(which)?.[1];
@@ -128,6 +131,13 @@ function gitAt(cwd: string, { context }: Line): Ask {
     (await askGit(cwd, args, context))?.split(args.includes('-z') ? '\0' : '\n').filter(Boolean) ?? [];
 }
 
+/** Whether an earlier git command of the line will have changed what this one finds. */
+function earlierGit(call: Call, { calls }: Line, pattern: RegExp): boolean {
+  return calls
+    .slice(0, calls.indexOf(call))
+    .some(({ program, args }) => program === 'git' && pattern.test(args.join(' ')));
+}
+
 function operands({ words }: Call): string[] {
   return readOptions(words.slice(1)).operands.map(({ text }) => text);
 }
@@ -138,17 +148,28 @@ function pathspec({ text, known }: Word): string {
 
 async function changedFiles(
   git: Ask,
-  { context }: Pick<Line, 'context'>,
+  { context }: Line,
   paths: string[],
-  kind: 'any' | 'unstaged',
+  kind: 'unstaged' | 'any' | 'untracked too',
 ): Promise<string | undefined> {
-  const [[top = ''], status] = await Promise.all([
-    git('rev-parse', '--show-toplevel'),
-    git('status', '--porcelain', '-z', '--no-renames', '--untracked-files=no', '--', ...paths),
-  ]);
+  const [top] = await git('rev-parse', '--show-toplevel');
+  if (!top) return undefined;
+  const untracked = `--untracked-files=${kind === 'untracked too' ? 'all' : 'no'}`;
+  // The branch line comes first, which tells a clean tree from a failure.
+  const [branch, ...status] = await git(
+    'status',
+    '--porcelain',
+    '-z',
+    '--branch',
+    '--no-renames',
+    untracked,
+    '--',
+    ...paths,
+  );
+  if (!branch) return 'changes that git could not list';
   const loss = new Loss(context);
   const lost: string[] = [];
-  for (const entry of status.filter((each) => kind === 'any' || each[1] !== ' ')) {
+  for (const entry of status.filter((each) => kind !== 'unstaged' || each[1] !== ' ')) {
     const path = join(top, entry.slice(3));
     const stats = linkStats(path);
     if (!stats || !(await loss.isUsers(path, stats))) continue;

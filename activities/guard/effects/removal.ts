@@ -11,6 +11,7 @@ import { Loss } from './loss.js';
 import { isFolder } from './stat.js';
 import { list } from './wording.js';
 
+const MAX_PATH = 4096;
 const NARROWS = /^(grep|egrep|rg|sort|uniq|head|tail|tac|tee)$/;
 const UNFORESEEN = /\$\{[^}]*\}|\$\(\([^)]*\)\)|\$\([^()]*\)|\$\w+|`[^`]*`/g;
 
@@ -53,6 +54,7 @@ function pathsOf(target: Word, call: Call, line: Line, recursive: boolean): stri
   if (!target.known && /^(\$\w+|\$\{\w+\}|\$\(.*\)|`.*`)\/?$/s.test(target.text))
     return listed(target.from, line, recursive);
 
+  if (target.text.length > MAX_PATH) return undefined;
   // What varies in `build/$name` is judged as a `*`. A path that begins with it could be anywhere.
   const text = target.known ? target.text : target.text.replace(UNFORESEEN, '*');
   if (!target.known && /^[*~]|[$`]/.test(text)) return undefined;

@@ -8,18 +8,24 @@ import { Loss } from './loss.js';
 import { linkStats } from './stat.js';
 import { list } from './wording.js';
 
-const STRING_OR_COMMENT = /'[^']*'?|--\s[^\n]*|\/\*.*?(\*\/|$)/gs;
+const STRING_OR_COMMENT = /'[^']*'?|--[^\n]*|\/\*.*?(\*\/|$)/gs;
+const STATEMENT_END = /;|^(?:go|[\\.].*)$|\b(?:begin|then)\s|\)\s*(?=delete\s)/im;
 const DESTROYS =
-  /^(drop\s+(?!temp|index|trigger|view|function)\w|truncate\s|alter\s+table\s.{0,200}\sdrop\s+(?!constraint|default|not\s|index|foreign))/is;
+  /^(drop\s+(?!temp)\w|truncate\s|alter\s+table\s.{0,200}\sdrop\s+(?!constraint|default|not\s|index|foreign))/is;
 const CHANGES_ROWS = /^(delete\s+from\s|update\s.{0,200}\sset\s)/is;
 const BOUNDED = /\b(limit|where(?!\s+(1\s*=\s*1|true|1)\s*$))\s/i;
 
 /** The statements that would destroy data, among those given by argument, pipe, here-document or file. */
 export async function assessSql(call: Call, line: Line): Promise<Effect | undefined> {
   const texts = queries(call, line);
-  const statements = texts.flatMap((text) => text.replace(STRING_OR_COMMENT, blank).split(/;|\n(?:go|[\\.][^\n]*)$/im));
-  const harmful = statements
-    .map((statement) => statement.replace(/^[\\.][^\n]*\n/, '').trim())
+  const harmful = texts
+    .flatMap((text) =>
+      text
+        .replace(STRING_OR_COMMENT, blank)
+        .replace(/\bcase\b[^;]{0,500}?\bend\b/gi, '…')
+        .split(STATEMENT_END),
+    )
+    .map((statement) => statement.trim().replace(/\s+/g, ' '))
     .filter((statement) => DESTROYS.test(statement) || (CHANGES_ROWS.test(statement) && !BOUNDED.test(statement)));
   if (harmful.length === 0 || (await isOwnDatabase(call, line, texts))) return undefined;
   const host = remoteDatabase(call, line);
@@ -37,7 +43,7 @@ export function queryMatching(harmful: RegExp): (call: Call, line: Line) => Effe
 }
 
 function queries(call: Call, { disk }: Line): string[] {
-  const given = call.args.map((arg) => arg.replace(/^(--[\w-]+=|-[a-zA-Z]*?[ceQq](?=\w+\s))/, ''));
+  const given = call.args.map((arg) => arg.replace(/^(--[\w-]+=|-[a-zA-Z]{0,8}?[ceQq](?=\w{1,20}\s))/, ''));
   const files = given.flatMap(
     (arg) => /^(?:\.read |source |\\i |@|-f)?(.{1,500}\.(?:sql|cql|js))$/.exec(arg)?.[1] ?? [],
   );

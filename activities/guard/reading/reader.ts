@@ -1,22 +1,14 @@
-import { basename } from 'node:path';
-import {
-  type AndOr,
-  type Assignment,
-  type Case,
-  type Command,
-  forEachChild,
-  parse,
-  type Redirection,
-  type SyntaxNode,
-} from 'unbash';
+import { type AndOr, type Assignment, type Case, type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
 import { type Call, literal, unknown, type Word } from './call.js';
 import type { Disk } from './disk.js';
 import { launches } from './launches.js';
-import { applyBuiltin, assign, enter, type Scope, setArguments, subshell } from './scope.js';
+import { streamsOf } from './redirections.js';
+import { applyBuiltin, assign, callIn, enter, type Scope, setArguments, subshell } from './scope.js';
 import { type Expander, expand } from './words.js';
 
 const MAX_STEPS = 100_000;
 const MAX_DEPTH = 250;
+const MAX_WORDS = 10_000;
 const MAX_PIPELINE = 64;
 const MAX_SCRIPT_LEVEL = 3;
 const CHARACTERS_PER_STEP = 100;
@@ -77,7 +69,7 @@ export class Reader {
       case 'Subshell':
         return this.visit(node.body, subshell(scope));
       case 'Redirected':
-        return this.within(scope, this.redirect(node.redirects, scope), node.command);
+        return this.within(scope, streamsOf(node.redirects, scope, this.expander(scope)), node.command);
       case 'If':
         return this.within(
           scope,
@@ -150,7 +142,7 @@ export class Reader {
       if (argument.type === 'Assignment') this.assign(argument, scope);
       else for (const word of expand(argument, shell)) words.push(word);
     }
-    const settings = this.redirect(node.redirects, scope);
+    const settings = streamsOf(node.redirects, scope, this.expander(scope));
     const assignments = node.prefix.filter((item) => item.type === 'Assignment');
     const own = node.name && assignments.length > 0 ? subshell(scope, { conditional: false }) : scope;
     for (const assignment of assignments) this.assign(assignment, own);
@@ -172,31 +164,10 @@ export class Reader {
     else assign(scope, name, append || index ? [unknown(`$${name}`)] : words);
   }
 
-  private redirect(redirects: readonly Redirection[], scope: Scope): Partial<Scope> {
-    const settings: Partial<Scope> = {};
-    for (const redirect of redirects) {
-      const shell = this.expander(scope);
-      if (redirect.type === 'HereDoc') {
-        const { text, parts } = redirect.body;
-        const words = expand({ text: '', value: text, parts }, shell, { whole: true });
-        settings.stdin = [describe(literal('echo'), words, scope)];
-        continue;
-      }
-      const words = redirect.target ? expand(redirect.target, shell, { whole: true }) : [];
-      if (redirect.operator === '<<<') settings.stdin = [describe(literal('echo'), words, scope)];
-      else if (redirect.operator === '<') settings.stdin = [describe(literal('cat'), words, scope)];
-      else if (!/^(\d+|-|\/dev\/null)$/.test(words[0]?.text ?? '')) {
-        settings.outputs = [...(settings.outputs ?? []), ...words];
-        settings.appends = redirect.operator.endsWith('>>');
-      }
-    }
-    return settings;
-  }
-
   private run([name, ...words]: Word[], scope: Scope): Call[] {
     if (!name) return [];
-    this.spend(1 + words.length / 10);
-    const call = describe(name, words, scope);
+    this.spend(words.length > MAX_WORDS ? Infinity : 1 + words.length / 10);
+    const call = callIn(name, words, scope);
     this.calls.push(call);
     const body = scope.functions[name.text];
     if (body && !this.running.has(body)) return this.callFunction(body, words, scope);
@@ -239,26 +210,6 @@ export class Reader {
       spend: (characters) => this.spend(characters / CHARACTERS_PER_STEP),
     };
   }
-}
-
-function describe(name: Word, words: Word[], scope: Scope): Call {
-  const { cwd, variables, stdin, outputs, parent, script, place } = scope;
-  // A program held in an unknown variable is taken by that variable's name: `$KUBECTL` is likely kubectl.
-  const bare = basename(name.text).replace(/^\$\{?(\w+)\}?$/, '$1');
-  const program = bare.toLowerCase().replace(/@[\w.^~-]*$|\.exe$/, '');
-  return {
-    name,
-    program,
-    words,
-    args: words.map(({ text }) => text),
-    cwd,
-    variables,
-    stdin,
-    outputs,
-    parent,
-    script,
-    place,
-  };
 }
 
 function bailsOut({ commands }: AndOr): boolean {

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Function as FunctionNode } from 'unbash';
 import { absolute, type Call, literal, unknown, type Variables, type Word } from './call.js';
 
@@ -24,6 +25,26 @@ export function rootScope(cwd: string, userHome: string): Scope {
 
 export function subshell(scope: Scope, changes?: Partial<Scope>): Scope {
   return { ...scope, variables: Object.create(scope.variables), ...changes };
+}
+
+export function callIn(name: Word, words: Word[], scope: Scope): Call {
+  const { cwd, variables, stdin, outputs, parent, script, place } = scope;
+  // A program held in an unknown variable is taken by that variable's name: `$KUBECTL` is likely kubectl.
+  const bare = basename(name.text).replace(/^\$\{?(\w+)\}?$/, '$1');
+  const program = bare.toLowerCase().replace(/@[\w.^~-]*$|\.exe$/, '');
+  return {
+    name,
+    program,
+    words,
+    args: words.map(({ text }) => text),
+    cwd,
+    variables,
+    stdin,
+    outputs,
+    parent,
+    script,
+    place,
+  };
 }
 
 export function assign(scope: Scope, name: string, value: Word[]): void {

@@ -57,7 +57,8 @@ export function unwrap(call: Call): Launch[] | undefined {
   if (program === 'git') return withoutGitOptions(call);
   if (/^(python[\d.]*|php|node|ruby)$/.test(program)) {
     const run = args[0] === '-m' ? words.slice(1) : words;
-    const isTool = args[0] === '-m' || /(^|\/)(manage\.py|artisan|console|rails|\.bin\/[\w-]+)$/.test(args[0] ?? '');
+    const isTool =
+      args[0] === '-m' || /(^|\/)(manage\.py|setup\.py|artisan|console|rails|\.bin\/[\w-]+)$/.test(args[0] ?? '');
     return isTool ? [{ run, replaces: true }] : [];
   }
   const withVerb = WRAPPERS.get(`${program} ${args[0]}`);

@@ -73,7 +73,7 @@ export const deletion: Category = {
       reason: 'Mirror a folder, deleting what the source lacks',
       commands: ['rsync'],
       with: /--del/,
-      unless: /(^| )-[a-z]*n[a-z]*( |$)/,
+      unless: /(^| )-[a-z]{0,8}n[a-z]{0,8}( |$)/,
       assess: (call, line) => {
         const target = readOptions(call.words, 'e exclude include filter').operands.slice(-1);
         const text = target[0]?.text ?? '';
@@ -116,17 +116,22 @@ export const deletion: Category = {
     {
       reason: 'Delete untracked files',
       commands: ['git clean'],
-      unless: /(?<!-e) -[dfxXq]*n[dfxXq]*( |$)/,
+      unless: /(?<!-e) -[dfxXq]{0,8}n[dfxXq]{0,8}( |$)/,
       assess: assessClean,
       pauses: ['git clean -fd', 'git clean -xdf', 'git clean --force -X'],
       passes: ['git clean -nd', 'git clean -fd made-by-goal', 'git clean -fdx dist'],
     },
     {
       reason: 'Delete a branch that is not merged',
-      commands: ['git branch'],
+      commands: ['git branch|update-ref'],
       with: / (-[a-z]*[dD]|--del)/,
       assess: assessBranchDeletion,
-      pauses: ['git branch -D unmerged', 'git branch --delete --force unmerged', 'git branch | xargs git branch -D'],
+      pauses: [
+        'git branch -D unmerged',
+        'git update-ref -d refs/heads/unmerged',
+        'git branch --delete --force unmerged',
+        'git branch | xargs git branch -D',
+      ],
       passes: ['git branch -d unmerged', 'git branch -D merged', 'git branch -D missing'],
     },
     {

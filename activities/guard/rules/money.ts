@@ -8,7 +8,7 @@ const PROVIDERS = `stripe.com paypal.com braintreegateway.com braintree-api.com 
   oanda.com schwabapi.com`.split(/\s+/);
 const PROVIDER = new RegExp(`(^|[./@])(${PROVIDERS.join('|').replaceAll('.', '\\.')})([:/]|$)`, 'i');
 const PAYMENT_PATH =
-  /\w\/(payments?|payment[_-]intents|charges?|refunds?|payouts?|transfers?|withdraw(als?)?|trades?)([/?]|$)/i;
+  /\w\/(payments?|payment[_-]intents|charges?|refunds?|payouts?|transfers?|withdraw(als?)?|trades?|orders)([/?]|$)/i;
 
 export const money: Category = {
   name: 'Money',
@@ -16,7 +16,7 @@ export const money: Category = {
     {
       reason: 'Make a payment, refund, transfer or trade',
       commands: [HTTP_CLIENTS],
-      assess: (call) => writeTo(PROVIDER)(call) ?? writeTo(PAYMENT_PATH)(call),
+      assess: (call) => writeTo(PROVIDER)(call) ?? writeTo(PAYMENT_PATH, { method: /^(POST|PUT)$/ })(call),
       pauses: [
         'curl https://api.stripe.com/v1/charges -u "$STRIPE_KEY:" -d amount=500',
         'http POST api.alpaca.markets/v2/orders symbol=X',

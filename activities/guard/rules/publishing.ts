@@ -1,9 +1,10 @@
 import { assessNpmPublish } from '../effects/package.js';
 import { assessPush, forcingWords } from '../effects/push.js';
+import { shorten } from '../effects/wording.js';
 import type { Category } from './rule.js';
 
 const TO_LOCALHOST = /(^|[ =/])(localhost|127\.0\.0\.1)[:/]/;
-const PUSH_REHEARSAL = /(?<!-o) -[a-z]*n[a-z]*( |$)(?!.*--no-dry)/;
+const PUSH_REHEARSAL = /(?<!-o) -[a-z]{0,8}n[a-z]{0,8}( |$)(?!.*--no-dry)/;
 
 export const publishing: Category = {
   name: 'Publishing',
@@ -36,7 +37,14 @@ export const publishing: Category = {
         'git --no-pager -c a=b push',
         'git push --follow-tags',
       ],
-      passes: ['git push -n', 'git stash push', 'git commit -m push', 'git --no-pager grep push', 'git push --help'],
+      passes: [
+        'git push -n',
+        'git stash push',
+        'git commit -m push',
+        'git --no-pager grep push',
+        'git push --help',
+        'git push -h',
+      ],
     },
     {
       reason: 'Send commits to another repository',
@@ -70,6 +78,7 @@ export const publishing: Category = {
         'cargo|poetry|uv|flit|hatch|pdm|rye|maturin|lerna|changeset|deno|jsr|vsce|ovsx|wasm-pack|expo|sbt|nx publish',
         'twine|cabal|conan|anaconda|maturin|stack upload',
         'gem|nuget|choco|helm|buf|oras push',
+        'setup.py ** upload',
         'dotnet nuget push',
         'dart|flutter pub publish',
         'pod trunk push',
@@ -81,7 +90,7 @@ export const publishing: Category = {
       ],
       unless: TO_LOCALHOST,
       assess: ({ program, args }) => ({
-        scope: `the package that ${program} builds here (${args.join(' ').slice(0, 120)})`,
+        scope: `the package that "${shorten([program, ...args].join(' '))}" uploads`,
         outside: true,
       }),
       pauses: [
@@ -89,6 +98,7 @@ export const publishing: Category = {
         'cargo +nightly publish -p core',
         'python -m twine upload dist/*',
         'uv publish',
+        'python setup.py sdist upload',
         'gem push x.gem',
         'mvn clean deploy',
         './gradlew publish',

@@ -69,6 +69,14 @@ export const system: Category = {
       passes: ['echo reboot', 'last reboot'],
     },
     {
+      reason: 'Kill every process',
+      commands: ['kill'],
+      with: /\S -1$/,
+      assess: () => ({ scope: 'all that it may signal' }),
+      pauses: ['kill -9 -1'],
+      passes: ['kill -1 4242', 'kill %1'],
+    },
+    {
       reason: 'Stop or disable a system service',
       commands: ['systemctl stop|disable|mask', 'launchctl unload|bootout|remove'],
       pauses: ['sudo systemctl stop nginx'],
