@@ -1,3 +1,4 @@
+import type { Approval } from '../../workflows/goal.js';
 import type { Entry, EntryOf } from './entries.js';
 
 /** Where the work stands. */
@@ -9,12 +10,18 @@ export class TurnLog {
   waited = false;
   ended: EntryOf<'turn_end'>['why'] | undefined;
   loopEnded: string | null = null;
-  /** The call that has started and has no result. */
+  /** The model's call that has started and has no result. After an amendment, checks can run meanwhile. */
   started: EntryOf<'call'> | undefined;
-  /** The approval that was last asked for, until its call starts or is refused. */
+  /** The approval that the user is being asked for. */
   asked: EntryOf<'approval'> | undefined;
   approvals = 0;
   cwd: string | undefined;
+  private readonly unspent = new Map<string, Approval>();
+
+  /** The approval that was asked for this call, until the call starts or is refused. */
+  askedFor(call: string): Approval | undefined {
+    return this.unspent.get(call);
+  }
 
   take(entry: Entry): void {
     switch (entry.type) {
@@ -27,16 +34,22 @@ export class TurnLog {
       case 'approval':
         this.asked = entry;
         this.approvals++;
+        this.unspent.set(entry.call, entry.approval);
         return;
       case 'call':
-        this.started = entry;
-        this.asked = undefined;
+        this.spend(entry.id);
+        if (entry.tool !== 'check') this.started = entry;
         if (entry.tool === 'wait') this.waited = true;
         return;
       case 'result':
+        if (entry.role !== 'work') return;
+        this.spend(entry.id);
+        this.started = undefined;
+        this.cwd = entry.ran?.cwd ?? this.cwd;
+        return;
       case 'check':
-        this.started = this.asked = undefined;
-        if (entry.type === 'result') this.cwd = entry.ran?.cwd ?? this.cwd;
+        // One that was denied has made no call.
+        for (const [call, { command }] of this.unspent) if (command === entry.result.command) this.spend(call);
         return;
       case 'loop_end':
         this.loopEnded = entry.reason;
@@ -46,6 +59,11 @@ export class TurnLog {
         return;
       default:
     }
+  }
+
+  private spend(call: string): void {
+    this.unspent.delete(call);
+    this.asked = undefined;
   }
 
   private open(number: number): void {

@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import type { Outcome } from '../../workflows/contract.js';
 import type { Approval } from '../../workflows/goal.js';
-import { clip } from '../../workflows/words.js';
-import { clearCommand } from '../guard/guard.js';
-import type { Clearance } from '../guard/types.js';
+import { clip, duration } from '../../workflows/words.js';
+import type { GuardContext } from '../guard/types.js';
 import { type Layout, layoutOf } from '../shell/layout.js';
+import { ASKED, clearanceOf, goalContext, type Pause } from './clearance.js';
+import { decisionOn, isAlwaysApproved } from './decisions.js';
 import type { Session } from './session.js';
 
 export interface Proposal {
@@ -13,6 +14,8 @@ export interface Proposal {
   command: string;
   cwd: string;
   outside: boolean;
+  /** For a wait: how long the command would be tried again and again. */
+  repeatsForMs?: number;
 }
 
 export type Authority =
@@ -20,83 +23,82 @@ export type Authority =
   | { kind: 'refused'; message: string }
   | Extract<Outcome, { kind: 'needs_person' }>;
 
-type Pause = Omit<Extract<Clearance, { decision: 'pause' }>, 'decision'>;
-
 /** Temporal gets this much of a command. The user is shown all of it, from the goal's folder. */
 const SHOWN_CHARS = 2000;
 
 /** Passes a command through the guard, and through the user if need be. `ask` puts even a harmless one to them. */
 export async function authorizeCommand(session: Session, proposal: Proposal, ask: boolean): Promise<Authority> {
-  const { terms, bounds, mandate, snapshots } = session;
-  // Looks at the disk, and few commands need it.
-  let layout: Layout | undefined;
-  const laidOut = (): Layout => (layout ??= layoutOf(bounds));
-  const clearance = await clearCommand(proposal.command, {
-    workspace: terms.workspace,
-    cwd: proposal.cwd,
-    userHome: bounds.env.HOME ?? homedir(),
-    outside: proposal.outside,
-    allow: terms.allow,
-    rules: terms.rules,
-    startedAt: mandate.startedAt,
-    existedAtStart: (path) => snapshots.store.existedAtStart(path),
-    hostPath: (path) => laidOut().hostPath(path),
-    isScratch: (path) => laidOut().isScratch(path),
-  });
+  const clearance = await clearanceOf(proposal.command, contextFor(session, proposal), ask);
   if (clearance.decision === 'refuse') return { kind: 'refused', message: clearance.message };
-  if (clearance.decision === 'pause') return consult(session, proposal, clearance);
-  const { outside, operation } = clearance;
+  if (clearance.decision === 'pause') return consult(session, proposal.call, approvalFor(session, proposal, clearance));
   // What was once put to the user stays theirs to decide, unless they have since allowed it.
-  const asked = session.memory.turn.asked;
-  if (asked?.call === proposal.call && (!operation || mandate.decisionOn(asked.approval))) {
-    return consult(session, proposal, { ...asked.approval, outside: asked.approval.outsideSandbox });
+  const asked = session.memory.turn.askedFor(proposal.call);
+  if (asked && (!clearance.operation || decisionOn(session.mandate.grants, asked))) {
+    return consult(session, proposal.call, asked);
   }
-  if (ask && !operation) return consult(session, proposal, { ...asking('run a command'), outside });
-  return { kind: 'go', outside, allowed: operation };
+  return { kind: 'go', outside: clearance.outside, allowed: clearance.operation };
 }
 
 /** For `--ask`. The change stands in for the command, so that the user sees what would be written. */
 export function authorizeEdit(session: Session, call: string, change: string): Authority {
   if (!session.terms.ask) return { kind: 'go', outside: false };
-  return consult(session, { call, command: change, cwd: session.cwd, outside: false }, asking('change a file'));
+  const pause: Pause = {
+    decision: 'pause',
+    category: ASKED.category,
+    operation: ASKED.edit,
+    scope: ASKED.scope,
+    outside: false,
+  };
+  return consult(
+    session,
+    call,
+    approvalFor(session, { call, command: change, cwd: session.cwd, outside: false }, pause),
+  );
 }
 
-function asking(operation: string): Pause {
-  return { category: 'Ask', operation, scope: 'you asked to approve every command and edit', outside: false };
+function contextFor({ folder, mandate, snapshots, bounds }: Session, { cwd, outside }: Proposal): GuardContext {
+  // Looks at the disk, and few commands need it.
+  let layout: Layout | undefined;
+  const laidOut = (): Layout => (layout ??= layoutOf(bounds));
+  return {
+    ...goalContext(folder, mandate, snapshots.store),
+    cwd,
+    outside,
+    userHome: bounds.env.HOME ?? homedir(),
+    hostPath: (path) => laidOut().hostPath(path),
+    isScratch: (path) => laidOut().isScratch(path),
+  };
 }
 
-function consult(session: Session, proposal: Proposal, pause: Pause): Authority {
-  const approval = approvalFor(session, proposal, pause);
-  const decision = session.mandate.decisionOn(approval);
+function consult({ mandate, journal, memory }: Session, call: string, approval: Approval): Authority {
+  const { operation, outsideSandbox: outside } = approval;
+  const decision = decisionOn(mandate.grants, approval);
   if (decision?.kind === 'deny') {
     const why = decision.reason ? ` They said: ${decision.reason}` : '';
-    const message = `The user denied this (${approval.operation}), so it was not run.${why}\nDo not try to get the same effect another way. Carry on with what you can do without it.`;
+    const message = `The user denied this (${operation}), so it was not run.${why}\nDo not try to get the same effect another way. Carry on with what you can do without it.`;
     return { kind: 'refused', message };
   }
-  if (decision || session.mandate.approvesAlways(approval)) {
-    return { kind: 'go', outside: approval.outsideSandbox, allowed: decision ? undefined : approval.operation };
-  }
-  const { journal, memory } = session;
-  if (memory.turn.asked?.approval.id !== approval.id)
-    journal.append({ type: 'approval', call: proposal.call, approval });
-  const command = clip(session.redact(approval.command), SHOWN_CHARS);
-  return { kind: 'needs_person', pending: { ...approval, scope: session.redact(approval.scope), command } };
+  if (decision) return { kind: 'go', outside };
+  if (isAlwaysApproved(mandate.grants, approval)) return { kind: 'go', outside, allowed: operation };
+  if (memory.turn.asked?.approval.id !== approval.id) journal.append({ type: 'approval', call, approval });
+  return { kind: 'needs_person', pending: { ...approval, command: clip(approval.command, SHOWN_CHARS) } };
 }
 
 /** The approval that was already asked for this call, unless the call would now do something else. */
-function approvalFor({ memory, redact }: Session, { call, command, cwd }: Proposal, pause: Pause): Approval {
-  const { asked, approvals } = memory.turn;
-  const { category, operation, scope, outside } = pause;
-  const isSame = asked?.approval.operation === redact(operation) && asked.approval.outsideSandbox === outside;
-  if (asked?.call === call && isSame) return asked.approval;
+function approvalFor({ memory: { turn }, redact }: Session, proposal: Proposal, pause: Pause): Approval {
+  const { call, command, cwd, repeatsForMs } = proposal;
+  const operation = redact(pause.operation);
+  const asked = turn.askedFor(call);
+  if (asked?.operation === operation && asked.outsideSandbox === pause.outside) return asked;
+  const repeats = repeatsForMs ? `; repeated until it succeeds, for up to ${duration(repeatsForMs)}` : '';
   return {
     kind: 'approval',
-    id: `a${approvals + 1}`,
-    category,
+    id: `a${turn.approvals + 1}`,
+    category: pause.category,
     operation,
-    scope,
+    scope: redact(pause.scope) + repeats,
     command: redact(command),
     cwd,
-    outsideSandbox: outside,
+    outsideSandbox: pause.outside,
   };
 }

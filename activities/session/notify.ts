@@ -9,6 +9,10 @@ import { trustedPath } from '../system/programs.js';
 
 const NOTIFY_TIMEOUT_MS = 30_000;
 
+/** The process groups of running notifiers. Their timeouts end with this process, so they must too. */
+const running = new Set<number>();
+process.on('exit', () => running.forEach(killGroup));
+
 /** Runs the user's `--notify` command. It is unconfined, so it starts where the goal cannot have planted a program. */
 export async function notify(folder: GoalFolder, goal: Goal, caller: CallerSettings | undefined): Promise<void> {
   const { notify: command, workspace } = new Mandate(folder).terms;
@@ -24,9 +28,21 @@ export async function notify(folder: GoalFolder, goal: Goal, caller: CallerSetti
     detached: true,
     reject: false,
   });
-  // The whole group, where execa's own timeout would leave the shell's children.
-  const timer = setTimeout(() => notifier.pid && process.kill(-notifier.pid, 'SIGKILL'), NOTIFY_TIMEOUT_MS).unref();
-  const { failed, exitCode } = await notifier;
+  const { pid } = notifier;
+  if (pid === undefined) throw new Error(`The notifier could not start (${(await notifier).code}).`);
+  running.add(pid);
+  const timer = setTimeout(killGroup, NOTIFY_TIMEOUT_MS, pid).unref();
+  const { exitCode } = await notifier;
   clearTimeout(timer);
-  if (failed) throw new Error(`The notifier failed (exit ${exitCode ?? 'by signal'}).`);
+  running.delete(pid);
+  if (exitCode !== 0) throw new Error(`The notifier failed (exit ${exitCode ?? 'by signal'}).`);
+}
+
+/** execa's own timeout would leave the shell's children. */
+function killGroup(leader: number): void {
+  try {
+    process.kill(-leader, 'SIGKILL');
+  } catch {
+    // It has just ended.
+  }
 }

@@ -22,32 +22,30 @@ export const wait = defineTool({
     'deadline: test that its status is "completed", then look at the result. What you saw before a wait no longer ' +
     'counts as evidence.',
   input: z.object({
-    seconds: z.number().positive().max(MOST_SECONDS),
-    until: z.string().min(1).optional(),
+    seconds: z.number().positive().max(MOST_SECONDS).describe('How long to wait; with `until`, the deadline.'),
+    until: z.string().min(1).optional().describe('A bash command that exits 0 once the wait is over.'),
     outside_sandbox: outsideSandbox,
   }),
   async run({ seconds, until, outside_sandbox = false }, call) {
     const { session, id } = call;
+    const ms = Math.ceil(seconds * 1000);
     if (!hasStarted(call)) {
-      const instead = await begin(call, 'wait', until ?? duration(seconds * 1000), () =>
+      const proposal = { call: id, cwd: session.cwd, outside: outside_sandbox, repeatsForMs: ms };
+      const instead = await begin(call, 'wait', until ?? duration(ms), () =>
         until === undefined
           ? { kind: 'go', outside: false }
-          : authorizeCommand(
-              session,
-              { call: id, command: until, cwd: session.cwd, outside: outside_sandbox },
-              session.terms.ask,
-            ),
+          : authorizeCommand(session, { ...proposal, command: until }, session.terms.ask),
       );
       if (instead) return instead;
     }
     const since = session.memory.turn.started?.at ?? Date.now();
-    const deadline = Math.ceil(since + seconds * 1000);
+    const deadline = since + ms;
     if (session.memory.unheard.length > 0) {
       return success(`The wait was cut short after ${duration(Date.now() - since)}, by the news from the user below.`);
     }
     if (until !== undefined) return tryOnce(call, until, since, deadline);
     if (Date.now() >= deadline) return success(`Waited ${duration(Date.now() - since)}.`);
-    return { kind: 'sleep', sleep: { cause: 'wait', reason: `for ${duration(seconds * 1000)}`, wakeAt: deadline } };
+    return { kind: 'sleep', sleep: { cause: 'wait', reason: `for ${duration(ms)}`, wakeAt: deadline } };
   },
 });
 

@@ -34,12 +34,18 @@ export async function amend(
     return { kind: 'amend', changes };
   });
   const note = restated && view.kind === 'goal' ? ' It gets new criteria at its next step.' : '';
-  confirm(view, `Amended goal ${view.id}.${note} Caps: ${capsText(view.caps)}.`, options.json);
+  const held =
+    view.state === 'paused' || view.state === 'blocked'
+      ? ` It is still ${view.state}: \`goal resume\` continues it.`
+      : '';
+  confirm(view, `Amended goal ${view.id}.${note} Caps: ${capsText(view.caps)}.${held}`, options.json);
 }
 
 function assertSound(terms: Terms): void {
-  const { kind, condition, checks } = terms;
+  const { kind, condition, checks, caps } = terms;
   if (kind === 'loop' && checks.length > 0) throw new UserError('A loop is never judged, so it takes no checks.');
+  if (kind === 'loop' && (caps.turns !== null || caps.stall !== null))
+    throw new UserError('A loop has no turn or stall cap. Bound it with --max-time or --max-cost.');
   if (condition === '' && checks.length === 0)
     throw new UserError('That would leave nothing to judge by. Add a --condition or a --check.');
   assertPriced(terms);

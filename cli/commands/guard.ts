@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { createInterface } from 'node:readline';
-import { clearCommand } from '../../activities/guard/guard.js';
-import type { GuardContext } from '../../activities/guard/types.js';
+import type { Clearance } from '../../activities/guard/types.js';
 import { Mandate } from '../../activities/home/mandate.js';
+import { clearanceOf, goalContext } from '../../activities/session/clearance.js';
+import { isAlwaysApproved } from '../../activities/session/decisions.js';
 import { isWithin } from '../../activities/system/files.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { goalIn } from '../../worker/client/status.js';
@@ -13,6 +14,8 @@ import { loadConfig } from '../settings/config.js';
 import { fromFlags } from '../settings/parse.js';
 import { paint, print, rows, stream } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
+
+type Judge = (command: string) => Promise<Clearance>;
 
 interface Answer {
   decision: 'allow' | 'pause';
@@ -25,19 +28,19 @@ interface Answer {
 export async function guard(invocation: Invocation): Promise<number> {
   const [command = ''] = invocation.args;
   if (command.trim() === '') throw new UserError('Give the command in quotes: goal guard "git push"');
-  const context = await contextFor(invocation);
-  if (command === '-') return answerLines(context);
-  const answer = await answerFor(command, context);
+  const judge = await judgeFor(invocation);
+  if (command === '-') return answerLines(judge);
+  const answer = answerOf(await judge(command));
   if (invocation.options.json) print(JSON.stringify(answer));
   else print(answerText(answer));
   return EXIT.ok;
 }
 
-async function answerLines(context: GuardContext): Promise<number> {
+async function answerLines(judge: Judge): Promise<number> {
   let number = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
     number++;
-    if (line.trim() !== '') await stream(`${JSON.stringify(await answerFor(commandIn(line, number), context))}\n`);
+    if (line.trim() !== '') await stream(`${JSON.stringify(answerOf(await judge(commandIn(line, number))))}\n`);
   }
   return EXIT.ok;
 }
@@ -52,8 +55,7 @@ function commandIn(line: string, number: number): string {
   throw new UserError(`Line ${number} of the input is not of the form {"command": "..."}.`);
 }
 
-async function answerFor(command: string, context: GuardContext): Promise<Answer> {
-  const clearance = await clearCommand(command, context);
+function answerOf(clearance: Clearance): Answer {
   if (clearance.decision === 'refuse') {
     return {
       decision: 'pause',
@@ -87,33 +89,40 @@ function answerText({ decision, operation, scope, category, outsideSandbox }: An
   );
 }
 
-/** The terms of the goal that is active here, or else those that one started now would have. */
-async function contextFor({ home, cwd, options }: Invocation): Promise<GuardContext> {
+/** Judges on the terms of the goal that is active here, or else on those that one started now would have. */
+async function judgeFor({ home, cwd, options }: Invocation): Promise<Judge> {
   const workspace = workspaceOf(cwd);
   const { allow = [] } = fromFlags(options, cwd);
-  const { settings, rules } = await loadConfig(home);
-  const context: GuardContext = {
-    workspace,
+  const place = {
     cwd,
     userHome: homedir(),
     outside: false,
-    allow: [...(settings.allow ?? []), ...allow],
-    rules,
-    startedAt: Date.now(),
-    existedAtStart: async () => true,
-    hostPath: (path) => path,
-    isScratch: (path) =>
-      isWithin('/tmp', path) && [workspace, homedir()].every((own) => !isWithin(own, path) && !isWithin(path, own)),
+    hostPath: (path: string) => path,
+    isScratch: scratchBeside(workspace),
   };
   const folder = newestGoal(home, workspace);
-  if (!folder || goalIn(folder).endedAt !== null) return context;
-  const { terms, startedAt } = new Mandate(folder);
-  const store = (await import('../../activities/session/snapshots.js')).checkpointsOf(folder, workspace);
-  return {
-    ...context,
-    allow: [...terms.allow, ...allow],
-    rules: terms.rules,
-    startedAt,
-    existedAtStart: (path) => store.existedAtStart(path),
+  if (!folder || goalIn(folder).endedAt !== null) {
+    const { settings, rules } = await loadConfig(home);
+    const terms = { workspace, allow: [...(settings.allow ?? []), ...allow], rules };
+    const context = { ...place, ...terms, startedAt: Date.now(), existedAtStart: async () => true };
+    return (command) => clearanceOf(command, context, settings.ask ?? false);
+  }
+
+  const mandate = new Mandate(folder);
+  const { checkpointsOf } = await import('../../activities/session/snapshots.js');
+  const goal = goalContext(folder, mandate, checkpointsOf(folder, workspace));
+  const context = { ...place, ...goal, allow: [...goal.allow, ...allow] };
+  return async (command) => {
+    const clearance = await clearanceOf(command, context, mandate.terms.ask);
+    if (clearance.decision !== 'pause') return clearance;
+    const { operation, outside: outsideSandbox } = clearance;
+    const isApproved = isAlwaysApproved(mandate.grants, { command, cwd, operation, outsideSandbox });
+    return isApproved ? { ...clearance, decision: 'allow' } : clearance;
   };
+}
+
+/** A goal would have a /tmp of its own. */
+function scratchBeside(workspace: string): (path: string) => boolean {
+  return (path) =>
+    isWithin('/tmp', path) && [workspace, homedir()].every((own) => !isWithin(own, path) && !isWithin(path, own));
 }

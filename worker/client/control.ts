@@ -1,5 +1,6 @@
 import type { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { GrantBody } from '../../activities/home/grants.js';
+import { redactor } from '../../activities/home/secrets.js';
 import type { View } from '../../activities/home/view.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { hasEnded } from '../../workflows/status.js';
@@ -12,7 +13,7 @@ export function control(folder: GoalFolder, decide: (view: View) => GrantBody): 
   return withWorkspaceLock(folder.home, goalIn(folder).brief.workspace, () => {
     const view = localView(folder);
     if (hasEnded(view.state)) throw wrongState(view, 'It has ended');
-    deliver(folder, decide(view));
+    deliver(folder, withoutSecrets(decide(view), redactor(folder.readCaller()?.env ?? {})));
     return localView(folder);
   });
 }
@@ -20,6 +21,14 @@ export function control(folder: GoalFolder, decide: (view: View) => GrantBody): 
 /** Says what the state is, and what would work in it. */
 export function wrongState(view: View, problem: string): UserError {
   return new UserError(`${problem}: goal ${view.id} is ${view.state}. ${whatWouldWork(view)}`);
+}
+
+/** Grants outlive the goal. The model would be sent these words redacted in any case. */
+function withoutSecrets(grant: GrantBody, redact: (text: string) => string): GrantBody {
+  if (grant.kind === 'say') return { ...grant, text: redact(grant.text) };
+  if (grant.kind === 'deny') return { ...grant, reason: redact(grant.reason) };
+  if (grant.kind !== 'amend' || grant.changes.condition === undefined) return grant;
+  return { ...grant, changes: { ...grant.changes, condition: redact(grant.changes.condition) } };
 }
 
 function whatWouldWork({ state }: View): string {
