@@ -5,30 +5,29 @@ import { dollars, duration, oneLine } from './words.js';
 /** The goal as Markdown, for the "current details" of Temporal's web UI. */
 export function detailsOf(status: Status): string {
   const { caps } = status;
-  const against = (used: string, cap: number | null, show: (cap: number) => string): string =>
-    cap === null ? used : `${used} of ${show(cap)}`;
+  const against = (used: number, cap: number | null, show: (amount: number) => string): string =>
+    cap === null ? show(used) : `${show(used)} of ${show(cap)}`;
   const gauges = [
-    `turns ${against(String(status.turns), caps.turns, String)}`,
-    `time ${against(duration(status.elapsedMs), caps.timeMs, duration)}`,
-    `cost ${against(dollars(status.usage.costUsd), caps.costUsd, dollars)}`,
+    `Turns: ${against(status.turns, caps.turns, String)}`,
+    `Time: ${against(status.elapsedMs, caps.timeMs, duration)}`,
+    `Cost: ${against(status.usage.costUsd, caps.costUsd, dollars)}`,
   ];
-  const criteria = status.criteria.map(({ id, text, met }) => `- ${met ? '✓' : '○'} ${id}: ${asMarkdownText(text)}`);
-  const checks = status.checks.map(
-    (check) =>
-      `- Check ${asMarkdownText(check.command)}: ${'exitCode' in check ? checkResultText(check) : 'not run yet'}`,
+  const criteria = status.criteria.map(
+    ({ id, text, met }) => `${id}, ${met === null ? 'not judged yet' : met ? 'met' : 'not met'}: ${text}`,
   );
-  const note = noteOf(status);
-  const paragraphs = [`**${status.state}** · ${gauges.join(' · ')}`, [...criteria, ...checks].join('\n')];
-  return [...paragraphs, note && asMarkdownText(note)].filter(Boolean).join('\n\n');
+  const checks = status.checks.map(
+    (check) => `Check, ${'exitCode' in check ? checkResultText(check) : 'not run yet'}: ${check.command}`,
+  );
+  const lines = [...gauges, ...criteria, ...checks].map((line) => `- ${asMarkdownText(line)}`);
+  return `**${status.state}** ${asMarkdownText(noteOf(status) ?? '')}\n\n${lines.join('\n')}`;
 }
 
-/** One line in which nothing is markup: no link, image, tag or table cell. */
+/** One line in which nothing is markup: no link, image, tag, formula or table cell. */
 export function asMarkdownText(text: string, max = 1000): string {
   return oneLine(text, max).replace(/[\\`*_[\]<>|~&#$]/g, '\\$&');
 }
 
 function noteOf({ pending, waiting, reason }: Status): string | null {
-  if (pending?.kind === 'approval') return `To approve (${pending.operation}): ${pending.command}`;
-  if (pending) return `Question: ${pending.question}`;
-  return waiting ? `Waiting: ${waiting.reason}` : reason;
+  if (pending?.kind === 'approval') return `${pending.operation} (${pending.scope}): ${pending.command}`;
+  return pending?.question ?? waiting?.reason ?? reason;
 }
