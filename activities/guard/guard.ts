@@ -1,7 +1,8 @@
 import { controlAttempt } from './controls.js';
 import { needsCredentials } from './effects/credentials.js';
 import { type Finding, findingsIn } from './findings.js';
-import { goalMadeRepository, mayLeaveAsTyped } from './leaving.js';
+import { goalWrittenSettings } from './git-settings.js';
+import { mayLeaveAsTyped } from './leaving.js';
 import { matchesPattern } from './patterns.js';
 import { type Call, lineage, type Word } from './reading/call.js';
 import { type Line, readLine } from './reading/line.js';
@@ -36,16 +37,15 @@ async function decide(command: string, line: Line): Promise<Clearance> {
   }
 
   const leaving = allowedToLeave(line, findings, open);
-  if (leaving.length > 0 && !mayLeaveAsTyped(command, line)) return askToSplit(leaving);
+  if (leaving.length > 0 && !mayLeaveAsTyped(command, line, leaving)) return askToSplit(leaving);
   if (open[0]) return { decision: 'pause', outside, category: open[0].category, ...summarize(findings) };
   if (leaving.length === 0) {
     if (context.outside) return sandboxPause('the whole command, with your files, credentials and secret variables');
     return { decision: 'allow', outside: false, ...(findings.length > 0 && summarize(findings)) };
   }
 
-  const repository = await goalMadeRepository(leaving, context);
-  if (repository)
-    return sandboxPause(`git would obey the config and hooks of ${repository}, which the goal has changed`);
+  const settings = await goalWrittenSettings(leaving, context);
+  if (settings) return sandboxPause(`git would obey the config or hooks in ${settings}, which the goal has changed`);
   const plain = { operation: 'Run outside the sandbox', scope: 'with your credentials' };
   return { decision: 'allow', outside: true, ...(findings.length > 0 ? summarize(findings) : plain) };
 }

@@ -1,14 +1,11 @@
 import { realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { parse, type Redirection, type SyntaxNode, type WordPart } from 'unbash';
 import { isWithin } from '../system/files.js';
-import { askGit } from './effects/git.js';
-import { pushUrl } from './effects/push.js';
-import { attempt, entries, linkStats } from './effects/stat.js';
+import { attempt } from './effects/stat.js';
 import { matchesPattern } from './patterns.js';
 import { type Call, lineage, type Word } from './reading/call.js';
 import type { Line } from './reading/line.js';
-import type { GuardContext } from './types.js';
 
 /** Options that make a program start another, or read its settings and send its credentials elsewhere. */
 const STEERING = new Map([
@@ -24,8 +21,9 @@ const STEERS_ANY =
 
 const MAX_CHAINED = 50;
 
-/** Whether every part of the line is on the allow list just as it is typed, so that nothing rides out with it. */
-export function mayLeaveAsTyped(command: string, { calls, context, disk }: Line): boolean {
+/** Whether every part of the line must leave, and is on the allow list just as it is typed: nothing may ride along. */
+export function mayLeaveAsTyped(command: string, { calls, context, disk }: Line, leaving = calls): boolean {
+  const leavers = new Set(leaving.flatMap(lineage));
   const isAllowed = (call: Call): boolean => {
     const inner = calls.filter((each) => each !== call && !each.script && lineage(each).includes(call));
     const holdsCode = inner.some(({ name }) => name !== call.name && !call.words.includes(name));
@@ -44,7 +42,7 @@ export function mayLeaveAsTyped(command: string, { calls, context, disk }: Line)
   return (
     calls.filter((call) => !call.parent).length <= MAX_CHAINED &&
     isPlain(parse(command)) &&
-    calls.every((call) => call.parent || staysInWorkspace(call) || isAllowed(call))
+    calls.every((call) => call.parent || staysInWorkspace(call) || (leavers.has(call) && isAllowed(call)))
   );
 }
 
@@ -88,33 +86,4 @@ function isHarmless(redirect: Redirection): boolean {
   if (redirect.type === 'HereDoc') return redirect.body.parts?.every(({ type }) => type === 'Literal') ?? true;
   const target = redirect.target?.text ?? '';
   return target === '/dev/null' || (redirect.operator === '>&' && /^[12]$/.test(target));
-}
-
-/**
- * A repository that these calls would work in or push to, and whose config or hooks the goal has written. The sandbox
- * protects those of the workspace's own repository only, and git would run what they name.
- */
-export async function goalMadeRepository(calls: Call[], context: GuardContext): Promise<string | undefined> {
-  const gitFolder = async (cwd: string): Promise<string | undefined> => {
-    const folder = await askGit(cwd, ['rev-parse', '--git-common-dir'], context);
-    return folder && resolve(cwd, folder);
-  };
-  const isChanged = (folder: string): boolean => {
-    const hooks = entries(join(folder, 'hooks')).map(({ name }) => join('hooks', name));
-    const files = ['config', 'config.worktree', 'commondir', 'hooks', ...hooks];
-    return files.some((file) => (linkStats(join(folder, file))?.ctimeMs ?? 0) >= context.startedAt);
-  };
-  const gitCalls = calls.filter(({ program }) => /^(git|gh|glab)$/.test(program));
-  const own = gitCalls.length > 0 ? await gitFolder(context.workspace) : undefined;
-  for (const call of gitCalls) {
-    const cwd = call.cwd ?? context.cwd;
-    const url = call.program === 'git' && call.args[0] === 'push' ? await pushUrl(call, context) : undefined;
-    const destination = url && resolve(cwd, url.replace(/^file:\/\//, ''));
-    const local = destination && isWithin(context.workspace, destination) ? [destination, `${destination}.git`] : [];
-    for (const place of [cwd, ...local]) {
-      const folder = await gitFolder(place);
-      if (folder && folder !== own && isChanged(folder)) return folder;
-    }
-  }
-  return undefined;
 }

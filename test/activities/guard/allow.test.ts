@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { validateAllowPattern } from '../../../activities/guard/allow.js';
 import { UserError } from '../../../activities/system/user-error.js';
 import { createWorkspace } from './workspace.js';
@@ -120,4 +121,19 @@ test("a user's rule pauses with their reason, through wrappers", async () => {
   });
   expect(await outcome('acme status', { rules })).toBe('inside');
   expect(await outcome('acme reset mine', { rules, allow: ['acme reset mine'] })).toBe('inside');
+});
+
+test('an allowed command that could stay in the sandbox does not leave with one that must', async () => {
+  expect(await outcome('npm test && git push', { allow: ['npm test', 'git push'] })).toBe('refuse');
+});
+
+test('an allowed push pauses once the goal has changed a hook that lies among the files', async () => {
+  shop.sh('mkdir -p .husky/_ && touch .husky/pre-push && git config core.hooksPath .husky/_');
+  await setTimeout(20);
+  const terms = { allow: ['git push'], startedAt: Date.now() };
+  expect(await outcome('git push', terms)).toBe('outside');
+  await setTimeout(20);
+  shop.sh('echo true >> .husky/pre-push');
+  expect(await outcome('git push', terms)).toBe('pause');
+  shop.sh('git config --unset core.hooksPath');
 });
