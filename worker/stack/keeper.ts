@@ -32,6 +32,7 @@ export class Keeper {
     private readonly home: string,
     private readonly part: Part,
     private readonly start: () => ChildProcess | Promise<ChildProcess>,
+    private readonly onEnd: () => void,
   ) {}
 
   get isCrashing(): boolean {
@@ -79,6 +80,7 @@ export class Keeper {
   #ended(exitCode: number, ending: string, crashed: boolean): void {
     this.#isChild = false;
     this.exitCode = exitCode;
+    this.onEnd();
     note(this.home, `The ${this.part} ${ending}`);
     if (!crashed) return this.#forgetCrashes();
     this.#crashes++;

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { errorMessage } from '../../activities/system/files.js';
 import { Keeper } from './keeper.js';
 import { launchWorker } from './launch.js';
@@ -16,8 +15,10 @@ const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
  */
 export async function supervise(home: string, plan: Plan): Promise<number> {
   const { temporal, env } = plan;
-  const server = temporal ? new Keeper(home, 'server', () => startServer(home, temporal, env)) : undefined;
-  const worker = new Keeper(home, 'worker', () => launchWorker(home, plan));
+  let endPause: (() => void) | undefined;
+  const wake = (): void => endPause?.();
+  const server = temporal ? new Keeper(home, 'server', () => startServer(home, temporal, env), wake) : undefined;
+  const worker = new Keeper(home, 'worker', () => launchWorker(home, plan), wake);
 
   async function mend(): Promise<void> {
     await server?.revive();
@@ -29,6 +30,7 @@ export async function supervise(home: string, plan: Plan): Promise<number> {
   let stopping = false;
   const stop = (): void => {
     stopping = true;
+    wake();
   };
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
   const isOver = (): boolean =>
@@ -36,7 +38,11 @@ export async function supervise(home: string, plan: Plan): Promise<number> {
 
   while (!isOver()) {
     await mend().catch((error) => note(home, errorMessage(error)));
-    await sleep(worker.isRunning() || worker.isCrashing || server?.isCrashing ? WATCH_MS : 25);
+    const isStarting = !worker.isRunning() && !worker.isCrashing && !server?.isCrashing;
+    await new Promise<void>((resolve) => {
+      endPause = resolve;
+      setTimeout(resolve, isStarting ? 25 : WATCH_MS);
+    });
   }
 
   const exitCode = plan.foreground && !stopping ? (worker.exitCode ?? 0) : 0;
