@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import type { State } from '../workflows/status.js';
 
 export const EXIT = {
@@ -11,6 +12,8 @@ export const EXIT = {
   needsPerson: 7,
   notMet: 8,
 };
+
+export const exitCodeAfter = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
 /** For a goal that is no longer running. */
 export function exitCodeOf(state: State): number {

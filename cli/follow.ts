@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GoalFolder } from '../activities/home/goal-folder.js';
 import type { View } from '../activities/home/view.js';
-import type { EntryOf } from '../activities/journal/entries.js';
+import type { Entry } from '../activities/journal/entries.js';
 import { JournalReader } from '../activities/journal/read.js';
 import { UserError } from '../activities/system/user-error.js';
 import { localView } from '../worker/client/status.js';
 import { isRunning } from '../workflows/status.js';
 import { consult } from './consult.js';
+import { exitCodeAfter } from './exit-codes.js';
 import { canPrompt } from './prompt.js';
 import { openScreen } from './views/screen.js';
 
@@ -14,24 +15,22 @@ const LOOK_MS = 50;
 
 export interface Following {
   json: boolean;
-  stop?: AbortSignal;
+  stop: AbortSignal;
+  /** What Ctrl-C would do. */
+  hint: string;
   /** Lets go while the goal still runs. */
   until?: (view: View) => boolean;
 }
 
 /** Shows a goal's rounds as they come, and gives its status once it has ended or needs a person who is not here. */
-export async function follow(
-  folder: GoalFolder,
-  { json, stop = new AbortController().signal, until }: Following,
-): Promise<View> {
-  const screen = await openScreen(json);
+export async function follow(folder: GoalFolder, { json, stop, hint, until }: Following): Promise<View> {
+  const screen = await openScreen(json, hint);
   const journal = new JournalReader(folder.journal);
   try {
     for (;;) {
       // The status first, so that the round that ended the goal is in the journal when that is read.
       const view = localView(folder);
-      screen.note(view);
-      for await (const round of roundsIn(journal, view)) screen.round(view, round);
+      for await (const entry of milestonesIn(journal, view)) screen.record(view, entry);
       if (stop.aborted || until?.(view)) return view;
       if (isRunning(view.state)) {
         screen.draw(view);
@@ -47,11 +46,17 @@ export async function follow(
   }
 }
 
-async function* roundsIn(journal: JournalReader, { kind }: View): AsyncGenerator<EntryOf<'evaluation' | 'turn_end'>> {
+/** Aborts with the exit code. SIGHUP is left alone: closing the terminal never stops a goal. */
+export function stopOnSignal(): AbortSignal {
+  const stopper = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => stopper.abort(exitCodeAfter(signal)));
+  return stopper.signal;
+}
+
+/** From the journal, so that the same lines are shown however late the goal is looked at. */
+async function* milestonesIn(journal: JournalReader, { kind }: View): AsyncGenerator<Entry> {
   try {
-    for await (const entry of journal.entries([kind === 'goal' ? 'evaluation' : 'turn_end'])) {
-      if (entry.type === 'evaluation' || entry.type === 'turn_end') yield entry;
-    }
+    yield* journal.entries(kind === 'goal' ? ['outcome', 'evaluation'] : ['turn_end']);
   } catch (error) {
     // A damaged journal blocks the goal, and the status says so.
     if (!(error instanceof UserError)) throw error;

@@ -2,12 +2,15 @@
 import { CommanderError } from 'commander';
 import { errorCode } from '../activities/system/files.js';
 import { UserError } from '../activities/system/user-error.js';
-import { EXIT } from './exit-codes.js';
+import { EXIT, exitCodeAfter } from './exit-codes.js';
 import { createProgram } from './program.js';
-import { visible } from './views/visible.js';
+import { remark } from './views/terminal.js';
 
-// A reader that has gone away, as `head` does, is no fault, and must not touch the goal.
-process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? EXIT.ok : EXIT.fault));
+// A reader that has gone away, as `head` does, must not touch the goal. Nor may it exit 0, which means met.
+process.stdout.on('error', (error) =>
+  process.exit(errorCode(error) === 'EPIPE' ? exitCodeAfter('SIGPIPE') : EXIT.fault),
+);
+process.stderr.on('error', () => undefined);
 
 try {
   if (process.platform === 'win32')
@@ -21,10 +24,10 @@ function explain(error: unknown): number {
   // Commander has already said what was wrong.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   if (error instanceof UserError) {
-    console.error(`goal: ${visible(error.message)}`);
+    remark(`goal: ${error.message}`);
     return EXIT.usage;
   }
   const isSystemError = error instanceof Error && 'syscall' in error;
-  console.error(`goal: ${visible(isSystemError ? error.message : String((error as Error).stack ?? error))}`);
+  remark(`goal: ${isSystemError ? error.message : String((error as Error).stack ?? error)}`);
   return EXIT.fault;
 }

@@ -4,13 +4,15 @@ import { thisBuild } from '../worker/stack/build.js';
 import { COMMANDS, type CommandSpec } from './command-table.js';
 import type { Invocation } from './invocation.js';
 import { optionsFor } from './settings/flags.js';
+import { visible } from './views/visible.js';
 
 const EXAMPLE = `
 Example:
   goal start "all of src/legacy uses the v2 client" --check "npm test"
 
 [ID] defaults to the newest goal of this workspace; a unique prefix will do.
-\`goal COMMAND --help\` lists a command's flags.`;
+Every command takes -C DIR, to act as if in DIR, and --json.
+\`goal COMMAND --help\` lists its other flags; \`goal --version\` gives the version.`;
 
 export function createProgram(): Command {
   const program = new Command('goal')
@@ -22,19 +24,21 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .helpCommand(false)
     .exitOverride()
-    .configureOutput({ outputError: (message, write) => write(message.replace(/^error: /, 'goal: ')) })
-    .configureHelp({
-      subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/ ?\[FLAGS\]/, '')}`.trim(),
-    })
+    .configureOutput({ outputError: (message, write) => write(reworded(message)) })
     .showHelpAfterError('(--help lists the commands and their flags)')
     .addHelpText('after', EXAMPLE);
   for (const spec of COMMANDS) addCommand(program, spec);
+  // Set last, so that the commands do not inherit it.
+  program.configureHelp({
+    visibleOptions: () => [],
+    subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/ ?\[FLAGS\]/, '')}`.trim(),
+  });
   addCommonOptions(program)
     .argument('[word...]')
-    .action((words: string[]) => {
+    .action(async (words: string[]) => {
       if (words[0] === 'help')
         return (program.commands.find((command) => command.name() === words[1]) ?? program).help();
-      if (words.length > 0) return program.error(unknownCommand(words[0] ?? ''));
+      if (words.length > 0) return program.error(await unknownCommand(program, words[0] ?? ''));
       return invoke(program, COMMANDS.find(({ usage }) => usage.startsWith('status')) as CommandSpec);
     });
   return program;
@@ -80,6 +84,19 @@ function workingFolder(): string {
   }
 }
 
-function unknownCommand(word: string): string {
-  return `goal: there is no command "${word}". To start a goal: goal start "CONDITION"`;
+async function unknownCommand({ commands }: Command, word: string): Promise<string> {
+  const { closest, distance } = await import('fastest-levenshtein');
+  const nearest = closest(
+    word,
+    commands.map((command) => command.name()),
+  );
+  const mend =
+    distance(word, nearest) <= 2 ? `Did you mean \`goal ${nearest}\`?` : 'To start a goal: goal start "CONDITION"';
+  return `error: there is no command "${word}". ${mend}`;
+}
+
+function reworded(commanderError: string): string {
+  return visible(commanderError)
+    .replace(/^error: /, 'goal: ')
+    .replace(/(too many arguments for '\w+').*/, '$1. Put a text of several words in quotes.');
 }

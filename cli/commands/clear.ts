@@ -1,5 +1,5 @@
 import { GoalFolder } from '../../activities/home/goal-folder.js';
-import { clearGoal } from '../../worker/client/clear.js';
+import { clearGoal, WORKER_IS_SILENT } from '../../worker/client/clear.js';
 import { findGoal } from '../../worker/client/find.js';
 import { localView, readView } from '../../worker/client/status.js';
 import { goalAround } from '../../worker/client/workspace.js';
@@ -38,8 +38,6 @@ export async function clear(invocation: Invocation): Promise<number | void> {
     view.state === 'cleared' ? `Cleared goal ${view.id}.` : `Goal ${view.id} had just ended, as ${view.state}.`;
   confirm(view, `${outcome} Its changes are kept: see \`goal diff ${shortId(view.id)}\`.`, json);
   if (isGone) return EXIT.ok;
-  remark(
-    'The worker does not answer, so a command may still be running. `goal down` ends the worker and all its commands.',
-  );
+  remark(WORKER_IS_SILENT);
   return EXIT.fault;
 }

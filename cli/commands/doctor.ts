@@ -11,7 +11,8 @@ export async function doctor(invocation: Invocation): Promise<number> {
   const ok = findings.every(({ status }) => status !== 'problem');
   const row = ({ name, status, detail, mend }: Finding): Row => [
     name,
-    `${MARKS[status]} ${visible([detail, mend].filter(Boolean).join(' '))}`,
+    visible([detail, mend].filter(Boolean).join(' ')),
+    MARKS[status],
   ];
   if (invocation.options.json) printJson({ ok, checks: findings });
   else

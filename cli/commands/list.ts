@@ -5,7 +5,7 @@ import { listText } from '../views/list.js';
 import { print, printJson, remark } from '../views/terminal.js';
 
 export async function list({ home, options }: Invocation): Promise<void> {
-  const views = await listViews(home);
+  const views = await listViews(home, remark);
   if (options.json) return printJson(views);
   if (views.length === 0) return remark('No goals yet. Start one with `goal start "CONDITION"`, or try `goal demo`.');
   print(listText(views));

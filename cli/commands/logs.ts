@@ -7,6 +7,7 @@ import { goalIn } from '../../worker/client/status.js';
 import type { Invocation } from '../invocation.js';
 import { stream } from '../views/terminal.js';
 import { transcriptText } from '../views/transcript.js';
+import { visibleJson } from '../views/visible.js';
 
 const LOOK_MS = 100;
 
@@ -15,7 +16,7 @@ export async function logs(invocation: Invocation<{ follow?: boolean }>): Promis
   const entries = entriesOf(await findFolder(invocation, invocation.args[0]), follow);
   if (json && !follow) return printArray(entries);
   for await (const entry of entries) {
-    const text = json ? `${JSON.stringify(entry)}\n` : transcriptText(entry);
+    const text = json ? `${visibleJson(entry)}\n` : transcriptText(entry);
     if (text) await stream(text);
   }
 }
@@ -33,7 +34,7 @@ async function printArray(entries: AsyncIterable<Entry>): Promise<void> {
   let separator = '';
   await stream('[');
   for await (const entry of entries) {
-    await stream(`${separator}\n${JSON.stringify(entry)}`);
+    await stream(`${separator}\n${visibleJson(entry)}`);
     separator = ',';
   }
   await stream('\n]\n');

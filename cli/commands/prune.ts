@@ -1,9 +1,9 @@
 import { GoalFolder } from '../../activities/home/goal-folder.js';
-import { currentGoal } from '../../activities/home/view.js';
+import type { View } from '../../activities/home/view.js';
 import { wrongState } from '../../worker/client/control.js';
 import { findFolder } from '../../worker/client/find.js';
-import { deleteGoal, sizesOf } from '../../worker/client/prune.js';
-import { goalIn, localView } from '../../worker/client/status.js';
+import { deleteGoal, sizesOf, viewIfReadable } from '../../worker/client/prune.js';
+import { localViews } from '../../worker/client/status.js';
 import { count } from '../../workflows/words.js';
 import type { Invocation } from '../invocation.js';
 import { canPrompt, prompt } from '../prompt.js';
@@ -14,31 +14,37 @@ import { print, printJson, remark } from '../views/terminal.js';
 export async function prune(invocation: Invocation<{ olderThan?: string; yes?: boolean }>): Promise<void> {
   const { olderThan, yes, json } = invocation.options;
   const endedBy = Date.now() - (olderThan === undefined ? 0 : parseFrom('--older-than', olderThan, durationMs));
-  const folders = (await candidates(invocation)).filter(
-    (folder) => (currentGoal(folder)?.endedAt ?? Infinity) <= endedBy,
-  );
+  const folders = await candidates(invocation, endedBy);
   const bytes = await sizesOf(folders);
-  const what = `${count(folders.length, 'ended goal')} (${(bytes / 1e6).toFixed(1)} MB)`;
   if (!json) {
-    if (folders.length === 0) return remark('There is no ended goal to delete.');
-    print(listText(folders.map(localView)));
+    if (folders.length === 0) return remark(`There is no ${olderThan ? 'goal that old' : 'ended goal'} to delete.`);
+    const views = folders.flatMap((folder) => viewIfReadable(folder) ?? []);
+    if (views.length > 0) print(listText(views));
     remark(
-      `This deletes the journals and checkpoints of ${what}: no more logs, diff, restore or resume. No workspace is touched.`,
+      `This deletes the journals and checkpoints of ${count(folders.length, 'goal')} (${(bytes / 1e6).toFixed(1)} MB): no more logs, diff, restore or resume. No workspace is touched.`,
     );
   }
   const isAgreed = yes || (!json && canPrompt() && /^y(es)?$/i.test((await prompt('Delete them? [y/N] ')) ?? ''));
-  if (isAgreed) for (const folder of folders) await deleteGoal(folder);
-  if (json) printJson({ goals: folders.map(({ id }) => id), bytes, deleted: Boolean(isAgreed) });
-  else remark(isAgreed ? `Deleted ${what}.` : 'Nothing was deleted. `goal prune --yes` deletes them.');
+  if (!isAgreed) {
+    if (json) printJson({ goals: folders.map(({ id }) => id), bytes, deleted: false });
+    return remark('Nothing was deleted. Add --yes to delete them without being asked.');
+  }
+  const deleted: string[] = [];
+  for (const folder of folders) if (await deleteGoal(folder)) deleted.push(folder.id);
+  if (json) printJson({ goals: deleted, bytes, deleted: true });
+  else remark(`Deleted ${count(deleted.length, 'goal')}.`);
 }
 
-async function candidates(invocation: Invocation): Promise<GoalFolder[]> {
-  const {
-    home,
-    args: [id],
-  } = invocation;
-  if (id === undefined) return GoalFolder.ids(home).map((known) => new GoalFolder(home, known));
-  const folder = await findFolder(invocation, id);
-  if (goalIn(folder).endedAt === null) throw wrongState(localView(folder), 'Only an ended goal can be pruned');
-  return [folder];
+/** A goal that cannot be read may not have ended, so it goes only when it is named. */
+async function candidates(invocation: Invocation, endedBy: number): Promise<GoalFolder[]> {
+  const { home, args } = invocation;
+  const isOld = ({ endedAt }: View): boolean => endedAt !== null && endedAt <= endedBy;
+  if (args[0] === undefined)
+    return localViews(home, remark)
+      .filter(isOld)
+      .map(({ id }) => new GoalFolder(home, id));
+  const folder = await findFolder(invocation, args[0]);
+  const view = viewIfReadable(folder);
+  if (view?.endedAt === null) throw wrongState(view, 'Only an ended goal can be pruned');
+  return !view || isOld(view) ? [folder] : [];
 }

@@ -11,7 +11,7 @@ const MOST_BYTES = 64 * 1024;
 const NUMBER_WORDS = 'one two three four five six seven eight nine ten eleven twelve'.split(' ');
 /** After "or", or as a sentence of its own: "retries stop after 3 attempts" is part of a condition. */
 const STOP_CLAUSE =
-  /(?:[\s,;.(—–-]+or(?:\s+else)?|[.;\n]|(?<=[!?]))\s+(?:stop|give\s+up)\s+after\s+([^()\n]{1,60}?)[\s.!)]*$/i;
+  /(?:[\s,;.(—–-]+or(?:\s+else)?\s|[.;]\s|\n|(?<=[!?])\s)\s*(?:stop|give\s+up)\s+after\s+([^()\n]{1,60}?)[\s.!)]*$/i;
 const TURNS = /^(\S+) (?:turns?|attempts?|try|tries|rounds?|iterations?)$/;
 const TIME =
   /^[\d.]+ ?(?:[smhd](?![a-z])|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|weeks?)(?:[ ,\d.]|and|[smhd](?![a-z])|sec\w*|min\w*|h(?:ou)?rs?)*$/;

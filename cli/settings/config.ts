@@ -19,14 +19,15 @@ export function configPath(home: string): string {
 
 export async function loadConfig(home: string, workspace?: string): Promise<Config> {
   const path = configPath(home);
-  if (!existsSync(path)) {
+  const exists = existsSync(path);
+  if (workspace && [path, exists ? realpathSync(path) : path].some((spelling) => isWithin(workspace, spelling))) {
+    throw new UserError(
+      `The config file ${path} lies in the workspace, where the goal could write it. Set GOAL_CONFIG to a file elsewhere.`,
+    );
+  }
+  if (!exists) {
     if (process.env.GOAL_CONFIG) throw new UserError(`GOAL_CONFIG names ${path}, which does not exist.`);
     return { settings: {}, models: {}, rules: [] };
-  }
-  if (workspace && [path, realpathSync(path)].some((spelling) => isWithin(workspace, spelling))) {
-    throw new UserError(
-      `The config file ${path} lies in the workspace, where the goal could rewrite it. Move it, or set GOAL_CONFIG to a copy elsewhere.`,
-    );
   }
   const { readConfigFile } = await import('./config-file.js');
   return readConfigFile(path);

@@ -93,8 +93,13 @@ function assertSafeGrants({ passEnv, read, write }: Terms, home: string): void {
     throw new UserError(
       `--env ${key}: the model key is never passed to commands. Give them a key of their own, under another name.`,
     );
-  const own = [...read, ...write].find((path) => isWithin(home, path) || path === configPath(home));
+  const own = [...read, ...write].find((path) => isWithin(home, path));
   if (own) throw new UserError(`${own} is goal's own, and no goal may reach it. Leave it out of --read and --write.`);
+  const holder = write.find((path) => isWithin(path, configPath(home)));
+  if (holder)
+    throw new UserError(
+      `--write ${holder} would let the goal write ${configPath(home)}, which grants permissions. Name a narrower path.`,
+    );
 }
 
 function nothingToDo(kind: Terms['kind']): UserError {

@@ -1,7 +1,8 @@
 import type { View } from '../../activities/home/view.js';
 import { hasEnded } from '../../workflows/status.js';
+import { nextSteps } from './next-steps.js';
 import { statusText } from './status.js';
-import { hanging, print, printJson, remark } from './terminal.js';
+import { hanging, print, printJson, remark, rows } from './terminal.js';
 
 /** A control's answer: one sentence, or the status as JSON. */
 export function confirm(view: View, sentence: string, json: boolean | undefined): void {
@@ -10,6 +11,10 @@ export function confirm(view: View, sentence: string, json: boolean | undefined)
   if (view.host === null && view.workerPid === null && !hasEnded(view.state)) {
     remark('No worker is alive. This is kept, and takes effect after `goal up`.');
   }
+}
+
+export function printNextSteps(view: View): void {
+  print(rows(['Next', nextSteps(view)]));
 }
 
 /** The last word on a goal that was followed. */

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { View } from '../../activities/home/view.js';
 import { dollars, duration, oneLine } from '../../workflows/words.js';
 import { paintState, shortId, titleOf } from './parts.js';
-import { columns, fit, paint } from './terminal.js';
+import { columns, fit, paint, widthOf } from './terminal.js';
 import { visible } from './visible.js';
 
 const HEADINGS = ['ID', 'STATE', 'TURNS', 'COST', 'AGE', 'WORKSPACE'];
@@ -18,19 +18,22 @@ export function listText(views: readonly View[]): string {
     placeOf(view),
   ]);
   const widths = HEADINGS.map((heading, at) =>
-    table.reduce((most, cells) => Math.max(most, cells[at]?.length ?? 0), heading.length),
+    table.reduce((most, cells) => Math.max(most, widthOf(cells[at] ?? '')), heading.length),
   );
   const room = columns() - widths.reduce((sum, width) => sum + width + 2, 0);
-  const padded = (cells: readonly string[]): string[] => cells.map((cell, at) => cell.padEnd(widths[at] ?? 0));
+  const padded = (cells: readonly string[]): string[] =>
+    cells.map((cell, at) => cell + ' '.repeat((widths[at] ?? 0) - widthOf(cell)));
   const lines = views.map((view, row) => {
     const cells = padded(table[row] ?? []);
-    const title = fit(visible(oneLine(titleOf(view), 200)), Math.max(12, room));
+    const title = fit(visible(oneLine(titleOf(view), 200)), Math.max(9, room));
     return [...cells.with(1, paintState(view.state, cells[1])), title].join('  ');
   });
   return [paint('dim', [...padded(HEADINGS), 'CONDITION'].join('  ')), ...lines].join('\n');
 }
 
 function placeOf({ workspace, host }: View): string {
-  const path = columns() < 120 ? oneLine(basename(workspace), 18) : workspace.replace(`${homedir()}/`, '~/');
-  return visible(`${path}${host === null ? '' : ' (remote)'}`).replaceAll('\n', '\\n');
+  const note = host === null ? '' : ' (remote)';
+  const isNarrow = columns() < 120;
+  const path = isNarrow ? basename(workspace) : workspace.replace(`${homedir()}/`, '~/');
+  return fit(visible(path), (isNarrow ? 18 : columns() / 3) - note.length) + note;
 }

@@ -1,8 +1,9 @@
 import type { EntryOf } from '../../activities/journal/entries.js';
 import type { View } from '../../activities/home/view.js';
+import type { Outcome } from '../../workflows/contract.js';
 import { hasPassed } from '../../workflows/judge.js';
 import { oneLine } from '../../workflows/words.js';
-import { activityOf, gaugesOf, paintState } from './parts.js';
+import { activityOf, checkRows, criteriaRows, gaugesOf, paintState } from './parts.js';
 import { columns, fit, paint, rows } from './terminal.js';
 import { visible } from './visible.js';
 
@@ -10,14 +11,19 @@ const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const BAR_WIDTH = 20;
 
 /** The part of the live view that is drawn again and again. */
-export function livePanel(view: View): string {
+export function livePanel(view: View, hint: string): string {
   const spinner = SPINNER[Math.floor(view.asOf / 100) % SPINNER.length];
   const activity = view.workerPid === null ? 'no worker is alive; `goal up` starts one' : (activityOf(view) ?? '');
   const heading = `${paintState(view.state, `${spinner} ${view.state}`)}  ${fit(activity, columns() - view.state.length - 5)}`;
   const gauges = gaugesOf(view).map(
     ({ label, text, filled }) => `  ${paint('dim', label.padEnd(8))} ${bar(filled)}  ${text}`,
   );
-  return ['', heading, ...gauges].join('\n');
+  return ['', heading, ...gauges, paint('dim', `  ${fit(hint, columns() - 3)}`)].join('\n');
+}
+
+export function preparationLines({ criteria, baseline }: Extract<Outcome, { kind: 'prepared' }>): string {
+  const unjudged = criteria.map((criterion) => ({ ...criterion, met: null, evidence: [] }));
+  return rows(...criteriaRows(unjudged), ...checkRows(baseline, 'Baseline'));
 }
 
 export function roundLine(entry: EntryOf<'evaluation' | 'turn_end'>): string {

@@ -1,5 +1,6 @@
 import type { View } from '../../activities/home/view.js';
 import { hasEnded } from '../../workflows/status.js';
+import { duration } from '../../workflows/words.js';
 import { shortId } from './parts.js';
 import { paint } from './terminal.js';
 
@@ -57,16 +58,12 @@ function toContinue({ state, caps, turns, usage, elapsedMs }: View): Step[] {
     case 'turn_cap':
       return [[`resume ID --max-turns ${turns * 2 || 1}`, 'go on']];
     case 'time_cap':
-      return [[`resume ID --max-time ${Math.ceil(elapsedMs / 1_800_000)}h`, 'go on']];
-    case 'cost_cap':
-      return [
-        [
-          caps.tokens === null
-            ? `resume ID --max-cost ${Math.ceil(Math.max(usage.costUsd, caps.costUsd ?? 0) * 2)}`
-            : `resume ID --max-tokens ${caps.tokens * 2}`,
-          'go on',
-        ],
-      ];
+      return [[`resume ID --max-time ${duration(Math.ceil(elapsedMs / 30_000) * 60_000).replace(' ', '')}`, 'go on']];
+    case 'cost_cap': {
+      const cost = caps.costUsd === null ? '' : ` --max-cost ${Math.ceil(Math.max(usage.costUsd, caps.costUsd) * 2)}`;
+      const tokens = caps.tokens === null ? '' : ` --max-tokens ${caps.tokens * 2}`;
+      return [[`resume ID${cost}${tokens}`, 'go on']];
+    }
     default:
       return [['resume ID', 'go on']];
   }

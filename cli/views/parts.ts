@@ -61,7 +61,8 @@ export function mark(passed: boolean | null): string {
 export function criteriaRows(criteria: readonly JudgedCriterion[]): Row[] {
   return criteria.map(({ id, text, met }, index) => [
     index === 0 ? 'Criteria' : '',
-    `${mark(met)} ${id} ${visible(text)}`,
+    visible(text),
+    `${mark(met)} ${id}`,
   ]);
 }
 
@@ -71,7 +72,8 @@ export function checkRows(checks: Status['checks'], label = 'Checks'): Row[] {
     const result = hasRun ? `${checkResultText(check)} in ${duration(check.durationMs)}` : 'not run yet';
     return [
       index === 0 ? label : '',
-      `${mark(hasRun ? hasPassed(check) : null)} ${visible(check.command)} ${paint('dim', `· ${result}`)}`,
+      `${visible(check.command)} ${paint('dim', `· ${result}`)}`,
+      mark(hasRun ? hasPassed(check) : null),
     ];
   });
 }

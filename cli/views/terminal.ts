@@ -1,68 +1,76 @@
 import { once } from 'node:events';
-import { inspect } from 'node:util';
+import { inspect, stripVTControlCharacters } from 'node:util';
+import { visible, visibleJson } from './visible.js';
 
-const { isTTY } = process.stdout;
-const hasColour = isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+const { stdout, stderr } = process;
 /** Piped text is never wrapped, so it need not pay for these. */
-const layout = isTTY ? await Promise.all([import('wrap-ansi'), import('string-width')]) : undefined;
+const layout =
+  stdout.isTTY || stderr.isTTY ? await Promise.all([import('wrap-ansi'), import('string-width')]) : undefined;
+
+const WIDEST_PROSE = 120;
 
 export type Style = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan';
 
-export function paint(style: Style, text: string): string {
+export function paint(style: Style, text: string, output: NodeJS.WriteStream = stdout): string {
   const [on, off] = inspect.colors[style] ?? [];
+  const hasColour = output.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return hasColour && text ? `\x1b[${on}m${text}\x1b[${off}m` : text;
 }
 
-export const columns = (): number => (isTTY ? process.stdout.columns || 80 : Infinity);
+export const columns = (output: NodeJS.WriteStream = stdout): number =>
+  output.isTTY ? output.columns || 80 : Infinity;
+
+export const widthOf = (text: string): number => layout?.[1].default(text) ?? stripVTControlCharacters(text).length;
 
 /** `text` after a lead of `indent` columns, with its further lines aligned under its first. */
-export function hanging(lead: string, indent: number, text: string): string {
+export function hanging(lead: string, indent: number, text: string, output: NodeJS.WriteStream = stdout): string {
+  const room = Math.max(20, Math.min(columns(output), WIDEST_PROSE) - indent);
   const wrap = (line: string): string => {
-    const [spaces = ''] = /^ */.exec(line) ?? [];
-    const width = Math.max(20, Math.min(columns(), 120) - indent - spaces.length);
-    return layout ? layout[0].default(line.trimStart(), width, { hard: true }).replace(/^/gm, spaces) : line;
+    if (!layout || !output.isTTY) return line;
+    const spaced = line.replaceAll('\t', '    ');
+    const spaces = ' '.repeat(Math.min(spaced.search(/[^ ]|$/), room / 2));
+    // What the terminal wrapped would land among the labels. With none, a long path is left whole, to be copied.
+    return layout[0].default(spaced, room - spaces.length, { hard: indent > 0 }).replace(/^/gm, spaces);
   };
-  return (
-    lead +
-    text
-      .split('\n')
-      .map(wrap)
-      .join('\n')
-      .replaceAll('\n', `\n${' '.repeat(indent)}`)
-  );
+  const wrapped = text.split('\n').map(wrap).join('\n');
+  return lead + wrapped.replaceAll('\n', `\n${' '.repeat(indent)}`);
 }
 
-/** Cuts plain text to a number of columns on a terminal. */
+/** Plain text as one line, cut to a number of columns on a terminal. */
 export function fit(text: string, width: number): string {
-  if (!layout || layout[1].default(text) <= width) return text;
-  return `${layout[0].default(text, Math.max(1, width - 1), { hard: true, wordWrap: false, trim: false }).split('\n')[0]}…`;
+  const line = text.replace(/[\t\n]/g, ' ');
+  if (!layout || widthOf(line) <= width) return line;
+  return `${layout[0].default(line, Math.max(1, width - 1), { hard: true, wordWrap: false, trim: false }).split('\n')[0]}…`;
 }
 
-export type Row = [label: string, text: string | false | null | undefined];
+export type Row = [label: string, text: string | false | null | undefined, bullet?: string];
 
 const LABEL_WIDTH = 11;
 
 /** Labels in one column and their texts in another. A row with no text is left out. */
 export function rows(...all: Row[]): string {
-  const line = ([label, text]: Row): string[] =>
-    text ? [hanging(paint('dim', label.padEnd(LABEL_WIDTH)), LABEL_WIDTH, text)] : [];
+  const line = ([label, text, bullet]: Row): string[] => {
+    const lead = paint('dim', label.padEnd(LABEL_WIDTH)) + (bullet ? `${bullet} ` : '');
+    return text ? [hanging(lead, widthOf(lead), text)] : [];
+  };
   return all.flatMap(line).join('\n');
 }
 
 export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
+  stdout.write(`${text}\n`);
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value));
+  print(visibleJson(value));
 }
 
 /** For whatever is not data. */
-export function remark(text: string): void {
-  process.stderr.write(`${hanging('', 0, text)}\n`);
+export function remark(text: string, style?: Style): void {
+  const shown = hanging('', 0, visible(text), stderr);
+  stderr.write(`${style ? paint(style, shown, stderr) : shown}\n`);
 }
 
 /** Waits for a slow reader, so that a long output takes no memory. */
 export async function stream(chunk: string | Buffer): Promise<void> {
-  if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
+  if (!stdout.write(chunk)) await once(stdout, 'drain');
 }

@@ -7,6 +7,9 @@ import { goalIn, mayHaveServer } from './status.js';
 
 const WORKER_PATIENCE_MS = 10_000;
 
+export const WORKER_IS_SILENT =
+  'The worker does not answer, so a command may still be running. `goal down` ends the worker and all its commands.';
+
 /** Resolves once the goal's request and processes are gone. False if a worker is alive that did not say so. */
 export async function clearGoal(folder: GoalFolder, kind: 'clear' | 'replace' = 'clear'): Promise<boolean> {
   const hasWorker = (): boolean => pidOf(folder.home, 'worker') !== undefined;

@@ -3,7 +3,7 @@ import type { View } from '../../activities/home/view.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { some } from '../../workflows/words.js';
 import { usesCluster } from '../stack/target.js';
-import { goalAround } from './workspace.js';
+import { goalAround, hasState } from './workspace.js';
 
 /** Where the user stands. */
 export interface Place {
@@ -25,7 +25,7 @@ export async function findGoal({ home, cwd }: Place, id: string | undefined): Pr
   const local = GoalFolder.ids(home)
     .filter(matches)
     .map((known) => new GoalFolder(home, known))
-    .filter((folder) => folder.readGoal());
+    .filter(hasState);
   const found: Found[] = local.length > 0 ? local : (await otherHostsGoals(home)).filter((view) => matches(view.id));
   const only = found.find((goal) => goal.id === prefix) ?? (found.length === 1 ? found[0] : undefined);
   if (only) return only;

@@ -5,8 +5,9 @@ import { addGrant } from '../../activities/home/grants.js';
 import { Mandate } from '../../activities/home/mandate.js';
 import { keepReserve } from '../../activities/home/reserve.js';
 import type { Terms } from '../../activities/home/terms.js';
+import { UserError } from '../../activities/system/user-error.js';
 import { newGoal } from '../../workflows/goal.js';
-import { clearGoal } from './clear.js';
+import { clearGoal, WORKER_IS_SILENT } from './clear.js';
 import { announce } from './deliver.js';
 import { goalIn } from './status.js';
 import { newestGoal, setNewestGoal, withWorkspaceLock } from './workspace.js';
@@ -23,7 +24,8 @@ export function startGoal(
     keepReserve(home);
     const previous = newestGoal(home, terms.workspace);
     const replaced = previous && goalIn(previous).endedAt === null ? previous : undefined;
-    if (replaced) await clearGoal(replaced, 'replace');
+    if (replaced && !(await clearGoal(replaced, 'replace')))
+      throw new UserError(`Goal ${replaced.id} was ended, but no new one was started. ${WORKER_IS_SILENT}`);
 
     const folder = new GoalFolder(home, newId(home, terms));
     folder.create();

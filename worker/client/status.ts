@@ -1,5 +1,6 @@
 import { GoalFolder } from '../../activities/home/goal-folder.js';
 import { currentGoal, type View, viewOf } from '../../activities/home/view.js';
+import { errorMessage } from '../../activities/system/files.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { ended, TERMINATED } from '../../workflows/after-grants.js';
 import type { Goal } from '../../workflows/goal.js';
@@ -7,11 +8,14 @@ import { hasEnded } from '../../workflows/status.js';
 import { pidOf } from '../stack/layout.js';
 import { usesCluster } from '../stack/target.js';
 import { type Found, otherHostsGoals } from './find.js';
+import { hasState } from './workspace.js';
 
 export function goalIn(folder: GoalFolder): Goal {
-  const goal = currentGoal(folder);
-  if (goal) return goal;
-  throw new UserError(`The data of goal ${folder.id} has been deleted.`);
+  return reading(folder, () => {
+    const goal = currentGoal(folder);
+    if (goal?.brief) return goal;
+    throw new Error('state.json holds no goal');
+  });
 }
 
 /**
@@ -19,7 +23,8 @@ export function goalIn(folder: GoalFolder): Goal {
  * status query, works with the stack down, and is the one account that a message to Temporal cannot forge.
  */
 export function localView(folder: GoalFolder): View {
-  return viewOf(folder, goalIn(folder), pidOf(folder.home, 'worker') ?? null);
+  const goal = goalIn(folder);
+  return reading(folder, () => viewOf(folder, goal, pidOf(folder.home, 'worker') ?? null));
 }
 
 export async function readView(home: string, found: Found): Promise<View> {
@@ -33,18 +38,37 @@ export async function readView(home: string, found: Found): Promise<View> {
   return isRunning ? view : viewOf(found, ended(goalIn(found), TERMINATED, Date.now()), null);
 }
 
-/** Active first, then newest first. */
-export async function listViews(home: string): Promise<View[]> {
-  const workerPid = pidOf(home, 'worker') ?? null;
-  const local = GoalFolder.ids(home).flatMap((id) => {
-    const folder = new GoalFolder(home, id);
-    const goal = currentGoal(folder);
-    return goal ? [viewOf(folder, goal, workerPid)] : [];
+/** Newest first. A goal that cannot be read is left out, with a warning. */
+export function localViews(home: string, warn: (problem: string) => void): View[] {
+  const folders = GoalFolder.ids(home).map((id) => new GoalFolder(home, id));
+  const views = folders.filter(hasState).flatMap((folder) => {
+    try {
+      return [localView(folder)];
+    } catch (error) {
+      warn(errorMessage(error));
+      return [];
+    }
   });
-  const views = [...local, ...(await otherHostsGoals(home))];
+  return views.sort((a, b) => b.startedAt - a.startedAt);
+}
+
+/** Active first, then newest first. */
+export async function listViews(home: string, warn: (problem: string) => void): Promise<View[]> {
+  const views = [...localViews(home, warn), ...(await otherHostsGoals(home))];
   return views.sort((a, b) => Number(hasEnded(a.state)) - Number(hasEnded(b.state)) || b.startedAt - a.startedAt);
 }
 
 export function mayHaveServer(home: string): boolean {
   return pidOf(home, 'server') !== undefined || usesCluster(home, process.env);
+}
+
+function reading<T>(folder: GoalFolder, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!hasState(folder)) throw new UserError(`The data of goal ${folder.id} has been deleted.`);
+    throw new UserError(
+      `The state in ${folder.path} cannot be read: ${errorMessage(error)}. Put back a copy, or delete the goal with \`goal prune ${folder.id}\`.`,
+    );
+  }
 }

@@ -43,8 +43,11 @@ export function withWorkspaceLock<T>(home: string, workspace: string, work: () =
 export function newestGoal(home: string, workspace: string): GoalFolder | undefined {
   const id = readJson<string>(join(recordOf(home, workspace), 'newest.json'));
   const folder = id === undefined ? undefined : new GoalFolder(home, id);
-  return folder && existsSync(folder.file('state.json')) ? folder : undefined;
+  return folder && hasState(folder) ? folder : undefined;
 }
+
+/** A goal's state is written last and deleted first. */
+export const hasState = (folder: GoalFolder): boolean => existsSync(folder.file('state.json'));
 
 export function setNewestGoal(folder: GoalFolder, workspace: string): void {
   const record = recordOf(folder.home, workspace);
