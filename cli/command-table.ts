@@ -181,6 +181,8 @@ export const COMMANDS: CommandSpec[] = [
     {
       usage: 'prune [ID]',
       summary: "delete ended goals' data",
+      details:
+        "Delete ended goals' data, and the package caches if no goal is active. It says what would go, and asks.",
       options: { '--older-than <D>': 'only goals that ended this long ago', '-y, --yes': 'do not ask' },
       load: async () => (await import('./commands/prune.js')).prune,
     },

@@ -2,7 +2,14 @@ import { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { View } from '../../activities/home/view.js';
 import { wrongState } from '../../worker/client/control.js';
 import { findFolder } from '../../worker/client/find.js';
-import { deleteGoal, sizesOf, viewIfReadable } from '../../worker/client/prune.js';
+import {
+  CACHES,
+  deleteGoal,
+  deleteIdleCaches,
+  hasIdleCaches,
+  sizeOf,
+  viewIfReadable,
+} from '../../worker/client/prune.js';
 import { localViews } from '../../worker/client/status.js';
 import { count } from '../../workflows/words.js';
 import type { Invocation } from '../invocation.js';
@@ -12,27 +19,32 @@ import { listText } from '../views/list.js';
 import { print, printJson, remark } from '../views/terminal.js';
 
 export async function prune(invocation: Invocation<{ olderThan?: string; yes?: boolean }>): Promise<void> {
+  const { home, args } = invocation;
   const { olderThan, yes, json } = invocation.options;
   const endedBy = Date.now() - (olderThan === undefined ? 0 : parseFrom('--older-than', olderThan, durationMs));
   const folders = await candidates(invocation, endedBy);
-  const bytes = await sizesOf(folders);
+  const caches = args[0] === undefined && olderThan === undefined && hasIdleCaches(home);
+  const bytes = await sizeOf(home, [...folders.map(({ id }) => `goals/${id}`), ...(caches ? [CACHES] : [])]);
+  const also = caches ? ', and the package caches' : '';
   if (!json) {
-    if (folders.length === 0) return remark(`There is no ${olderThan ? 'goal that old' : 'ended goal'} to delete.`);
+    if (folders.length === 0 && !caches)
+      return remark(`There is no ${olderThan ? 'goal that old' : 'ended goal'} to delete.`);
     const views = folders.flatMap((folder) => viewIfReadable(folder) ?? []);
     if (views.length > 0) print(listText(views));
     remark(
-      `This deletes the journals and checkpoints of ${count(folders.length, 'goal')} (${(bytes / 1e6).toFixed(1)} MB): no more logs, diff, restore or resume. No workspace is touched.`,
+      `This deletes the journals and checkpoints of ${count(folders.length, 'goal')}${also} (${(bytes / 1e6).toFixed(1)} MB): no more logs, diff, restore or resume. No workspace is touched.`,
     );
   }
   const isAgreed = yes || (!json && canPrompt() && /^y(es)?$/i.test((await prompt('Delete them? [y/N] ')) ?? ''));
   if (!isAgreed) {
-    if (json) printJson({ goals: folders.map(({ id }) => id), bytes, deleted: false });
+    if (json) printJson({ goals: folders.map(({ id }) => id), caches, bytes, deleted: false });
     return remark('Nothing was deleted. Add --yes to delete them without being asked.');
   }
   const deleted: string[] = [];
   for (const folder of folders) if (await deleteGoal(folder)) deleted.push(folder.id);
-  if (json) printJson({ goals: deleted, bytes, deleted: true });
-  else remark(`Deleted ${count(deleted.length, 'goal')}.`);
+  if (caches) await deleteIdleCaches(home);
+  if (json) printJson({ goals: deleted, caches, bytes, deleted: true });
+  else remark(`Deleted ${count(deleted.length, 'goal')}${also}.`);
 }
 
 /** A goal that cannot be read may not have ended, so it goes only when it is named. */

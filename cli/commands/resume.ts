@@ -1,9 +1,11 @@
 import { Mandate } from '../../activities/home/mandate.js';
 import { withChanges } from '../../activities/home/terms.js';
+import { clearGoal } from '../../worker/client/clear.js';
 import { findFolder } from '../../worker/client/find.js';
 import { assertResumable, resumeGoal } from '../../worker/client/resume.js';
-import { localView } from '../../worker/client/status.js';
+import { goalIn, localView, readView } from '../../worker/client/status.js';
 import { ensureStack } from '../../worker/stack/stack.js';
+import { hasEnded, isRunning } from '../../workflows/status.js';
 import type { Invocation } from '../invocation.js';
 import { callerSettings } from '../settings/caller.js';
 import { loadConfig } from '../settings/config.js';
@@ -22,10 +24,18 @@ export async function resume(invocation: Invocation): Promise<void> {
   const { models } = await loadConfig(home, terms.workspace);
   const changes = { ...given, models: { ...terms.models, ...models } };
   assertPriced(withChanges(terms, changes));
-  await assertResumable(folder, changes);
-  const caller = await callerSettings();
-  await ensureStack(home, { env: process.env, say: remark, workspace: terms.workspace });
-  await resumeGoal(folder, changes, caller);
+  const startStack = (): Promise<void> =>
+    ensureStack(home, { env: process.env, say: remark, workspace: terms.workspace });
+  const { state, workerPid } = await readView(home, folder);
+  // It was terminated while no worker was there to record it.
+  if (hasEnded(state) && goalIn(folder).endedAt === null) await clearGoal(folder);
+  if (isRunning(state) && workerPid === null && Object.keys(given).length === 0) await startStack();
+  else {
+    await assertResumable(folder, changes);
+    const caller = await callerSettings();
+    await startStack();
+    await resumeGoal(folder, changes, caller);
+  }
   const view = localView(folder);
   confirm(view, `Resumed goal ${view.id}, which is now ${view.state}. Caps: ${capsText(view.caps)}.`, options.json);
 }

@@ -25,7 +25,9 @@ export async function typedCondition(
 ): Promise<string | undefined> {
   if (file === undefined) return argument;
   if (argument !== undefined) throw new UserError('Give the condition as an argument or with --file, not both.');
-  return readText(file === '-' ? file : resolve(cwd, file), MOST_BYTES);
+  const text = await readText(file === '-' ? file : resolve(cwd, file), MOST_BYTES);
+  if (text.trim() === '') throw new UserError(`--file ${file} gave no text. Write the condition in it.`);
+  return text;
 }
 
 /** Words of the user's that go to a model: tidied, within the limit, and without the secrets of their shell. */

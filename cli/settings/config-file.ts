@@ -1,19 +1,21 @@
 import { dirname } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
-import { validateAllowPattern } from '../../activities/guard/allow.js';
 import type { UserRule } from '../../activities/guard/types.js';
 import type { ModelFacts } from '../../activities/home/terms.js';
 import { UserError } from '../../activities/system/user-error.js';
-import { type Flags, SETTING_NAMES, settingOf } from './catalog.js';
+import { type Flags, keyOf, SETTING_NAMES, settingOf } from './catalog.js';
 import type { Config } from './config.js';
-import { parseSettings } from './parse.js';
+import { allowPattern, parseSettings } from './parse.js';
 import { readText } from './text-file.js';
 import { Table } from './toml-table.js';
-import { dollarAmount, someText, wholeNumber } from './values.js';
+import { dollarAmount, ODD_SPACE, someText, wholeNumber } from './values.js';
 
 const MOST_BYTES = 1024 * 1024;
-/** A check belongs to one project. */
 const SETTINGS = SETTING_NAMES.filter((name) => name !== 'check');
+const PER_PROJECT = { check: 'a check belongs to one project, so give it with --check' };
+const TOP_ONLY = Object.fromEntries(
+  SETTINGS.map((name) => [name, `${keyOf(name)} belongs at the top, above the first [table]`]),
+);
 const MODEL_KEYS = [
   'input',
   'output',
@@ -26,14 +28,19 @@ const MODEL_KEYS = [
 
 export async function readConfigFile(path: string): Promise<Config> {
   const text = await readText(path, MOST_BYTES);
-  const top = new Table(path, text.split('\n'), parseToml(path, text), 0).withKeys([...SETTINGS, 'models', 'guard']);
+  const top = new Table(path, text.split('\n'), parseToml(path, text), 0).withKeys(
+    [...SETTINGS, 'models', 'guard'],
+    PER_PROJECT,
+  );
   const typed: Flags = {};
   for (const name of SETTINGS) typed[name] = settingOf(name).repeats ? top.list(name) : top.single(name);
   const models = top.table('models');
   return {
     settings: parseSettings(typed, (name) => top.sourceOf(name), dirname(path)),
-    models: Object.fromEntries(models.keys().map((name) => [name, modelIn(models.table(name).withKeys(MODEL_KEYS))])),
-    rules: top.table('guard').withKeys(['rules']).tables('rules').map(ruleIn),
+    models: Object.fromEntries(
+      models.keys().map((name) => [name, modelIn(models.table(name).withKeys(MODEL_KEYS, TOP_ONLY))]),
+    ),
+    rules: top.table('guard').withKeys(['rules'], TOP_ONLY).tables('rules').map(ruleIn),
   };
 }
 
@@ -43,9 +50,10 @@ function parseToml(path: string, text: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
-    throw new UserError(
-      `${path}, line ${error.line} is not valid TOML: ${cause}. Text goes in straight quotes, as in max_time = "2h".`,
-    );
+    const mend = ODD_SPACE.test(text.split('\n')[error.line - 1] ?? '')
+      ? 'It holds a no-break or other unusual space: type it again.'
+      : 'Text goes in straight quotes, as in max_time = "2h".';
+    throw new UserError(`${path}, line ${error.line} is not valid TOML: ${cause}. ${mend}`);
   }
 }
 
@@ -71,9 +79,8 @@ function modelIn(model: Table): ModelFacts {
 }
 
 function ruleIn(table: Table): UserRule {
-  const rule = table.withKeys(['pattern', 'reason']);
-  const pattern = rule.parse('pattern', someText);
+  const rule = table.withKeys(['pattern', 'reason'], TOP_ONLY);
+  const pattern = rule.parse('pattern', allowPattern);
   if (pattern === undefined) throw rule.fault('a rule needs a pattern, such as "make deploy *"');
-  rule.parse('pattern', validateAllowPattern);
   return { pattern, reason: rule.parse('reason', someText) ?? `run ${pattern}` };
 }

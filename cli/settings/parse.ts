@@ -9,6 +9,7 @@ import { type Flags, flagOf, SETTING_NAMES, SETTINGS, type SettingName, settingO
 import {
   dollarAmount,
   durationMs,
+  ODD_SPACE,
   oneOf,
   orNone,
   parseFrom,
@@ -89,7 +90,9 @@ function commandTimeout(text: string): number {
   return Math.min(orNone(durationMs)(text) ?? Infinity, 2 ** 31 - 1);
 }
 
-function allowPattern(text: string): string {
+export function allowPattern(text: string): string {
+  // Pasted from a page, it would look right and never match.
+  if (ODD_SPACE.test(text.trim())) throw new UserError('it holds a no-break or other unusual space. Type it again');
   validateAllowPattern(text.trim());
   return text.trim();
 }

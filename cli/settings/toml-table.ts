@@ -16,11 +16,14 @@ export class Table {
     return Object.keys(this.values);
   }
 
-  withKeys(names: readonly string[]): this {
+  /** `misplaced` explains keys that have a meaning, but not here. */
+  withKeys(names: readonly string[], misplaced: Record<string, string> = {}): this {
     for (const key of this.keys()) {
       if (this.keys().some((other) => other !== key && bare(other) === bare(key)))
         throw this.fault(`${key} is given twice`, key);
       if (names.some((name) => bare(name) === bare(key))) continue;
+      const [, explanation] = Object.entries(misplaced).find(([name]) => bare(name) === bare(key)) ?? [];
+      if (explanation) throw this.fault(explanation, key);
       throw this.fault(
         `there is no key "${key}" here. The nearest is "${closest(key.toLowerCase(), names.map(keyOf))}"`,
         key,
@@ -81,9 +84,12 @@ export class Table {
   private lineOf(name: string, from = this.firstLine): number {
     const key = this.written(name).replace(/\W/g, '\\$&');
     const naming = new RegExp(`^[^#]*?(?:^|[\\s.[{,])["']?${key}["']?\\s*[=.\\]]`);
-    const line = this.lines.findIndex((text, index) => index >= from && naming.test(text));
+    const line = this.lines.findIndex((text, index) => index >= from && naming.test(withoutTexts(text)));
     return line === -1 ? this.firstLine : line;
   }
 }
+
+/** A text value could hold what looks like a key. */
+const withoutTexts = (line: string): string => line.replace(/=\s*(?:"(?:[^"\\]|\\.)*"|'[^']*')/g, '=');
 
 const bare = (key: string): string => key.toLowerCase().replace(/[-_]/g, '');

@@ -4,7 +4,10 @@ import { UserError } from '../../activities/system/user-error.js';
 const UNIT = '(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|wks?|weeks?)';
 const DURATION = new RegExp(`^(?:(?:\\d+(?:\\.\\d+)?|\\.\\d+) ?${UNIT}(?![a-z])(?:,? ?(?:and )?))+$`);
 const LONGEST_MS = 10 * 365 * 86_400_000;
+const LONGEST_VALUE = 100;
 const SCALE: Record<string, number> = { k: 1e3, m: 1e6, b: 1e9 };
+
+export const ODD_SPACE = /[^\S \t\n]|\u200b/;
 
 /** Each parser takes a value as people type it, and throws what was wanted instead. */
 export type Parser<Value> = (text: string) => Value;
@@ -44,7 +47,7 @@ export function turnNumber(text: string): number {
 }
 
 export function orNone<Value>(parse: Parser<Value>): Parser<Value | null> {
-  return (text) => (normal(text) === 'none' ? null : parse(text));
+  return (text) => (text.trim().toLowerCase() === 'none' ? null : parse(text));
 }
 
 export function oneOf<Word extends string>(words: readonly Word[]): Parser<Word> {
@@ -79,7 +82,8 @@ export function parseFrom<Value>(source: string, text: string, parse: Parser<Val
 }
 
 function normal(text: string): string {
-  return text.slice(0, 100).normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ');
+  if (text.length > LONGEST_VALUE) throw new UserError('it is too long');
+  return text.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ');
 }
 
 /** A comma before one or two digits can only be a decimal one. */

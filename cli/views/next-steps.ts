@@ -58,7 +58,12 @@ function toContinue({ state, caps, turns, usage, elapsedMs }: View): Step[] {
     case 'turn_cap':
       return [[`resume ID --max-turns ${turns * 2 || 1}`, 'go on']];
     case 'time_cap':
-      return [[`resume ID --max-time ${duration(Math.ceil(elapsedMs / 30_000) * 60_000).replace(' ', '')}`, 'go on']];
+      return [
+        [
+          `resume ID --max-time ${duration(Math.max(1, Math.round(elapsedMs / 30_000)) * 60_000).replace(' ', '')}`,
+          'go on',
+        ],
+      ];
     case 'cost_cap': {
       const cost = caps.costUsd === null ? '' : ` --max-cost ${Math.ceil(Math.max(usage.costUsd, caps.costUsd) * 2)}`;
       const tokens = caps.tokens === null ? '' : ` --max-tokens ${caps.tokens * 2}`;

@@ -20,6 +20,12 @@ export function titleOf({ condition, checks }: Pick<Status, 'condition' | 'check
   return condition || `Pass: ${checks.map(({ command }) => command).join(', ')}`;
 }
 
+/** What is missing, less what the reason has already said. */
+export function beyond(reason: string, missing: string): string {
+  if (reason.includes(missing)) return '';
+  return missing.startsWith(reason) ? missing.slice(reason.length).trim() : missing;
+}
+
 export function capsText({ turns, timeMs, costUsd, tokens, stall }: Caps): string {
   return [
     turns === null ? 'no turn cap' : count(turns, 'turn'),

@@ -4,6 +4,7 @@ import { dollars } from '../../workflows/words.js';
 import { nextSteps } from './next-steps.js';
 import {
   activityOf,
+  beyond,
   changeLines,
   checkRows,
   criteriaRows,
@@ -30,7 +31,7 @@ export function statusText(view: View): string {
     ...criteriaRows(view.criteria),
     ...checkRows(view.checks),
     ['Reason', reason && visible(reason)],
-    ['Missing', missing && !reason?.includes(missing) && visible(missing)],
+    ['Missing', missing && visible(beyond(reason ?? '', missing))],
     [
       'Stall',
       strikes > 1 && !hasEnded(state) && `${strikes} rounds with no progress${caps.stall ? `, of ${caps.stall}` : ''}`,

@@ -3,6 +3,7 @@ import type { Grant } from '../../activities/home/grants.js';
 import type { Entry } from '../../activities/journal/entries.js';
 import { checkResultText } from '../../workflows/judge.js';
 import { oneLine } from '../../workflows/words.js';
+import { beyond } from './parts.js';
 import { paint, type Style } from './terminal.js';
 import { visible } from './visible.js';
 
@@ -78,9 +79,10 @@ function linesOf(entry: Entry): Line[] {
       ];
     case 'evaluation': {
       const { outcome, reason, missing } = entry.ruling;
+      const news = beyond(reason, missing);
       return [
         [outcome === 'met' ? 'green' : 'red', `verdict on turn ${entry.evaluation.turn}: ${outcome}. ${reason}`],
-        ['dim', reason.includes(missing) ? '' : `missing: ${missing}`],
+        ['dim', news ? `missing: ${news}` : ''],
       ];
     }
     case 'ended':

@@ -1,20 +1,32 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
-import type { GoalFolder } from '../../activities/home/goal-folder.js';
+import { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { View } from '../../activities/home/view.js';
 import { announce } from './deliver.js';
 import { localView } from './status.js';
-import { withWorkspaceLock } from './workspace.js';
+import { hasState, withWorkspaceLock } from './workspace.js';
+
+export const CACHES = 'packages';
 
 /** The system's own tools, which follow no symlink that a goal left in its private /tmp. */
 const system = execa({ env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' }, extendEnv: false, reject: false });
 
-/** In bytes. */
-export async function sizesOf(folders: readonly GoalFolder[]): Promise<number> {
-  const [first] = folders;
-  if (!first) return 0;
-  const { stdout } = await system('du', ['-skc', ...folders.map(({ id }) => id)], { cwd: `${first.home}/goals` });
+/** In bytes. `paths` are relative to the home. */
+export async function sizeOf(home: string, paths: readonly string[]): Promise<number> {
+  if (paths.length === 0) return 0;
+  const { stdout } = await system('du', ['-skc', ...paths], { cwd: home });
   return (Number.parseInt(stdout.split('\n').at(-1) ?? '', 10) || 0) * 1024;
+}
+
+/** The package caches are shared, so they can go only while no goal is active. */
+export function hasIdleCaches(home: string): boolean {
+  const folders = GoalFolder.ids(home).map((id) => new GoalFolder(home, id));
+  return existsSync(join(home, CACHES)) && folders.filter(hasState).every((folder) => viewIfReadable(folder)?.endedAt);
+}
+
+export async function deleteIdleCaches(home: string): Promise<void> {
+  if (hasIdleCaches(home)) await removeTree(join(home, CACHES));
 }
 
 /** Undefined for a goal whose state is damaged. */
@@ -42,13 +54,17 @@ export async function deleteGoal(folder: GoalFolder): Promise<boolean> {
   });
 }
 
-async function remove(folder: GoalFolder): Promise<void> {
+function remove(folder: GoalFolder): Promise<void> {
   rmSync(folder.file('state.json'), { force: true });
+  return removeTree(folder.path);
+}
+
+async function removeTree(path: string): Promise<void> {
   try {
-    rmSync(folder.path, { recursive: true, force: true });
+    rmSync(path, { recursive: true, force: true });
   } catch {
     // Some tools leave read-only folders behind.
-    await system('chmod', ['-R', 'u+rwX', folder.path]);
-    rmSync(folder.path, { recursive: true, force: true });
+    await system('chmod', ['-R', 'u+rwX', path]);
+    rmSync(path, { recursive: true, force: true });
   }
 }

@@ -13,6 +13,7 @@ import { goalIn } from './status.js';
 import { newestGoal, setNewestGoal, withWorkspaceLock } from './workspace.js';
 
 const SLUG_CHARS = 20;
+const FILLERS = new Set('a all an and are every in is of the to'.split(' '));
 
 /** Starts a goal, once the workspace's active one, if any, has stopped. */
 export function startGoal(
@@ -48,6 +49,6 @@ function newId(home: string, terms: Terms): string {
 }
 
 function slugOf(text: string): string {
-  const words = text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const words = (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).filter((word) => !FILLERS.has(word));
   return `${words.join('-')}-`.slice(0, SLUG_CHARS + 1).replace(/-?[^-]*$/, '');
 }

@@ -8,7 +8,7 @@ import { withLock } from '../../activities/system/lock.js';
 import { UserError } from '../../activities/system/user-error.js';
 
 export function realFolder(path: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(path);
+  if (existsSync(path) && statSync(path).isDirectory()) return realpathSync(path);
   throw new UserError(`There is no folder ${path}. Give -C the path of your project.`);
 }
 
