@@ -1,0 +1,105 @@
+import { stripVTControlCharacters } from 'node:util';
+import { afterAll, afterEach, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import stringWidth from 'string-width';
+import type { View } from '../../../activities/home/view.js';
+import { newGoal } from '../../../workflows/goal.js';
+import { statusOf } from '../../../workflows/status.js';
+
+const { stdout, env } = process;
+const real = { isTTY: stdout.isTTY, columns: stdout.columns };
+Object.assign(stdout, { isTTY: true, columns: 80 });
+Object.assign(env, { TERM: 'xterm', NO_COLOR: '' });
+afterEach(() => void (env.NO_COLOR = ''));
+afterAll(() => void Object.assign(stdout, real));
+
+// Imported only now, since the layout libraries are loaded for a terminal alone.
+const { statusText } = await import('../../../cli/views/status.js');
+const { listText } = await import('../../../cli/views/list.js');
+const { livePanel } = await import('../../../cli/views/live.js');
+const { visibleJson } = await import('../../../cli/views/visible.js');
+
+const SEEDED = { seed: 2, numRuns: 60 };
+const PIECES = [
+  '\x1b[2J',
+  '\x1b]52;c;eA==\x07',
+  '\x9b',
+  '\r',
+  '\b',
+  '\u202e',
+  '\n',
+  '\t',
+  ' '.repeat(70),
+  '漢字',
+  '😀',
+];
+const hostile = fc.string({ unit: fc.constantFrom(...PIECES, 'word ', 'x'.repeat(90), '\nRuns '), minLength: 1 });
+
+function viewWith(text: string, more: Partial<View> = {}): View {
+  const caps = { turns: 25, timeMs: 60_000, costUsd: 50, tokens: null, stall: 4 };
+  const texts = { condition: text, checks: [text], workspace: `/${text}`, model: 'm', evaluatorModel: 'e' };
+  const approval = { id: 'a', category: 'Publishing', operation: text, scope: text, command: text, cwd: text };
+  return {
+    ...statusOf(newGoal('abc123-x', { kind: 'goal', caps, everyMs: null, revision: 1, ...texts }, 0), 1000),
+    reason: text,
+    criteria: [{ id: 'C1', kind: 'end_state', text, met: false, evidence: [] }],
+    pending: { kind: 'approval', outsideSandbox: true, ...approval },
+    doing: { what: text, since: 0 },
+    aftermath: { changes: null, outside: [text] },
+    workerPid: 1,
+    host: null,
+    ...more,
+  };
+}
+
+function screens(text: string): string {
+  const view = viewWith(text);
+  const remote = viewWith(text, { state: 'needs_approval', host: text, turns: 2000 });
+  return [statusText(view), statusText(remote), listText([view, remote]), livePanel(view, 'hint')].join('\n');
+}
+
+test('under NO_COLOR no control reaches the terminal, whatever the text', () => {
+  env.NO_COLOR = '1';
+  fc.assert(
+    fc.property(hostile, (text) => expect(screens(text)).not.toMatch(/[^\P{Cc}\n]|\u202e/u)),
+    SEEDED,
+  );
+});
+
+test('every line fits 80 columns, and no text can pass for a label', () => {
+  fc.assert(
+    fc.property(hostile, (text) => {
+      const shown = stripVTControlCharacters(screens(text));
+      expect(shown.split('\n').filter((line) => stringWidth(line) > 80)).toEqual([]);
+      expect(shown.match(/^Runs /gm)).toHaveLength(2);
+    }),
+    SEEDED,
+  );
+});
+
+test('JSON keeps the text, and has no raw control', () => {
+  fc.assert(
+    fc.property(hostile, (text) => {
+      expect(JSON.parse(visibleJson(`${text}\u{e0041}`))).toBe(`${text}\u{e0041}`);
+      expect(visibleJson(text)).not.toMatch(/\p{Cc}|\u202e/u);
+    }),
+    SEEDED,
+  );
+});
+
+test('a terminal gets colour, and a control is spelled out', () => {
+  const shown = statusText(viewWith('a\x1b[2Jb'));
+
+  expect(shown).toContain('\x1b[36mworking');
+  expect(shown).toContain(String.raw`a\x1b[2Jb`);
+});
+
+test.each<[Partial<View>, string]>([
+  [{ state: 'turn_cap', turns: 25 }, 'goal resume abc123 --max-turns 50'],
+  [{ state: 'time_cap', elapsedMs: 45 * 60_000 + 20 }, 'goal resume abc123 --max-time 1h30m'],
+  [{ state: 'cost_cap' }, 'goal resume abc123 --max-cost 100'],
+  [{ state: 'needs_approval' }, 'goal approve abc123'],
+  [{ workerPid: null }, 'goal up'],
+])('the first next step for %j is `%s`', (more, command) => {
+  expect(stripVTControlCharacters(statusText(viewWith('x', more)))).toContain(`Next       ${command}  `);
+});

@@ -1,0 +1,66 @@
+import { delimiter, join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { bash, gate, jsonOf, processesIn, type Status, text, turns, useStack, wait } from '../support/e2e.js';
+
+const scenario = useStack();
+
+test('two starts at once, on a cold machine and in one workspace, leave one stack and one active goal', async () => {
+  const { start, goal, stack } = await scenario({ work: gate().hold(text('Never.')) });
+
+  const [first, second] = await Promise.all([start('one'), start('two')]);
+
+  const goals = await jsonOf<Status[]>(goal('list', '--json'));
+  expect(goals.map(({ state }) => state)).toEqual(['working', 'replaced']);
+  expect(first.workerPid).toBe(second.workerPid);
+  const commands = processesIn(stack.root).map(({ command }) => command);
+  for (const part of ['start-dev', 'supervisor-main.js', 'worker/main.js'])
+    expect(commands.filter((command) => command.includes(part))).toHaveLength(1);
+});
+
+test('two goals on one worker each have the key and the PATH of their own shell', async () => {
+  const run = async (name: string) => {
+    const { workspace, stack, goalWith, model, status } = await scenario({
+      files: { 'bin/who': `#!/bin/sh\necho ${name}\n` },
+      work: turns([bash('who > answer')]),
+    });
+    const PATH = [join(workspace.path, 'bin'), stack.env.PATH].join(delimiter);
+    await goalWith({ env: { PATH, ANTHROPIC_API_KEY: `sk-ant-${name}-key` } }, 'start', 'x', '--wait');
+    expect(workspace.read('answer')).toBe(`${name}\n`);
+    expect(new Set(model.requests.map(({ key }) => key))).toEqual(new Set([`sk-ant-${name}-key`]));
+    return (await status()).workerPid;
+  };
+
+  const [left, right] = await Promise.all([run('left'), run('right')]);
+
+  expect(left).toBe(right);
+});
+
+test('with the stack down, status still answers, and the goal goes on after up', async () => {
+  const held = gate();
+  const { start, goal, status, stack, workspace, model, eventually } = await scenario({
+    work: turns([bash('echo once >> log'), wait(2), held.hold(bash('echo after >> log'))]),
+  });
+  await start('x');
+  await eventually('the wait', () => model.requestsOf('work').length > 1);
+
+  await goal('down');
+
+  expect(await status()).toMatchObject({ endedAt: null, workerPid: null });
+  expect((await goal()).stdout).toMatch(/No worker is alive.*Next +goal up/s);
+  expect(processesIn(stack.root)).toEqual([]);
+
+  held.release();
+  await stack.up();
+
+  expect((await goal('watch')).exitCode).toBe(0);
+  expect(workspace.read('log')).toBe('once\nafter\n');
+});
+
+test('resume brings back a running goal that has no worker', async () => {
+  const { start, goal, status } = await scenario({ work: turns([wait(600)]) });
+  await start('x');
+  await goal('down');
+
+  expect(await goal('resume')).toMatchObject({ exitCode: 0 });
+  expect(await status()).toMatchObject({ endedAt: null, workerPid: expect.any(Number) });
+});

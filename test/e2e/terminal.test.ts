@@ -1,0 +1,45 @@
+import { expect, test } from '@jest/globals';
+import { askUser, bash, gate, processesWith, text, turns, useStack } from '../support/e2e.js';
+import { inTerminal } from '../support/terminal.js';
+
+const scenario = useStack();
+
+test('--wait puts a question and an approval to the user, and goes on', async () => {
+  const scene = await scenario({ work: turns([askUser('Which port?'), bash('npm publish'), bash('echo done')]) });
+  const terminal = inTerminal(scene, 'goal start x --wait');
+
+  await terminal.shows('Your answer');
+  terminal.type('8080\n');
+  await terminal.shows('Proceed?');
+  terminal.type('no, not today\n');
+
+  expect(await terminal.exitCode).toBe(0);
+  expect(terminal.text()).toMatch(/Question +Which port\?.*Command +npm publish.*Turn 1 +met/s);
+  expect(scene.model.requestsOf('work').at(-1)?.text).toMatch(/8080.*not today/s);
+});
+
+test('start stays until it has shown the criteria and the baseline', async () => {
+  const scene = await scenario({ work: gate().hold(text('Never.')) });
+  const terminal = inTerminal(scene, 'goal start x --check false --protect tset 2>remarks');
+
+  expect(await terminal.exitCode).toBe(0);
+  expect(terminal.text()).toMatch(/Caps +25 turns.*Criteria +○ C1.*Baseline +✗ false.*Next +goal watch/s);
+  expect(scene.workspace.read('remarks').split('\n')).toEqual([
+    `--protect "tset" matches no file. Patterns start at ${scene.workspace.path}.`,
+    expect.stringMatching(/^After a reboot .* that\.$/),
+    '',
+  ]);
+});
+
+test('closing the terminal never stops a goal', async () => {
+  const held = gate();
+  const scene = await scenario({ work: turns([held.hold(bash('echo done'))]) });
+  const terminal = inTerminal(scene, 'goal start outlives-its-terminal --wait');
+  await held.reached;
+
+  terminal.close();
+  await scene.eventually('the command to go', () => processesWith('outlives-its-terminal').length === 0);
+  held.release();
+
+  expect((await scene.goal('watch')).exitCode).toBe(0);
+});
