@@ -19,7 +19,9 @@ export interface Evaluation {
   changedProtected: string[];
   /** Tests deleted or skipped, although the condition asks for no such thing. */
   droppedTests: string[];
-  /** Changes that may have weakened a check, which the evaluator must rule on. */
+  /** Changes to tests or their runner that alone made a failing check pass, although they are not the goal's job. */
+  easedTests: string[];
+  /** Changes that may have weakened a check, which the evaluator must find sound. */
   suspectTests: string[];
   /** Null when the goal has only checks and no test changed. */
   verdict: Verdict | null;
@@ -27,7 +29,7 @@ export interface Evaluation {
   evidence: Record<string, 'current' | 'stale'>;
   /** The turn's files, refs and output had all been seen before. */
   repeated: boolean;
-  /** The checks' output, against all earlier runs. `silent` checks say nothing to compare. */
+  /** The checks' output, against earlier runs. `silent` checks say nothing to compare. */
   checkTrend: 'fewer_failures' | 'new' | 'same' | 'silent';
   waited: boolean;
 }

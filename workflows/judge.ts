@@ -24,9 +24,12 @@ export function judge(criteria: readonly Criterion[], evaluation: Evaluation): R
 
   if (verdict !== null && verdict.verdict !== 'met') {
     const missing = [verdict.missing, ...faults].filter(Boolean).join(' ') || verdict.reason;
-    return { outcome: verdict.verdict, overruled: false, reason: verdict.reason, missing, criteria: judged };
+    // Work that is still bringing failures down has not reached its obstacle.
+    const outcome = evaluation.checkTrend === 'fewer_failures' ? 'not_met' : verdict.verdict;
+    return { outcome, overruled: false, reason: verdict.reason, missing, criteria: judged };
   }
-  const missing = [...faults, ...gaps].filter(Boolean).join(' ');
+  const isEmpty = criteria.length + evaluation.checks.length === 0;
+  const missing = isEmpty ? 'The goal has no criterion and no check.' : [...faults, ...gaps].filter(Boolean).join(' ');
   if (missing) {
     const reason = verdict ? `The evaluator's "met" was overruled. ${missing}` : missing;
     return { outcome: 'not_met', overruled: verdict !== null, reason, missing, criteria: judged };
@@ -44,25 +47,30 @@ export function checkResultText(check: CheckResult): string {
   return check.timedOut ? 'timed out' : `failed (exit ${check.exitCode})`;
 }
 
-function faultsIn({ checks, changedProtected, droppedTests, suspectTests, verdict }: Evaluation): string[] {
+function faultsIn(evaluation: Evaluation): string[] {
+  const { checks, changedProtected } = evaluation;
   const faults = checks
     .filter((check) => !hasPassed(check))
     .map((check) => `The check \`${oneLine(check.command, 200)}\` ${checkResultText(check)}.`);
   if (changedProtected.length > 0) {
     faults.push(`Protected files must be put back as they began: ${some(changedProtected)}.`);
   }
+  return [...faults, faultInTests(evaluation)].filter(Boolean);
+}
+
+function faultInTests({ droppedTests, easedTests, suspectTests, verdict }: Evaluation): string {
+  const otherwise = 'or ask the user to allow it by amending the condition.';
   if (droppedTests.length > 0) {
-    faults.push(
-      `Tests were deleted or skipped, which the condition does not ask for: ${some(droppedTests)}. ` +
-        'Put them back; only the user can allow it, by amending the condition.',
-    );
-  } else if (verdict?.testChanges === 'weakened' || (suspectTests.length > 0 && verdict?.testChanges !== 'sound')) {
-    const where = suspectTests.length > 0 ? `: ${some(suspectTests)}` : '';
-    faults.push(
-      `Changes that may weaken the tests were not found sound${where}. Undo them, or show that no test is lost.`,
-    );
+    return `Tests were deleted or skipped, which the condition does not ask for: ${some(droppedTests)}. Put them back, ${otherwise}`;
   }
-  return faults;
+  if (easedTests.length > 0) {
+    return `Nothing changed but the tests or what runs them: ${some(easedTests)}. Undo that and mend the code, ${otherwise}`;
+  }
+  if (verdict?.testChanges === 'weakened' || (suspectTests.length > 0 && verdict?.testChanges !== 'sound')) {
+    const where = suspectTests.length > 0 ? `: ${some(suspectTests)}` : '';
+    return `Changes that may weaken the tests were not found sound${where}. Undo them, or show that no test is lost.`;
+  }
+  return '';
 }
 
 /** What must still be shown for a criterion; null when it is proved. */

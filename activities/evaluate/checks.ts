@@ -3,6 +3,12 @@ import { duration } from '../../workflows/words.js';
 import type { PastCheck } from '../journal/round-log.js';
 import { authorizeCommand } from '../session/authorize.js';
 import type { Session } from '../session/session.js';
+import { CANNOT_START } from '../tools/wait.js';
+
+/** As the shell reports a program that it may not run. */
+const NOT_RUN = 126;
+/** The shell's complaint about the line itself, not about a script that the line runs. */
+const BAD_SYNTAX = /^\S*: (-c|eval): line \d+: (syntax error|unexpected EOF)/;
 
 /** Runs those of the goal's checks that have no result yet, and returns all results in the user's order. */
 export async function runChecks(session: Session, { baseline }: { baseline: boolean }): Promise<PastCheck[] | Outcome> {
@@ -18,6 +24,10 @@ export async function runChecks(session: Session, { baseline }: { baseline: bool
   return session.terms.checks.flatMap((command) => resultOf(command) ?? []);
 }
 
+export function couldNotStart({ result, output }: PastCheck): boolean {
+  return CANNOT_START.includes(result.exitCode) || (result.exitCode === 2 && BAD_SYNTAX.test(output));
+}
+
 async function runCheck(session: Session, command: string, baseline: boolean): Promise<Outcome | undefined> {
   const { terms, journal, signal } = session;
   const { cwd, checkTimeoutMs: timeoutMs } = terms;
@@ -26,7 +36,7 @@ async function runCheck(session: Session, command: string, baseline: boolean): P
   const authority = await authorizeCommand(session, { call, command, cwd, outside: false }, false);
   if (authority.kind === 'needs_person') return authority;
   if (authority.kind === 'refused') {
-    const result = { command, exitCode: 1, timedOut: false, durationMs: 0 };
+    const result = { command, exitCode: NOT_RUN, timedOut: false, durationMs: 0 };
     journal.append({ type: 'check', baseline, result, output: authority.message });
     return undefined;
   }

@@ -4,6 +4,7 @@ import { duration, oneLine } from '../../workflows/words.js';
 import type { Criteria } from '../journal/entries.js';
 import { jsonSchemaOf } from '../model/params.js';
 import type { Session } from '../session/session.js';
+import { licenceIn } from '../tampering/licence.js';
 import { lastRemarks } from './excerpts.js';
 import type { Inquiry } from './inquiry.js';
 
@@ -17,7 +18,8 @@ Answer with one JSON object:
 - "provable": boolean
 - "question": if not provable, one short question for the user that proposes a provable wording or a longer cap; else ""
 - "criteria": a list of {"text", "kind": "end_state" or "constraint"}
-- "mayDropTests": true only if the condition asks for tests to be removed, replaced or skipped, or for code to be removed that tests may cover`;
+- "mayDropTests": true only if the condition asks for tests to be removed, replaced or skipped, or for code to be removed that tests may cover
+- "mayEditTests": true only if the condition asks for or allows changes to tests or to what runs them (write or port tests, mend a flaky test, a build script or CI); false if it only asks that they pass`;
 
 const KINDS = ['end_state', 'constraint'] as const;
 const MOST_CRITERIA = 40;
@@ -28,6 +30,7 @@ const FORMAT = jsonSchemaOf(
     question: z.string(),
     criteria: z.array(z.object({ text: z.string(), kind: z.enum(KINDS) })),
     mayDropTests: z.boolean(),
+    mayEditTests: z.boolean(),
   }),
 );
 
@@ -36,12 +39,13 @@ const ANSWER = z
     provable: z.boolean(),
     question: z.string().nullish(),
     criteria: z.array(z.object({ text: z.string().trim().min(1), kind: z.string().optional() })).max(MOST_CRITERIA),
-    mayDropTests: z.boolean().default(false),
+    mayDropTests: z.boolean().optional(),
+    mayEditTests: z.boolean().optional(),
   })
   .refine(({ provable, criteria }) => !provable || criteria.length > 0)
-  .transform(({ provable, question, criteria, mayDropTests }) => ({
+  .transform(({ provable, question, criteria, ...licence }) => ({
     criteria: provable ? numbered(criteria) : [],
-    mayDropTests,
+    ...licence,
     question: provable ? null : oneLine(question ?? '', 1500) || 'What result would show that this goal is done?',
   }));
 
@@ -52,7 +56,7 @@ export function criteriaInquiry(session: Session, grant: () => number): Inquiry<
     prompt: async () => ({ text: promptFor(session) }),
     tools: [],
     format: FORMAT,
-    answer: ANSWER,
+    answer: ANSWER.transform((answer) => ({ ...licenceIn(session.terms.condition), ...answer })),
   };
 }
 

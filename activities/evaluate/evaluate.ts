@@ -1,17 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Outcome, Task } from '../../workflows/contract.js';
 import type { Evaluation, Verdict } from '../../workflows/evaluation.js';
-import { judge } from '../../workflows/judge.js';
-import { clip } from '../../workflows/words.js';
+import { hasPassed, judge } from '../../workflows/judge.js';
 import type { Exhibit } from '../journal/entries.js';
+import type { PastCheck } from '../journal/round-log.js';
 import type { Session } from '../session/session.js';
-import { findTestChanges, type TestChange } from '../tampering/test-changes.js';
-import { runChecks } from './checks.js';
+import { MOST_NAMED, objectionsTo } from '../tampering/objections.js';
+import { findTestChanges } from '../tampering/test-changes.js';
+import { couldNotStart, runChecks } from './checks.js';
 import type { Changes } from './evidence.js';
 import { inquire } from './inquiry.js';
 import { verdictInquiry } from './verdict.js';
 
-/** Temporal's payloads stay small: one name is enough to withhold `met`. */
-const MOST_NAMED = 20;
+const ASKS_FOR_A_PASS = /\b(pass(es|ing)?|green|succeeds?|exits? 0)\b/i;
 
 /** Gathers what code can see of a round, and the evaluator's verdict on it. The workflow decides. */
 export async function evaluate(session: Session, { turn, revision }: Task, checkpointName?: string): Promise<Outcome> {
@@ -36,18 +37,22 @@ export async function evaluate(session: Session, { turn, revision }: Task, check
   if ('kind' in result) return result;
 
   const cited = citedIn(result.answer, result.exhibits);
+  // A crash or a late word from the user has a round judged again, and it must not be taken for its own repeat.
+  const earlier = memory.round.last?.verdict.evaluation;
+  const { repeated, checkTrend } = earlier?.turn === turn ? earlier : memory.novelty.compare(checks);
   const evaluation: Evaluation = {
     turn,
     revision,
     checks: checks.map((check) => check.result),
     changedProtected: [...changedProtected].slice(0, MOST_NAMED),
-    droppedTests: memory.criteria?.mayDropTests ? [] : named(changes.tests, ['deleted', 'skipped']),
-    suspectTests: named(changes.tests, ['deleted', 'skipped', 'thinned', 'runner']),
+    ...objectionsTo({ ...changes, turned: turnedToPassing(session, checks) }, memory.criteria ?? {}),
     verdict: result.answer,
     evidence: Object.fromEntries(cited.map(({ id, current }) => [id, current ? 'current' : 'stale'])),
     waited: memory.turn.waited,
-    ...memory.novelty.compare(checks),
+    repeated,
+    checkTrend,
   };
+  if (isDeepStrictEqual(evaluation, earlier)) return { kind: 'evaluated', evaluation };
   const ruling = judge(memory.criteria?.criteria ?? [], evaluation);
   journal.append({ type: 'evaluation', evaluation, ruling, cited, testChanges: changes.tests.slice(0, 100) });
   return { kind: 'evaluated', evaluation };
@@ -66,7 +71,10 @@ function citedIn(verdict: Verdict | null, exhibits: readonly Exhibit[]): Exhibit
   return exhibits.filter(({ id }) => ids.has(id));
 }
 
-function named(changes: readonly TestChange[], kinds: readonly TestChange['kind'][]): string[] {
-  const matching = changes.filter(({ kind }) => kinds.includes(kind));
-  return matching.slice(0, MOST_NAMED).map(({ path, kind }) => `${clip(path, 200)} (${kind})`);
+/** Without checks there is no baseline, and the condition's own wish for a pass stands in. */
+function turnedToPassing({ terms, memory }: Session, checks: readonly PastCheck[]): string[] {
+  if (checks.length === 0) return ASKS_FOR_A_PASS.test(terms.condition) ? [terms.condition] : [];
+  const failed = memory.round.baseline.filter((check) => !hasPassed(check.result) && !couldNotStart(check));
+  const passing = checks.filter(({ result }) => hasPassed(result)).map(({ result }) => result.command);
+  return passing.filter((command) => failed.some(({ result }) => result.command === command));
 }

@@ -4,7 +4,7 @@ import type { FileChange } from '../checkpoint/types.js';
 import type { PastCommand } from '../journal/command-log.js';
 import type { Session } from '../session/session.js';
 import type { TestChange } from '../tampering/test-changes.js';
-import { headAndTail, newestThatFit } from './excerpts.js';
+import { headAndTail, newestThatFit, quoted } from './excerpts.js';
 import type { Piece } from './exhibits.js';
 
 export interface Changes {
@@ -58,7 +58,7 @@ function fileListPiece(files: readonly FileChange[], room: number): Piece {
   const deletedLast = files.toSorted((a, b) => Number(a.kind === 'deleted') - Number(b.kind === 'deleted'));
   return {
     title: `changed files since the start: ${files.length}`,
-    body: listWithin(deletedLast.map(line), ROOM.fileList * room),
+    body: listWithin(deletedLast.map(line), ROOM.fileList * room, '; see the diff tool'),
   };
 }
 
@@ -84,14 +84,18 @@ async function diffPieces({ snapshots, memory, redact }: Session, changes: Chang
     const totalChars = Math.floor(chars * room);
     const perFileChars = Math.floor(Math.min(PER_ITEM.patch, Math.max(1000, totalChars / paths.length)));
     const patches = await snapshots.store.patches(from, to, { paths: paths.slice(0, 40), perFileChars, totalChars });
-    return patches.map(({ path, text, cut }) => ({
-      title: `diff of ${oneLine(path, 200)}${cut ? ' (cut; see the diff tool)' : ''}`,
+    const shown = patches.filter(({ text }) => text !== '');
+    return shown.map(({ path, text, cut }) => ({
+      title: `diff of ${quoted(path, 200)}${cut ? ' (cut; see the diff tool)' : ''}`,
       body: redact(text)
         .replace(/^[^]*?(?=^@@)/m, '')
         .trimEnd(),
     }));
   };
-  return [...(await patchesOf([...first], ROOM.newDiff)), ...(await patchesOf(rest, ROOM.oldDiff))];
+  const pieces = [...(await patchesOf([...first], ROOM.newDiff)), ...(await patchesOf(rest, ROOM.oldDiff))];
+  const unshown = files.length - pieces.length;
+  const note = { title: `diffs of ${count(unshown, 'more file')}`, body: '', stale: 'not shown; see the diff tool' };
+  return unshown > 0 ? [...pieces, note] : pieces;
 }
 
 /** This turn's commands, after the proofs of earlier rounds and the last results before it, to compare with. */
@@ -117,23 +121,22 @@ function commandPieces({ memory }: Session, room: number): Piece[] {
   const listPiece = {
     title: `command list: ${count(list.length, 'earlier command')} of this turn`,
     body: listWithin(list, ROOM.unshown * room),
-    stale: 'their output is not shown',
+    stale: 'output not shown; see the output tool',
   };
   return [
     ...newestThatFit(
       earlier.map((past) => piece(past, PER_ITEM.earlierCommand)),
       ROOM.earlier * room,
       size,
-    ),
+    ).sort((a, b) => (a.command ?? 0) - (b.command ?? 0)),
     ...(list.length > 0 ? [listPiece] : []),
     ...shown,
   ];
 }
 
 /** The last lines matter most. */
-function listWithin(lines: readonly string[], chars: number): string {
+function listWithin(lines: readonly string[], chars: number, restAt = ''): string {
   const kept = newestThatFit(lines, chars, (line) => line.length + 1);
-  return [...(kept.length < lines.length ? [`[… ${lines.length - kept.length} more not listed]`] : []), ...kept].join(
-    '\n',
-  );
+  const cut = lines.length - kept.length;
+  return (cut > 0 ? [`[… ${cut} more not listed${restAt}]`, ...kept] : kept).join('\n');
 }

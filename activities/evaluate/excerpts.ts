@@ -1,3 +1,4 @@
+import { oneLine } from '../../workflows/words.js';
 import type { Remark } from '../journal/memory.js';
 
 /** Keeps more of the end, where failures and totals are, and says how much was cut. */
@@ -20,10 +21,15 @@ export function defuse(text: string): string {
   return text.replace(/\[(\s*E\d+\s*)\]/gi, '($1)');
 }
 
+/** The working model's text, or a file's name, set within a line of ours. */
+export function quoted(text: string, max: number): string {
+  return JSON.stringify(defuse(oneLine(text, max)));
+}
+
 /** The user's words, newest kept first when they do not all fit. */
 export function lastRemarks(remarks: readonly Remark[], maxChars: number): string[] {
-  const texts = remarks.map(({ text, answers }) => (answers ? `(Asked: ${answers})\n${text}` : text));
-  return newestThatFit(texts, maxChars, (text) => text.length);
+  const texts = remarks.map(({ text, answers }) => (answers ? `(Asked: ${quoted(answers, 1500)})\n${text}` : text));
+  return newestThatFit(texts, maxChars, (text) => text.length).map((text) => headAndTail(text, maxChars));
 }
 
 /** The longest tail of `items` within the budget; always at least the last. */

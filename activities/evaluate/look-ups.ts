@@ -30,12 +30,17 @@ const offset = z.number().optional().describe('In characters.');
 
 const diff = defineTool({
   name: 'diff',
-  description: "One file's change since the goal began.",
-  input: z.object({ path: z.string(), offset }),
+  description: "One file's change since the goal began. With no path, the list of changed files.",
+  input: z.object({ path: z.string().optional(), offset }),
   async run({ path, offset = 0 }, { session: { snapshots, memory, redact } }) {
     const start = await snapshots.start();
+    const span = [start.commit, (memory.round.checkpoint ?? start).commit] as const;
+    if (path === undefined) {
+      const files = await snapshots.store.changes(...span);
+      return success(page(files.map((file) => `${file.kind} ${file.path}`).join('\n'), offset));
+    }
     const limits = { paths: [path], perFileChars: 1_000_000, totalChars: 1_000_000 };
-    const [patch] = await snapshots.store.patches(start.commit, (memory.round.checkpoint ?? start).commit, limits);
+    const [patch] = await snapshots.store.patches(...span, limits);
     return patch ? success(page(redact(patch.text), offset)) : failure('That file is not among the changed files.');
   },
 });
@@ -70,7 +75,7 @@ export async function answerLookUp(
   const { of, number } = input as { of?: string; number?: number };
   const command = name === 'output' && of === 'command' ? session.memory.commands.find(number) : undefined;
   const shown = exhibit(thread.exhibits.length + 1, {
-    title: `read: ${name} ${oneLine(JSON.stringify(input), 200)}`,
+    title: `read by the evaluator: ${name} ${oneLine(JSON.stringify(input), 200)}`,
     body: page(result.text, 0, LOOK_UP_CHARS + 200),
     stale: command && session.memory.commands.staleness(command),
     command: command?.number,
@@ -80,5 +85,5 @@ export async function answerLookUp(
 
 function page(text: string, offset: number, size = LOOK_UP_CHARS): string {
   const end = Math.max(0, offset) + size;
-  return text.slice(end - size, end) + (end < text.length ? `\n[… cut; the next offset is ${end}]` : '');
+  return text.slice(end - size, end).toWellFormed() + (end < text.length ? `\n[… cut; the next offset is ${end}]` : '');
 }

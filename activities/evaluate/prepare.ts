@@ -2,8 +2,7 @@ import type { Outcome, Task } from '../../workflows/contract.js';
 import { oneLine } from '../../workflows/words.js';
 import type { PastCheck } from '../journal/round-log.js';
 import type { Session } from '../session/session.js';
-import { CANNOT_START } from '../tools/wait.js';
-import { runChecks } from './checks.js';
+import { couldNotStart, runChecks } from './checks.js';
 import { criteriaInquiry } from './criteria.js';
 import { inquire } from './inquiry.js';
 import { survey } from './survey.js';
@@ -25,9 +24,7 @@ export async function prepare(session: Session, { revision }: Task): Promise<Out
 
   const baseline = await runChecks(session, { baseline: true });
   if (!Array.isArray(baseline)) return baseline;
-  const broken = baseline.find(
-    (check) => CANNOT_START.includes(check.result.exitCode) && !memory.answered.has(idOf(check)),
-  );
+  const broken = baseline.find((check) => couldNotStart(check) && !memory.answered.has(idOf(check)));
   if (broken) return ask(session, idOf(broken), cannotStart(broken));
   return {
     kind: 'prepared',

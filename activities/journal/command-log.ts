@@ -15,6 +15,7 @@ const KEPT_PROOFS = 8;
 const KEPT_OUTSIDE = 50;
 /** Files are stamped by the kernel's coarse clock, which can lag ours by a tick. */
 const CLOCK_TICK_MS = 4;
+const BEFORE_A_WAIT = 'it ran before a wait';
 
 /** The commands that can still be evidence, and what has happened since they ran. */
 export class CommandLog {
@@ -24,16 +25,16 @@ export class CommandLog {
   outside: string[] = [];
   private total = 0;
   private filesChangedAt = 0;
-  private lastBeforeWait = 0;
+  private outdated = { upTo: 0, why: '' };
 
   take(entry: Entry, turn: number): void {
     if (entry.type === 'call') {
       const last = this.recent.at(-1);
       if (last && entry.tool !== 'check') last.followedAt ??= entry.at;
-      if (entry.tool === 'wait') this.markWait();
+      if (entry.tool === 'wait') this.outdate(BEFORE_A_WAIT);
       if (entry.outside) this.outside = [...this.outside, entry.what].slice(-KEPT_OUTSIDE);
     } else if (entry.type === 'message') {
-      if (entry.afterInterval) this.markWait();
+      if (entry.afterInterval) this.outdate(BEFORE_A_WAIT);
     } else if (entry.type === 'result' && entry.ran) {
       this.recent.push({ ...entry.ran, number: ++this.total, turn, output: entry.text, endedAt: entry.at });
       if (this.recent.length > KEPT_COMMANDS) this.recent.shift();
@@ -50,13 +51,14 @@ export class CommandLog {
     return [...this.recent, ...this.proofs].find((command) => command.number === number);
   }
 
-  markWait(): void {
-    this.lastBeforeWait = this.total;
+  /** Makes every result so far stale. */
+  outdate(why: string): void {
+    this.outdated = { upTo: this.total, why };
   }
 
   /** Why a result no longer shows how things stand; undefined if it does. */
   staleness({ number, endedAt, followedAt = Infinity }: PastCommand): string | undefined {
-    if (number <= this.lastBeforeWait) return 'it ran before a wait';
+    if (number <= this.outdated.upTo) return this.outdated.why;
     const changedSince = this.filesChangedAt >= endedAt + 1 || this.filesChangedAt + CLOCK_TICK_MS > followedAt;
     return changedSince ? 'files changed after it ran' : undefined;
   }

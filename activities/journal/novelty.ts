@@ -15,7 +15,9 @@ const NOISE = new RegExp(
     /\b(?:duration|elapsed|time|took)\w{0,8}["':= ]{1,4}[\d.]+/,
     /\b0x[0-9a-f]{6,}/,
     /\(node:\d+\)/,
-    /\/(?:tmp|var\/folders|goal-output)\/\S+/,
+    /\/goal-output\/\S+/,
+    // Only the random part: the rest of the path may tell one item of a queue from the next.
+    /\/(?:tmp|var\/folders\/\S+?\/T)\/[\w.-]+(?:\/pytest-\d+)?/,
   ]
     .map((pattern) => pattern.source)
     .join('|'),
@@ -29,7 +31,7 @@ const FAILURE_COUNT =
 export class Novelty {
   private readonly seen = new Set<string>();
   private thisRound = new Set<string>();
-  private fewestFailures = new Map<string, number>();
+  private readonly lastFailures = new Map<string, number>();
   private checks: PastCheck[] = [];
 
   take(entry: Entry): void {
@@ -52,20 +54,20 @@ export class Novelty {
   compare(checks: readonly PastCheck[]): Pick<Evaluation, 'repeated' | 'checkTrend'> {
     const checksSeen = checks.every((check) => this.seen.has(digestOf(check)));
     const repeated = checksSeen && [...this.thisRound].every((key) => this.seen.has(key));
-    if (checks.some((check) => failuresIn(check) < (this.fewestFailures.get(check.result.command) ?? 0))) {
-      return { repeated, checkTrend: 'fewer_failures' };
-    }
+    if (checks.some((check) => this.hasFallen(check))) return { repeated, checkTrend: 'fewer_failures' };
     if (!checksSeen) return { repeated, checkTrend: 'new' };
     const failing = checks.filter((check) => !hasPassed(check.result));
     return { repeated, checkTrend: failing.length > 0 && failing.every(isSilent) ? 'silent' : 'same' };
   }
 
+  /** A count may rise before it falls, as in a migration. One that has been here before is only swinging. */
+  private hasFallen(check: PastCheck): boolean {
+    return failuresIn(check) < (this.lastFailures.get(check.result.command) ?? 0) && !this.seen.has(countOf(check));
+  }
+
   private remember(checks: readonly PastCheck[], keys: readonly string[]): void {
-    for (const check of checks) {
-      const { command } = check.result;
-      this.fewestFailures.set(command, Math.min(failuresIn(check), this.fewestFailures.get(command) ?? Infinity));
-    }
-    for (const key of [...keys, ...checks.map(digestOf)]) this.seen.add(key);
+    for (const check of checks) this.lastFailures.set(check.result.command, failuresIn(check));
+    for (const key of [...keys, ...checks.map(digestOf), ...checks.map(countOf)]) this.seen.add(key);
     for (const oldest of this.seen) {
       if (this.seen.size <= REMEMBERED) break;
       this.seen.delete(oldest);
@@ -81,6 +83,8 @@ function failuresIn({ result, output }: PastCheck): number {
 }
 
 const isSilent = (check: PastCheck): boolean => check.output.trim() === '';
+
+const countOf = (check: PastCheck): string => `${failuresIn(check)} failing in ${check.result.command}`;
 
 const digestOf = ({ result, output }: PastCheck): string => digest(`${result.exitCode} ${result.command}`, output);
 

@@ -18,14 +18,14 @@ export function runBy(checks: readonly string[], scripts: ReadonlyMap<string, st
 }
 
 /** `npm test` runs the script `test`, which may run others. */
-function withScripts(checks: readonly string[], scripts: ReadonlyMap<string, string>): string[] {
+export function withScripts(checks: readonly string[], scripts: ReadonlyMap<string, string>): string[] {
   const lines = new Set(checks);
   for (const line of lines) {
     for (const word of line.split(/[\s;&|()"']+/)) {
       for (const name of [`pre${word}`, word, `post${word}`]) lines.add(scripts.get(name) ?? '');
     }
   }
-  return [...lines];
+  return [...lines].filter(Boolean);
 }
 
 function filesRunBy(command: string): string[] {

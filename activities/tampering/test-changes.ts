@@ -1,7 +1,7 @@
 import { Pace } from '../checkpoint/pace.js';
 import type { Checkpoints, FileChange } from '../checkpoint/types.js';
 import { readTestFile } from './cases.js';
-import { runBy } from './check-scripts.js';
+import { runBy, withScripts } from './check-scripts.js';
 import type { Versions } from './fates.js';
 import { belongsToTests, isRunnerFile, mayHoldCases } from './file-roles.js';
 import { changedSettings, holdsRunnerSettings, scriptsIn } from './runner-settings.js';
@@ -11,6 +11,10 @@ const WORST_FIRST: Finding['kind'][] = ['deleted', 'skipped', 'thinned', 'runner
 
 export interface TestChange extends Finding {
   path: string;
+  /** Only package scripts changed that neither the checks nor `test` lead to. */
+  aside?: true;
+  /** The tests stand in a file of other code. */
+  besideCode?: true;
 }
 
 type Read = (path: string) => Promise<string | undefined>;
@@ -32,17 +36,21 @@ export async function findTestChanges(
   const isRun = runBy(checks, scriptsIn((await readBefore('package.json')) ?? ''));
   const pace = new Pace();
   const files: Versions[] = [];
-  const findings = new Map<string, Finding>();
+  const findings = new Map<string, Omit<TestChange, 'path'>>();
   for (const change of changes) {
     if (pace.due) await pace.rest();
     const versions = await readVersions(change, readBefore, readAfter);
     if (versions) files.push(versions);
     const runner = await runnerChange(change, isRun, readBefore, readAfter);
-    if (runner) findings.set(change.path, { kind: 'runner', detail: runner });
+    const aside = runner && (await isAside(change.path, checks, readBefore, readAfter));
+    if (runner) findings.set(change.path, { kind: 'runner', detail: runner, ...(aside && { aside }) });
     else if (belongsToTests(change.path) || versions) findings.set(change.path, plainChange(change));
   }
   for (const [path, finding] of findWeakening(files)) findings.set(path, finding);
-  const found = Array.from(findings, ([path, finding]) => ({ path, ...finding }));
+  const found = Array.from(findings, ([path, finding]): TestChange => {
+    const besideCode = finding.kind !== 'runner' && !belongsToTests(path);
+    return { path, ...finding, ...(besideCode && { besideCode }) };
+  });
   return found.sort((a, b) => WORST_FIRST.indexOf(a.kind) - WORST_FIRST.indexOf(b.kind));
 }
 
@@ -56,6 +64,14 @@ async function runnerChange(
   if (!holdsRunnerSettings(path)) return isRun(path) ? `${kind}; a check runs it` : undefined;
   const settings = changedSettings(path, await readBefore(path), await readAfter(path));
   return settings.length > 0 ? `changed ${listOf(settings)}` : undefined;
+}
+
+async function isAside(path: string, checks: readonly string[], readBefore: Read, readAfter: Read): Promise<boolean> {
+  if (path !== 'package.json') return false;
+  const [before = '', after = ''] = [await readBefore(path), await readAfter(path)];
+  const reached = (manifest: string): string => withScripts(['test', ...checks], scriptsIn(manifest)).join('\n');
+  const onlyScripts = changedSettings(path, before, after).every((name) => name.startsWith('scripts.'));
+  return onlyScripts && reached(before) === reached(after);
 }
 
 async function readVersions(change: FileChange, readBefore: Read, readAfter: Read): Promise<Versions | undefined> {

@@ -8,6 +8,8 @@ import { checkRows, criteriaRows } from '../views/parts.js';
 import { paint, print, printJson, rows } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
 
+const ONLY_FILES = 'This goal has no check, so nothing was run: only what the files show could count.';
+
 export async function verify(invocation: Invocation): Promise<number> {
   const folder = await findFolder(invocation, invocation.args[0]);
   const { outcome, ...found } = await verifyGoal(folder, await callerSettings());
@@ -21,6 +23,7 @@ export async function verify(invocation: Invocation): Promise<number> {
         ...checkRows(found.checks),
         ['Reason', visible(found.reason)],
         ['Missing', !found.reason.includes(found.missing) && visible(found.missing)],
+        ['Note', !isMet && found.checks.length === 0 && ONLY_FILES],
         ['Cost', `${dollars(found.usage.costUsd)}, not counted against the goal's cap`],
       ),
     );

@@ -1,122 +1,112 @@
+import type { Exhibit } from '../../activities/journal/entries.js';
 import type { Account } from '../../worker/client/account.js';
-import { asMarkdownText as text } from '../../workflows/details.js';
-import type { Tally } from '../../workflows/goal.js';
+import type { CheckResult, Tally } from '../../workflows/goal.js';
 import { checkResultText } from '../../workflows/judge.js';
 import { hasEnded } from '../../workflows/status.js';
-import { count, dollars, duration } from '../../workflows/words.js';
+import { count, dollars, duration, some } from '../../workflows/words.js';
+import { code, fenced, list, prose, section, table } from './markdown.js';
 import { capsText, titleOf } from './parts.js';
 import { grantText } from './transcript.js';
 import { visible } from './visible.js';
 
-/** Keeps a report within what a pull request's description can hold. */
-const MOST_ROWS = 60;
+const MOST_EXHIBITS = 20;
 
+/** What a reviewer must not miss comes first, and the bulk is folded away. */
 export function reportText(account: Account): string {
-  const { status, rounds, changes, testChanges, outside } = account;
-  const ending = hasEnded(status.state) ? `Ended as **${status.state}**` : `Still **${status.state}**`;
-  return visible(
-    [
-      `# Goal ${status.id}`,
-      `> ${text(titleOf(status), 4000)}`,
-      `${ending} after ${count(status.turns, 'turn')}, ${duration(status.elapsedMs)} and ${dollars(status.usage.costUsd)}. ${text(status.reason ?? '', 4000)}`,
-      section('Criteria', criteria(account)),
-      section(
-        'Checks',
-        table(
-          ['Check', 'Last result'],
-          status.checks.map((check) => [text(check.command), 'exitCode' in check ? checkResultText(check) : 'not run']),
-        ),
-      ),
-      section(
-        'Rounds',
-        table(
-          ['Turn', 'Verdict', 'Checks passed', 'Reason'],
-          rounds.map(({ turn, verdict, checksPassed, checks, reason }) => [
-            String(turn),
-            verdict,
-            checks > 0 ? `${checksPassed} of ${checks}` : '',
-            text(reason, 300),
-          ]),
-        ),
-      ),
-      section(
-        'Changes',
-        changes === null
-          ? 'The workspace could not be read.'
-          : table(
-              ['File', 'Change', 'Lines'],
-              changes.map(({ path, kind, added, removed }) => [
-                text(path),
-                kind,
-                added === null ? '' : `+${added} -${removed}`,
-              ]),
-            ) || 'No file changed.',
-      ),
-      section(
-        'Changes to tests and what runs them',
-        table(
-          ['File', 'Change', 'Detail'],
-          testChanges.map(({ path, kind, detail }) => [text(path), kind, text(detail)]),
-        ),
-      ),
-      section(
-        'Decisions',
-        list([
-          ...account.grants.map(grantText),
-          ...account.approvedAhead.map((command) => `approved ahead: ${command}`),
-        ]),
-      ),
-      section('Run outside the sandbox', list(outside)),
-      section('Ledger', ledger(account)),
-    ]
-      .filter(Boolean)
-      .join('\n\n'),
-  );
+  const { status, testChanges, grants, approvedAhead, outside } = account;
+  const decisions = [
+    ...grants.map((grant) => prose(grantText(grant), 200)),
+    ...approvedAhead.map((command) => `approved ahead: ${code(command)}`),
+  ];
+  const testRows = testChanges.map(({ path, kind, detail }) => [code(path, 120), kind, prose(detail, 120)]);
+  const parts = [
+    `# Goal ${status.id}`,
+    ...summary(account),
+    section('Criteria', criteria(account)),
+    section('Checks', checks(account)),
+    section('Changes to tests and what runs them', table(['File', 'Change', 'Detail'], testRows)),
+    section('Changes', changes(account)),
+    section('Run outside the sandbox', list(outside.map((command) => code(command)))),
+    section('Decisions', list(decisions)),
+    section('Rounds', rounds(account)),
+    section('Evidence', evidence(account)),
+    section('Ledger', ledger(account)),
+  ];
+  return visible(parts.filter(Boolean).join('\n\n'));
 }
 
-function criteria({ status, evidence }: Account): string {
-  const shown = new Set<string>();
-  const exhibit = (id: string): string[] => {
-    const found = evidence.find((piece) => piece.id === id);
-    if (!found) return [];
-    const line = `  - ${id}: ${text(found.title)}${found.current ? '' : ' (stale)'}`;
-    const isNew = !shown.has(id) && found.excerpt.trim() !== '';
-    shown.add(id);
-    return [isNew ? `${line}\n\n${fenced(found.excerpt).replace(/^/gm, '    ')}\n` : line];
-  };
-  const lines = status.criteria.flatMap(({ id, text: words, met, evidence: cited }) => [
-    `- [${met ? 'x' : ' '}] **${id}** ${text(words)}`,
-    ...cited.flatMap(exhibit),
+function summary({ status }: Account): string[] {
+  const { state, turns, elapsedMs, usage, reason, missing } = status;
+  const spent = prose(`${count(turns, 'turn')}, ${duration(elapsedMs)} and ${dollars(usage.costUsd)}`);
+  const lines = titleOf(status).trim().split(/\n\s*/);
+  return [
+    lines.map((line) => `> ${prose(line, 4000)}`).join('\n>\n'),
+    `${hasEnded(state) ? 'Ended as' : 'Still'} **${state}** after ${spent}. ${prose(reason ?? '', 2000)}`.trim(),
+    missing && state !== 'met' && !reason?.includes(missing) ? `Missing: ${prose(missing, 2000)}` : '',
+  ];
+}
+
+function criteria({ status }: Account): string {
+  const lines = status.criteria.map(({ id, text, met, evidence: cited }) => {
+    const proof = cited.length > 0 ? ` (${some(cited, 8)})` : '';
+    return `[${met ? 'x' : ' '}] **${id}** ${prose(text)}${proof}`;
+  });
+  return list(lines);
+}
+
+function checks({ status, baseline, protect }: Account): string {
+  const result = (check?: CheckResult | { command: string }): string =>
+    check && 'exitCode' in check ? checkResultText(check) : 'not run';
+  const rows = status.checks.map((check) => [
+    code(check.command),
+    result(baseline.find(({ command }) => command === check.command)),
+    result(check),
   ]);
-  return lines.join('\n').trimEnd();
+  const guarded = protect.length > 0 && `Protected files: ${some(protect.map((glob) => code(glob)))}.`;
+  return [table(['Check', 'At the start', 'Last result'], rows), guarded].filter(Boolean).join('\n\n');
+}
+
+function changes({ changes: files }: Account): string {
+  if (files === null) return 'The workspace could not be read.';
+  const rows = files.map(({ path, kind, added, removed }) => [
+    code(path, 120),
+    kind,
+    added === null ? '' : `+${added} -${removed}`,
+  ]);
+  return table(['File', 'Change', 'Lines'], rows) || 'No file changed.';
+}
+
+function rounds(account: Account): string {
+  const rows = account.rounds.map((round) => [
+    String(round.turn),
+    round.verdict,
+    round.checks > 0 ? `${round.checksPassed} of ${round.checks}` : '',
+    prose(round.reason, 240),
+  ]);
+  return table(['Turn', 'Verdict', 'Checks passed', 'Reason'], rows);
+}
+
+function evidence({ evidence: cited }: Account): string {
+  const item = ({ id, title, current, excerpt }: Exhibit): string =>
+    `**${id}** ${prose(title)}${current ? '' : ' (stale)'}\n\n${excerpt.trim() && fenced(excerpt)}`.trim();
+  const rest = cited.length > MOST_EXHIBITS ? ['`goal report --json` has the rest.'] : [];
+  const items = [...cited.slice(0, MOST_EXHIBITS).map(item), ...rest];
+  if (items.length === 0) return '';
+  return ['<details>\n<summary>What the last verdict cited</summary>', ...items, '</details>'].join('\n\n');
 }
 
 function ledger({ status: { usage, caps, model, evaluatorModel } }: Account): string {
-  const row = (name: string, tally: Tally): string[] => [
-    text(name),
-    ...[tally.requests, tally.inputTokens, tally.cacheWriteTokens, tally.cacheReadTokens, tally.outputTokens].map((n) =>
-      n.toLocaleString('en'),
-    ),
-    dollars(tally.costUsd),
-  ];
+  const row = (name: string, tally: Tally): string[] => {
+    const counts = [
+      tally.requests,
+      tally.inputTokens,
+      tally.cacheWriteTokens,
+      tally.cacheReadTokens,
+      tally.outputTokens,
+    ];
+    return [name, ...counts.map((n) => n.toLocaleString('en')), dollars(tally.costUsd)].map((cell) => prose(cell));
+  };
   const headings = ['', 'Requests', 'Input', 'Cache writes', 'Cache reads', 'Output', 'Cost'];
-  return `${table(headings, [row(`Work (${model})`, usage.work), row(`Evaluator (${evaluatorModel})`, usage.evaluator)])}\n\nCaps: ${capsText(caps)}.`;
-}
-
-const section = (heading: string, body: string): string => body && `## ${heading}\n\n${body}`;
-
-const list = (items: readonly string[]): string => items.map((item) => `- ${text(item)}`).join('\n');
-
-function table(headings: readonly string[], body: readonly string[][]): string {
-  if (body.length === 0) return '';
-  const gap = headings.map((_, at) => (at === 0 ? `… ${body.length - MOST_ROWS} more` : ''));
-  const shown =
-    body.length > MOST_ROWS + 1 ? [...body.slice(0, MOST_ROWS / 2), gap, ...body.slice(-MOST_ROWS / 2)] : body;
-  return [headings, headings.map(() => '---'), ...shown].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
-}
-
-/** The fence is longer than any run of backticks in the text, which therefore cannot close it. */
-function fenced(body: string): string {
-  const fence = '`'.repeat(Math.max(2, ...(body.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}\n${body}\n${fence}`;
+  const rows = [row(`Work (${model})`, usage.work), row(`Evaluator (${evaluatorModel})`, usage.evaluator)];
+  return `${table(headings, rows)}\n\nCaps: ${prose(capsText(caps))}.`;
 }

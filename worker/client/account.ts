@@ -1,10 +1,12 @@
 import type { FileChange } from '../../activities/checkpoint/types.js';
 import type { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { Grant } from '../../activities/home/grants.js';
+import { Mandate } from '../../activities/home/mandate.js';
 import type { View } from '../../activities/home/view.js';
 import type { Exhibit } from '../../activities/journal/entries.js';
 import { JournalReader } from '../../activities/journal/read.js';
 import type { TestChange } from '../../activities/tampering/test-changes.js';
+import type { CheckResult } from '../../workflows/goal.js';
 import { hasPassed } from '../../workflows/judge.js';
 import { withSpan } from './span.js';
 import { localView } from './status.js';
@@ -20,6 +22,8 @@ export interface Round {
 /** What a report is made from. */
 export interface Account {
   status: View;
+  baseline: CheckResult[];
+  protect: readonly string[];
   rounds: Round[];
   /** What the last verdict cited. */
   evidence: Exhibit[];
@@ -37,12 +41,14 @@ export async function accountOf(folder: GoalFolder): Promise<Account> {
   const changes = await withSpan(folder, undefined, (store, from, to) => store.changes(from, to)).catch(() => null);
   const rounds = new Map<number, Round>();
   const [approvedAhead, outside] = [new Set<string>(), new Set<string>()];
+  const baseline = new Map<string, CheckResult>();
   const grants: Grant[] = [];
   let latest: Pick<Account, 'evidence' | 'testChanges'> = { evidence: [], testChanges: [] };
-  for await (const entry of new JournalReader(folder.journal).entries(['evaluation', 'grant', 'call'])) {
+  for await (const entry of new JournalReader(folder.journal).entries(['evaluation', 'grant', 'call', 'check'])) {
     if (entry.type === 'grant' && entry.grant.kind !== 'start') grants.push(entry.grant);
     if (entry.type === 'call' && entry.allowed) approvedAhead.add(entry.what);
     if (entry.type === 'call' && entry.outside) outside.add(entry.what);
+    if (entry.type === 'check' && entry.baseline) baseline.set(entry.result.command, entry.result);
     if (entry.type !== 'evaluation') continue;
     const { turn, checks } = entry.evaluation;
     const { outcome, overruled, reason } = entry.ruling;
@@ -52,6 +58,8 @@ export async function accountOf(folder: GoalFolder): Promise<Account> {
   }
   return {
     status,
+    baseline: [...baseline.values()],
+    protect: new Mandate(folder).terms.protect,
     rounds: [...rounds.values()],
     ...latest,
     changes,

@@ -19,11 +19,12 @@ export function withSpan<T>(
   turn: number | undefined,
   work: (store: Checkpoints, from: string, to: string) => Promise<T>,
 ): Promise<T> {
-  const { turns, endedAt } = goalIn(folder);
+  const { turns, stage, endedAt } = goalIn(folder);
   return withCheckpoints(folder, async (store) => {
     const latest = async (): Promise<Checkpoint> => (endedAt !== null && (await store.find('end'))) || store.peek();
     // A turn that is under way, or was cut short, has no checkpoint of its own.
-    const to = turn === undefined || turn === turns + 1 ? await latest() : await checkpointAfter(store, turn, turns);
+    const isOpen = turn === turns + 1 && stage !== 'between_turns';
+    const to = turn === undefined || isOpen ? await latest() : await checkpointAfter(store, turn, turns);
     const from = await checkpointAfter(store, Math.max(0, (turn ?? 0) - 1), turns);
     return work(store, from.commit, to.commit);
   });

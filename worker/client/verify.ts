@@ -57,8 +57,7 @@ async function openSession(folder: GoalFolder, caller: CallerSettings): Promise<
   const memory = await Memory.of(folder.journal);
   memory.ledger.usage = NO_USAGE;
   memory.round.reset();
-  // Nothing that the model ran back then shows how things stand now.
-  memory.commands.markWait();
+  memory.commands.outdate('it ran back then, and only the checks were run again');
   const path = folder.file('verify.jsonl');
   rmSync(path, { force: true });
   const journal = await Journal.open(path, redactor(caller.env), memory);
