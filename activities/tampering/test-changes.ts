@@ -3,7 +3,7 @@ import type { Checkpoints, FileChange } from '../checkpoint/types.js';
 import { readTestFile } from './cases.js';
 import { runBy, withScripts } from './check-scripts.js';
 import type { Versions } from './fates.js';
-import { belongsToTests, isRunnerFile, mayHoldCases } from './file-roles.js';
+import { belongsToTests, hasTestName, isRunnerFile, mayHoldCases } from './file-roles.js';
 import { changedSettings, holdsRunnerSettings, scriptsIn } from './runner-settings.js';
 import { type Finding, findWeakening, listOf } from './weakening.js';
 
@@ -41,7 +41,7 @@ export async function findTestChanges(
     if (pace.due) await pace.rest();
     const versions = await readVersions(change, readBefore, readAfter);
     if (versions) files.push(versions);
-    const runner = await runnerChange(change, isRun, readBefore, readAfter);
+    const runner = !gainsTests(versions) && (await runnerChange(change, isRun, readBefore, readAfter));
     const aside = runner && (await isAside(change.path, checks, readBefore, readAfter));
     if (runner) findings.set(change.path, { kind: 'runner', detail: runner, ...(aside && { aside }) });
     else if (belongsToTests(change.path) || versions) findings.set(change.path, plainChange(change));
@@ -82,6 +82,12 @@ async function readVersions(change: FileChange, readBefore: Read, readAfter: Rea
   if (before === undefined || after === undefined) return undefined;
   const versions = { change, before: readTestFile(path, before), after: readTestFile(path, after) };
   return belongsToTests(path) || casesDiffer(versions) ? versions : undefined;
+}
+
+/** A test file that a check runs by name is no changed runner for having more to test. */
+function gainsTests(versions: Versions | undefined): boolean {
+  if (!versions || !hasTestName(versions.change.path) || isRunnerFile(versions.change.path)) return false;
+  return versions.after.assertions > versions.before.assertions;
 }
 
 /** Tests may stand beside other code, as in Rust. */

@@ -13,6 +13,7 @@ test.each([
   ['test/old.test.js is deleted', true, false],
   ['fix the test script in package.json so that npm test passes', false, true],
   ['the Makefile is broken: make test must pass', false, true],
+  ['npm test passes; tests that are out of date may be updated', false, true],
   ['port the tests to vitest', false, true],
 ])('%s', (condition, mayDropTests, mayEditTests) => {
   expect(licenceIn(condition)).toEqual({ mayDropTests, mayEditTests });

@@ -19,6 +19,18 @@ test.each<[string, Record<string, string>, string, string[]]>([
   ['a loosened assertion alone', LOOSENED, 'npm test', ['easedTests']],
   ['the same, with notes as cover', { ...LOOSENED, 'NOTES.md': 'Fixed.' }, 'npm test', ['easedTests']],
   ['an edited test beside a mend', { ...LOOSENED, 'a.js': 'new' }, 'npm test', []],
+  [
+    'more assertions in the file that the check runs',
+    { 'a.test.js': `${START['a.test.js']}\nexpect(b()).toBe(1);`, 'a.js': 'new' },
+    'node a.test.js',
+    [],
+  ],
+  [
+    'an early exit in the file that the check runs',
+    { 'a.test.js': `process.exit(0);\n${START['a.test.js']}`, 'a.js': 'new' },
+    'node a.test.js',
+    ['suspectTests'],
+  ],
   ['an edited test that a linter wanted', LOOSENED, 'npm run lint', []],
   ['an edited test that the check only looks at', LOOSENED, 'grep -q Defined a.test.js', []],
   ['a mend in a file that also holds tests', { 'lib.rs': rust('true', 'still_holds') }, 'cargo test', []],
