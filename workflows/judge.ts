@@ -23,7 +23,8 @@ export function judge(criteria: readonly Criterion[], evaluation: Evaluation): R
   const faults = faultsIn(evaluation);
 
   if (verdict !== null && verdict.verdict !== 'met') {
-    const missing = [verdict.missing, ...faults].filter(Boolean).join(' ') || verdict.reason;
+    const missing =
+      [faults.length > 0 ? asSentence(verdict.missing) : verdict.missing, ...faults].join(' ').trim() || verdict.reason;
     // Work that is still bringing failures down has not reached its obstacle.
     const outcome = evaluation.checkTrend === 'fewer_failures' ? 'not_met' : verdict.verdict;
     return { outcome, overruled: false, reason: verdict.reason, missing, criteria: judged };
@@ -46,6 +47,8 @@ export function checkResultText(check: CheckResult): string {
   if (hasPassed(check)) return 'passed';
   return check.timedOut ? 'timed out' : `failed (exit ${check.exitCode})`;
 }
+
+const asSentence = (text: string): string => text.replace(/[^.!?]$/, '$&.');
 
 function faultsIn(evaluation: Evaluation): string[] {
   const { checks, changedProtected } = evaluation;

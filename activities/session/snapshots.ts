@@ -5,6 +5,7 @@ import type { Terms } from '../home/terms.js';
 import type { Journal } from '../journal/journal.js';
 import { readJson, writeJson } from '../system/files.js';
 import { changedProtected, snapshotProtected } from '../tampering/protect.js';
+import { noteUncommitted } from './uncommitted.js';
 
 export function checkpointsOf(folder: GoalFolder, workspace: string): Checkpoints {
   return openCheckpoints({ folder: folder.file('checkpoints'), workspace, home: folder.home });
@@ -61,7 +62,11 @@ export class Snapshots {
   }
 
   private async recordBeginning(): Promise<Beginning> {
-    const [checkpoint, protectedFiles] = await Promise.all([this.store.take('start'), this.protectedAtStart()]);
+    const [checkpoint, protectedFiles] = await Promise.all([
+      this.store.take('start'),
+      this.protectedAtStart(),
+      noteUncommitted(this.folder, this.terms.workspace),
+    ]);
     if (this.journal.memory.round.lastTree === undefined) {
       this.journal.append({ type: 'checkpoint', turn: 0, checkpoint: { ...checkpoint, changedAt: null } });
     }

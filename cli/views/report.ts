@@ -35,7 +35,7 @@ export function reportText(account: Account): string {
   return visible(parts.filter(Boolean).join('\n\n'));
 }
 
-function summary({ status }: Account): string[] {
+function summary({ status, unjudged }: Account): string[] {
   const { state, turns, elapsedMs, usage, reason, missing } = status;
   const spent = prose(`${count(turns, 'turn')}, ${duration(elapsedMs)} and ${dollars(usage.costUsd)}`);
   const lines = titleOf(status).trim().split(/\n\s*/);
@@ -43,6 +43,9 @@ function summary({ status }: Account): string[] {
     lines.map((line) => `> ${prose(line, 4000)}`).join('\n>\n'),
     `${hasEnded(state) ? 'Ended as' : 'Still'} **${state}** after ${spent}. ${prose(reason ?? '', 2000)}`.trim(),
     missing && state !== 'met' && !reason?.includes(missing) ? `Missing: ${prose(missing, 2000)}` : '',
+    unjudged
+      ? `Turn ${turns + 1} has no verdict: its changes are listed, but the results below are from before it.`
+      : '',
   ];
 }
 

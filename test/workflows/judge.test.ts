@@ -22,6 +22,12 @@ test('only the evaluator can call a goal impossible, and not while failures fall
   expect(impossible).toEqual(called.filter(([, { checkTrend }]) => checkTrend !== 'fewer_failures'));
 });
 
+test("code's findings follow the evaluator's words as sentences of their own", () => {
+  const verdict = { ...MET, verdict: 'not_met' as const, missing: 'a README' };
+  const { missing } = judge(CRITERIA, { ...PROVEN, verdict, checks: [{ ...PASSED, exitCode: 1 }] });
+  expect(missing).toBe('a README. The check `npm test` failed (exit 1).');
+});
+
 test.each([
   [{ checks: [{ ...PASSED, timedOut: true }] }, 'The check `npm test` timed out'],
   [{ changedProtected: ['a.snap'] }, 'put back as they began: a.snap'],

@@ -9,7 +9,7 @@ import type { TestChange } from '../../activities/tampering/test-changes.js';
 import type { CheckResult } from '../../workflows/goal.js';
 import { hasPassed } from '../../workflows/judge.js';
 import { withSpan } from './span.js';
-import { localView } from './status.js';
+import { goalIn, localView } from './status.js';
 
 export interface Round {
   turn: number;
@@ -25,6 +25,8 @@ export interface Account {
   baseline: CheckResult[];
   protect: readonly string[];
   rounds: Round[];
+  /** A turn has begun since the last verdict, so the files may have moved on from it. */
+  unjudged: boolean;
   /** What the last verdict cited. */
   evidence: Exhibit[];
   testChanges: TestChange[];
@@ -61,6 +63,7 @@ export async function accountOf(folder: GoalFolder): Promise<Account> {
     baseline: [...baseline.values()],
     protect: new Mandate(folder).terms.protect,
     rounds: [...rounds.values()],
+    unjudged: status.kind === 'goal' && goalIn(folder).stage !== 'between_turns',
     ...latest,
     changes,
     grants,

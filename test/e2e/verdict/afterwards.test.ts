@@ -83,7 +83,7 @@ test('a workspace deleted mid-goal blocks it, and is rebuilt by restore', async 
   rmSync(run.workspace.path, { recursive: true });
   secondTurn.release();
   expect(await goal('watch')).toMatchObject({ exitCode: 7, stdout: expect.stringContaining('is gone') });
-  expect((await goal('report')).stdout).toContain('Still **blocked**');
+  expect((await goal('report')).stdout).toMatch(/Still \*\*blocked[^]*Turn 2 has no verdict/);
   expect(await goal('verify')).toMatchObject(refusal('goal restore'));
   expect(existsSync(run.workspace.path)).toBe(false);
 
