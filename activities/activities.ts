@@ -30,6 +30,8 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
       const folder = grantedFolder(task.run);
       // Grants that it has not read send the workflow to the folder, where it learns that it has none.
       if (!folder) return { outcome: { kind: 'interrupted' }, grantsRead: Number.MAX_SAFE_INTEGER };
+      // An attempt that was held up on its way must not take the goal back to a move that has been made.
+      if (task.move < (folder.readGoal()?.moves ?? 0)) return { outcome: { kind: 'interrupted' }, grantsRead: 0 };
       const report = runners.of(folder).perform(name, activity, task);
       const pulse = setInterval(() => heartbeat(), HEARTBEAT_MS);
       return report.finally(() => clearInterval(pulse));
@@ -49,10 +51,10 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
       return folder ? new Mandate(folder).newsAfter(after) : null;
     },
     async close({ run }, goal) {
-      const folder = grantedFolder(run);
-      if (folder) return runners.close(folder, goal);
       const final = calledFolder(home)?.readGoal();
-      return final?.endedAt ? { kind: 'closed', goal: final } : { kind: 'revoked' };
+      if (final?.endedAt && final.grantsRead >= goal.grantsRead) return { kind: 'closed', goal: final };
+      const folder = grantedFolder(run);
+      return folder ? runners.close(folder, goal) : { kind: 'revoked' };
     },
   };
 }

@@ -1,6 +1,7 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { GoalFolder } from '../activities/home/goal-folder.js';
 import { readGrants } from '../activities/home/grants.js';
+import { hasRoom, releaseReserve } from '../activities/home/reserve.js';
 import { Roster } from '../activities/home/roster.js';
 import { currentGoal } from '../activities/home/view.js';
 import type { Runners } from '../activities/session/runners.js';
@@ -9,8 +10,6 @@ import type { SIGNALS } from '../workflows/contract.js';
 import type { Workflows } from './workflows.js';
 
 const SWEEP_MS = 1500;
-/** Temporal's listing lags its state, and its clock is not ours. */
-const LISTING_LAG_MS = 30_000;
 /** A workflow that has not followed its goal's ending by then is terminated. */
 const LINGER_MS = 5000;
 
@@ -26,7 +25,6 @@ export class Liaison {
   private readonly queues = new Map<string, Promise<void>>();
   /** Goals to look at in the next sweep. */
   private readonly unsettled = new Map<string, Signal | undefined>();
-  private sweptAt = Date.now();
   private watcher: FSWatcher | undefined;
   private timer: NodeJS.Timeout | undefined;
   private stopped = false;
@@ -49,10 +47,7 @@ export class Liaison {
       this.warn('inbox', error);
     }
     // Activities that were under way died with the last worker. Their heartbeat timeouts would tell Temporal, slowly.
-    for (const id of this.active.ids()) {
-      if (this.wasInMotion(id)) void this.settle(id, 'recover');
-      else this.unsettled.set(id, undefined);
-    }
+    for (const id of this.active.ids()) if (this.wasInMotion(id)) void this.settle(id, 'recover');
     this.readInbox();
     this.scheduleSweep();
   }
@@ -71,7 +66,8 @@ export class Liaison {
     try {
       const folder = new GoalFolder(this.home, id);
       const goal = folder.readGoal();
-      return !goal || goal.busy || !folder.readRun() || readGrants(folder.path, goal.grantsRead).length > 0;
+      if (!goal || goal.busy || goal.endedAt !== null) return true;
+      return !folder.readRun() || readGrants(folder.path, goal.grantsRead).length > 0;
     } catch {
       return true;
     }
@@ -95,18 +91,15 @@ export class Liaison {
     this.timer = setTimeout(() => void sweep().then(() => this.scheduleSweep()), SWEEP_MS);
   }
 
-  /** Finds workflows that were terminated from outside, which nothing else would tell a waiting goal. */
+  /** Finds workflows that were terminated or deleted from outside, which nothing else would tell a waiting goal. */
   private async sweep(): Promise<void> {
+    if (!hasRoom(this.home)) releaseReserve(this.home);
     this.readInbox();
     for (const [id, signal] of Array.from(this.unsettled)) {
       this.unsettled.delete(id);
       await this.settle(id, signal);
     }
-    const now = Date.now();
-    const active = new Set(this.active.ids());
-    const closed = active.size > 0 ? await this.workflows.closedSince(this.sweptAt - LISTING_LAG_MS) : [];
-    this.sweptAt = now;
-    for (const id of new Set(closed)) if (active.has(id)) await this.settle(id);
+    for (const id of await this.workflows.missingOf(this.active.ids())) await this.settle(id);
   }
 
   /** One goal's calls to Temporal are made in order. A clear waits for none of them. */
@@ -116,7 +109,7 @@ export class Liaison {
       .then(() => this.reconcile(folder, signal))
       .catch((error: unknown) => {
         this.warn(id, error);
-        this.unsettled.set(id, signal ?? this.unsettled.get(id));
+        this.lookAgain(id, signal);
       });
     this.queues.set(id, job);
     await job;
@@ -133,24 +126,32 @@ export class Liaison {
 
   private async reconcile(folder: GoalFolder, signal: Signal | undefined): Promise<void> {
     const goal = currentGoal(folder);
-    if (!goal || goal.endedAt !== null) return this.retire(folder.id, goal?.endedAt ?? 0);
+    if (!goal || goal.endedAt !== null) return this.retire(folder, goal?.endedAt ?? 0);
     const run = folder.readRun();
-    if (!run) return folder.writeRun(await this.workflows.start(goal));
-    const isRunning = signal
-      ? await this.workflows.signal(folder.id, signal)
-      : (await this.workflows.runningRun(folder.id)) === run;
+    if (run && signal && (await this.workflows.signal(folder.id, signal))) return;
+    const fate = run && (await this.workflows.fateOf(folder.id, run));
+    if (fate === 'running') return;
+    if (fate !== 'stopped') return folder.writeRun(await this.workflows.start(goal));
     const latest = currentGoal(folder);
-    if (isRunning || !latest) return;
-    if (latest.endedAt === null && folder.readRun() === run)
+    if (latest?.endedAt === null && folder.readRun() === run)
       await this.runners.close(folder, { ...latest, ending: TERMINATED });
-    this.unsettled.set(folder.id, undefined);
+    this.lookAgain(folder.id);
   }
 
-  private async retire(id: string, endedAt: number): Promise<void> {
+  private async retire(folder: GoalFolder, endedAt: number): Promise<void> {
+    const { id } = folder;
+    // A crash may have come between the ending and this.
+    folder.revokeRun();
     await this.runners.drop(id);
     if (await this.workflows.signal(id, 'clear')) {
       if (Date.now() - endedAt > LINGER_MS) await this.workflows.terminate(id);
-      this.unsettled.set(id, undefined);
-    } else if (currentGoal(new GoalFolder(this.home, id))?.endedAt !== null) this.active.delete(id);
+      this.lookAgain(id);
+    } else if (currentGoal(folder)?.endedAt !== null) this.active.delete(id);
+  }
+
+  /** Keeps the signal that says most: `recover` also announces. */
+  private lookAgain(id: string, signal?: Signal): void {
+    const earlier = this.unsettled.get(id);
+    this.unsettled.set(id, earlier === 'recover' ? earlier : (signal ?? earlier));
   }
 }

@@ -20,6 +20,8 @@ export function installRuntime(log: Logger): void {
 export function workerOptions(): Partial<WorkerOptions> {
   return {
     workflowBundle: { codePath: builtPath('workflow-bundle.js') },
+    // A history that an upgrade cannot replay would be stuck for good. Failed, it is started afresh from its folder.
+    workflowFailureErrorTypes: { '*': ['NondeterminismError'] },
     // A turn holds its slot for hours. With too few slots, long turns would starve the evaluations.
     maxConcurrentActivityTaskExecutions: 10_000,
     maxConcurrentLocalActivityExecutions: 1000,

@@ -49,7 +49,8 @@ export class Workflows {
   }
 
   /** False if no workflow of this id is running. */
-  signal(id: string, name: keyof typeof SIGNALS): Promise<boolean> {
+  async signal(id: string, name: keyof typeof SIGNALS): Promise<boolean> {
+    if (name === 'recover') await this.forgetWorker(id);
     return whereFound(
       this.client.workflow
         .getHandle(id)
@@ -63,18 +64,28 @@ export class Workflows {
     return whereFound(this.client.workflow.getHandle(id).terminate('The goal has ended.'), undefined);
   }
 
-  /** The first run of the workflow that is running under this id, if one is. */
-  async runningRun(id: string): Promise<string | undefined> {
+  /** What has become of the workflow that began with this run. */
+  async fateOf(id: string, run: string): Promise<'running' | 'failed' | 'stopped'> {
     const found = await whereFound(this.client.workflow.getHandle(id).describe(), undefined);
-    return (found?.status.name === 'RUNNING' && found.raw.workflowExecutionInfo?.firstRunId) || undefined;
+    if (found?.raw.workflowExecutionInfo?.firstRunId !== run) return 'stopped';
+    if (found.status.name === 'RUNNING') return 'running';
+    return found.status.name === 'FAILED' ? 'failed' : 'stopped';
   }
 
-  async closedSince(time: number): Promise<string[]> {
-    const since = new Date(time).toISOString();
-    const query = `TaskQueue = ${JSON.stringify(this.taskQueue)} AND CloseTime > "${since}" AND ExecutionStatus != "ContinuedAsNew"`;
-    const ids = [];
-    for await (const { workflowId } of this.client.workflow.list({ query })) ids.push(workflowId);
-    return ids;
+  /** Those that Temporal does not list as running. Its listing lags, so this is a suspicion. */
+  async missingOf(ids: string[]): Promise<string[]> {
+    const query = `TaskQueue = ${JSON.stringify(this.taskQueue)} AND ExecutionStatus = "Running"`;
+    if (ids.length === 0 || (await this.client.workflow.count(query)).count === ids.length) return [];
+    const missing = new Set(ids);
+    for await (const { workflowId } of this.client.workflow.list({ query })) missing.delete(workflowId);
+    return [...missing];
+  }
+
+  /** Temporal would first offer the workflow's next task to the worker that died, and wait for it. */
+  private async forgetWorker(workflowId: string): Promise<void> {
+    const { workflowService, options } = this.client;
+    const request = { namespace: options.namespace, execution: { workflowId } };
+    await workflowService.resetStickyTaskQueue(request).catch(() => undefined);
   }
 }
 

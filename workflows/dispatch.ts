@@ -13,8 +13,8 @@ const activities = proxyActivities<Activities>({
   startToCloseTimeout: '365 days',
   heartbeatTimeout: '10 seconds',
   retry: { initialInterval: '100 ms', maximumInterval: '2 seconds' },
-  // Cancellation travels with heartbeats, which is slow: `close` stops the activity from inside the worker.
-  cancellationType: ActivityCancellationType.ABANDON,
+  // Only so that Temporal does not retry it. Cancellation travels with heartbeats, which is slow, so `close` stops it.
+  cancellationType: ActivityCancellationType.TRY_CANCEL,
 });
 
 /** Runs an activity under a name that reads well on the web UI's timeline. It never rejects. */

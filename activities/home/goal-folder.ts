@@ -107,10 +107,14 @@ export class GoalFolder {
     usingReserve(this.home, () => writeJson(this.file('run.json'), run, { flush: true }));
   }
 
+  revokeRun(): void {
+    rmSync(this.file('run.json'), { force: true });
+  }
+
   /** The secrets go first: once the ending can be read, a `resume` may bring new ones. */
   end(goal: Goal): void {
     rmSync(this.file('caller.json'), { force: true });
     this.writeGoal(goal);
-    rmSync(this.file('run.json'), { force: true });
+    this.revokeRun();
   }
 }

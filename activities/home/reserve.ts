@@ -1,15 +1,32 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, statfsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from '../system/files.js';
+import { UserError } from '../system/user-error.js';
 
-const RESERVE_BYTES = 1024 * 1024;
+const RESERVE_BYTES = 2 * 1024 * 1024;
+/** More than the reserve, so that giving that up lets goals stop in good order, but not go on. */
+const LEAST_FREE_BYTES = 2 * RESERVE_BYTES;
+
+export const DISK_FULL = 'The disk is full. Free some space (`goal prune` helps), then run `goal resume`.';
 
 export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
 
-/** Sets a little space aside, so that a goal can still say that the disk is full. */
+/** Whether a reply that is bought now could still be recorded. Some file systems report no size at all. */
+export function hasRoom(folder: string): boolean {
+  const { blocks, bavail, bsize } = statfsSync(folder);
+  return blocks === 0 || bavail * bsize >= LEAST_FREE_BYTES;
+}
+
+/** Sets a little space aside, so that Temporal and the goal's folder can still record that the disk is full. */
 export function keepReserve(home: string): void {
   const path = join(home, 'reserve');
-  if (!existsSync(path)) writeFileSync(path, Buffer.alloc(RESERVE_BYTES, 1), { mode: 0o600 });
+  if (!hasRoom(home)) throw new UserError(`The disk of ${home} is full. Free some space; \`goal prune\` helps.`);
+  if (statSync(path, { throwIfNoEntry: false })?.size === RESERVE_BYTES) return;
+  writeFileSync(path, Buffer.alloc(RESERVE_BYTES, 1), { mode: 0o600 });
+}
+
+export function releaseReserve(home: string): void {
+  rmSync(join(home, 'reserve'), { force: true });
 }
 
 export function usingReserve(home: string, write: () => void): void {
@@ -17,7 +34,7 @@ export function usingReserve(home: string, write: () => void): void {
     write();
   } catch (error) {
     if (!isDiskFull(error)) throw error;
-    rmSync(join(home, 'reserve'), { force: true });
+    releaseReserve(home);
     write();
   }
 }

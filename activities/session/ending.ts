@@ -3,19 +3,13 @@ import { ended } from '../../workflows/after-grants.js';
 import type { Ending, Goal } from '../../workflows/goal.js';
 import type { GoalFolder } from '../home/goal-folder.js';
 import type { Mandate } from '../home/mandate.js';
-import { redactor } from '../home/secrets.js';
-import { Journal } from '../journal/journal.js';
+import type { Journal } from '../journal/journal.js';
 import type { Memory } from '../journal/memory.js';
 import { checkpointsOf } from './snapshots.js';
 
 /** `clear` must return quickly, so on a large workspace the last checkpoint is left to finish by itself. */
 const AFTERMATH_MS = 700;
 const LISTED_CHANGES = 200;
-
-/** Undefined if the journal is damaged: such a goal can still be cleared. */
-export function openJournalToEnd(folder: GoalFolder): Promise<Journal | undefined> {
-  return Journal.open(folder.journal, redactor(folder.readCaller()?.env ?? {})).catch(() => undefined);
-}
 
 /** Anyone who reaches Temporal can tell the workflow of a success. Only the journal can bear it out. */
 export function bearsOut(memory: Memory | undefined, mandate: Mandate, { state }: Ending): boolean {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isOutOfTime } from '../../workflows/caps.js';
 import type { Outcome, Task } from '../../workflows/contract.js';
+import { DISK_FULL, hasRoom } from '../home/reserve.js';
 import { currentGoal } from '../home/view.js';
 import type { Session } from './session.js';
 
@@ -10,6 +11,7 @@ export function interruptionOf({ folder, mandate, terms }: Session, task: Task):
   const isCapped = task.turn > (terms.caps.turns ?? Infinity) || (goal && isOutOfTime(goal, Date.now()));
   if (mandate.paused || mandate.cleared || mandate.revision !== task.revision || isCapped)
     return { kind: 'interrupted' };
+  if (!hasRoom(folder.path)) return { kind: 'blocked', reason: DISK_FULL };
   if (existsSync(terms.workspace)) return undefined;
   return {
     kind: 'blocked',

@@ -1,14 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outcome, Report, Task } from '../../workflows/contract.js';
 import type { CallerSettings, GoalFolder } from '../home/goal-folder.js';
 import { Mandate } from '../home/mandate.js';
-import { isDiskFull } from '../home/reserve.js';
-import { redactor } from '../home/secrets.js';
-import { Journal } from '../journal/journal.js';
+import { DISK_FULL, isDiskFull } from '../home/reserve.js';
 import { errorMessage } from '../system/files.js';
 import { UserError } from '../system/user-error.js';
 import { boundsOf } from './bounds.js';
 import { interruptionOf } from './interruption.js';
 import { LiveBoard } from './live-board.js';
+import { openJournal } from './open-journal.js';
 import { Session } from './session.js';
 
 export type Activity = (session: Session, task: Task) => Promise<Outcome>;
@@ -50,10 +50,8 @@ export class Runner {
   /** Lets the step under way finish, if it can in time, and starts no other. */
   async windDown(graceMs: number): Promise<void> {
     this.windingDown = true;
-    const timer = setTimeout(() => this.stopper.abort(), graceMs);
-    await this.settled();
-    clearTimeout(timer);
-    await this.session?.shell.close();
+    await Promise.race([this.settled(), sleep(graceMs)]);
+    await this.stop();
   }
 
   /** Resolves once the goal's request and processes are gone. The caller closes the session that it gets. */
@@ -102,12 +100,7 @@ export class Runner {
     if (this.stopper.signal.aborted) return INTERRUPTED;
     const message = this.session?.redact(errorMessage(error)) ?? errorMessage(error);
     if (error instanceof UserError) return { kind: 'blocked', reason: message };
-    if (isDiskFull(error) || /no space left on device/i.test(message)) {
-      return {
-        kind: 'blocked',
-        reason: 'The disk is full. Free some space (`goal prune` helps), then run `goal resume`.',
-      };
-    }
+    if (isDiskFull(error) || /no space left on device/i.test(message)) return { kind: 'blocked', reason: DISK_FULL };
     if (++this.faults < MOST_FAULTS) throw new Error(message);
     this.faults = 0;
     return { kind: 'blocked', reason: `The same step keeps failing: ${message}. \`goal resume\` tries it again.` };
@@ -126,7 +119,7 @@ export class Runner {
     await this.session?.close();
     this.session = undefined;
     const mandate = new Mandate(this.folder);
-    const journal = await Journal.open(this.folder.journal, redactor(caller.env));
+    const journal = await openJournal(this.folder);
     this.callerKey = callerKey;
     this.session = new Session(
       this.folder,

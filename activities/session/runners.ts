@@ -3,8 +3,9 @@ import type { Ending, Goal } from '../../workflows/goal.js';
 import { needsPerson, statusOf } from '../../workflows/status.js';
 import type { CallerSettings, GoalFolder } from '../home/goal-folder.js';
 import { Mandate } from '../home/mandate.js';
-import { bearsOut, closeBooks, openJournalToEnd, recordEnding } from './ending.js';
+import { bearsOut, closeBooks, recordEnding } from './ending.js';
 import { notify } from './notify.js';
+import { openJournal } from './open-journal.js';
 import { Runner } from './runner.js';
 
 /** The goals that this worker has in hand. */
@@ -56,7 +57,8 @@ export class Runners {
     if (!isStop && mandate.grants.length > goal.grantsRead) return { kind: 'unread_grants' };
 
     const session = await this.of(folder).stop();
-    const journal = session?.journal ?? (await openJournalToEnd(folder));
+    // A goal with a damaged journal can still be cleared.
+    const journal = session?.journal ?? (await openJournal(folder).catch(() => undefined));
     try {
       if (!bearsOut(journal?.memory, mandate, goal.ending)) return { kind: 'unproven' };
       const caller = folder.readCaller();
