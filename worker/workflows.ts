@@ -1,6 +1,6 @@
 import { type Client, isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
 import { defineSearchAttributeKey } from '@temporalio/common';
-import { SEARCH_ATTRIBUTES, type SIGNALS, WORKFLOW_TYPE } from '../workflows/contract.js';
+import { type GoalInput, SEARCH_ATTRIBUTES, type SIGNALS, WORKFLOW_TYPE } from '../workflows/contract.js';
 import { asMarkdownText } from '../workflows/details.js';
 import type { Goal } from '../workflows/goal.js';
 import { clip } from '../workflows/words.js';
@@ -30,6 +30,7 @@ export class Workflows {
     try {
       const handle = await this.client.workflow.start(WORKFLOW_TYPE, {
         workflowId: goal.id,
+        args: [{ condition, workspace } satisfies GoalInput],
         taskQueue: this.taskQueue,
         workflowIdConflictPolicy: 'TERMINATE_EXISTING',
         // What a goal waits, at most, for a task that a killed worker had taken.

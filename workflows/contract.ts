@@ -18,6 +18,9 @@ export const SEARCH_ATTRIBUTES = { state: 'GoalState', workspace: 'GoalWorkspace
 
 /** The goal's id is the workflow's id. */
 export interface GoalInput {
+  /** These two are only for the web UI to show. */
+  condition?: string;
+  workspace?: string;
   /** Heeded only after a continue-as-new. */
   carried?: Goal;
 }

@@ -1,6 +1,7 @@
 import { ActivityCancellationType, proxyActivities, proxyLocalActivities, rootCause } from '@temporalio/workflow';
 import type { Activities, Caller, LocalActivities, Report } from './contract.js';
 import type { Goal } from './goal.js';
+import { activitySummary } from './summaries.js';
 import { oneLine } from './words.js';
 
 export const local = proxyLocalActivities<LocalActivities>({
@@ -22,23 +23,9 @@ export async function dispatch(activity: keyof Activities, goal: Goal, caller: C
   const lastChance = goal.strikes > 0 && goal.strikes + 1 === goal.brief.caps.stall;
   const task = { ...caller, move: goal.moves, turn: goal.turns + 1, revision: goal.brief.revision, lastChance };
   try {
-    return await activities[activity].executeWithOptions({ summary: summaryOf(activity, goal) }, [task]);
+    return await activities[activity].executeWithOptions({ summary: activitySummary(activity, goal) }, [task]);
   } catch (error) {
     const reason = `Temporal failed the activity: ${oneLine(rootCause(error) ?? 'no cause given', 300)}`;
     return { outcome: { kind: 'blocked', reason }, grantsRead: goal.grantsRead };
-  }
-}
-
-function summaryOf(activity: keyof Activities, goal: Goal): string {
-  const turn = goal.turns + 1;
-  switch (activity) {
-    case 'prepare':
-      return 'Criteria and baseline';
-    case 'work':
-      return goal.missing ? oneLine(`Turn ${turn}, after "not met": ${goal.missing}`, 90) : `Turn ${turn}`;
-    case 'poll':
-      return `Poll in turn ${turn}`;
-    case 'evaluate':
-      return `Evaluate turn ${turn}`;
   }
 }

@@ -1,6 +1,7 @@
 import { CancellationScope, continueAsNew, defineQuery, setHandler, workflowInfo } from '@temporalio/workflow';
 import { type GoalInput, STATUS_QUERY } from './contract.js';
 import { local } from './dispatch.js';
+import type { Goal } from './goal.js';
 import { type Inbox, openInbox } from './inbox.js';
 import { nextMove } from './next-move.js';
 import { Run } from './run.js';
@@ -32,10 +33,14 @@ async function pursue(input: GoalInput | undefined, inbox: Inbox): Promise<Statu
     const move = nextMove(run.goal, Date.now());
     if (move.kind === 'end') {
       if (await run.end(move.ending)) return status();
-    } else if (isHistoryLong()) await continueAsNew<typeof goal>({ carried: run.goal });
+    } else if (isHistoryLong()) await continueAsNew<typeof goal>(inputFor(run.goal));
     else if (move.kind === 'idle') await run.idle(move.until);
     else await run.perform(move.activity);
   }
+}
+
+function inputFor(carried: Goal): GoalInput {
+  return { condition: carried.brief.condition, workspace: carried.brief.workspace, carried };
 }
 
 function isHistoryLong(): boolean {

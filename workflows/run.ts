@@ -11,6 +11,7 @@ import type { Inbox } from './inbox.js';
 import { beginActivity } from './next-move.js';
 import { publish } from './publisher.js';
 import { statusOf } from './status.js';
+import { endingSummary, idleSummary } from './summaries.js';
 
 /** Carries out moves. All the deciding is done by the pure functions that it calls. */
 export class Run {
@@ -33,7 +34,7 @@ export class Run {
   async idle(until: number | null): Promise<void> {
     publish(this.goal);
     if (until === null) await condition(() => this.isWanted());
-    else await condition(() => this.isWanted(), until - Date.now(), { summary: 'Waiting' });
+    else await condition(() => this.isWanted(), until - Date.now(), { summary: idleSummary(this.goal) });
   }
 
   /** Runs an activity, and keeps reading grants meanwhile. Walks away from it when the goal must end. */
@@ -58,7 +59,10 @@ export class Run {
 
   /** False if the goal's folder did not agree, and the goal goes on. */
   async end(ending: Ending): Promise<boolean> {
-    const closing = await local.close(this.caller, { ...this.goal, ending });
+    const closing = await local.close.executeWithOptions({ summary: endingSummary(ending) }, [
+      this.caller,
+      { ...this.goal, ending },
+    ]);
     switch (closing.kind) {
       case 'closed':
       case 'revoked':

@@ -1,0 +1,60 @@
+import { expect } from '@jest/globals';
+import type { Entry } from '../../../activities/journal/entries.js';
+import { sum } from '../../bench/figures.js';
+import { processesWith } from '../../support/processes.js';
+import { type FaultGoal, TURNS } from './fault-goal.js';
+import { entriesOf, folderOf } from './parts.js';
+
+/** Checks all that must hold of an ended goal, however often its stack was killed. */
+export async function audit(goal: FaultGoal, kills: number): Promise<void> {
+  const { scenario, id, marker } = goal;
+  const entries = <Type extends Entry['type']>(type: Type) => entriesOf(scenario.stack, id, type);
+  const { bills, requests } = scenario.model;
+  const status = await scenario.status(id);
+
+  const everyTurn = Array.from({ length: TURNS }, (_, index) => index + 1);
+  const opened = entries('message').flatMap(({ turn }) => turn ?? []);
+  expect(status).toMatchObject({ state: 'met', turns: TURNS });
+  expect(opened).toEqual(opened.toSorted((a, b) => a - b));
+  expect(entries('turn_end').map(({ turn }) => turn)).toEqual(everyTurn);
+  expect(entries('evaluation').map(({ evaluation }) => evaluation.turn)).toEqual(everyTurn);
+  expect(entries('reply').map(({ fate }) => fate)).toContain('summary');
+
+  const ran = scenario.workspace.read('ran.txt').trimEnd().split('\n');
+  const begun = entries('call').flatMap(({ tool, what }) => (tool === 'bash' ? tagIn(what) : []));
+  const finished = entries('result').flatMap((result) => (result.ran ? tagIn(result.ran.command) : []));
+  const unknown = entries('result').filter(({ text }) => text.includes('outcome is unknown'));
+  expect([repeatsIn(ran), repeatsIn(begun)]).toEqual([[], []]);
+  expect(begun).toEqual(expect.arrayContaining(ran));
+  expect(ran).toEqual(expect.arrayContaining(finished));
+  expect(finished.length + unknown.length).toBe(begun.length);
+
+  for (const { content, charge } of entries('reply')) {
+    const number = Number(tagIn(JSON.stringify(content)).replace('bill-', ''));
+    const bill = bills[number]!;
+    expect({ lastBought: goal.asked.slice(0, bills.length).lastIndexOf(goal.asked[number]!), ...charge }).toMatchObject(
+      {
+        lastBought: number,
+        inputTokens: bill.input,
+        cacheWriteTokens: bill.cacheWrite5m + bill.cacheWrite1h,
+        cacheReadTokens: bill.cacheRead,
+        outputTokens: bill.output,
+      },
+    );
+  }
+
+  // A request is on the books before it is sent, so a kill can leave one there that the server never saw.
+  const charges = [...entries('reply'), ...entries('failure')].map(({ charge }) => charge);
+  const booked = status.usage.work.requests! + status.usage.evaluator.requests!;
+  expect(charges.length).toBe(entries('request').length);
+  expect(status.usage.costUsd).toBeCloseTo(sum(charges.map(({ costUsd }) => costUsd)), 9);
+  expect(booked).toBeGreaterThanOrEqual(requests.length);
+  expect(booked - entries('reply').length).toBeLessThanOrEqual(kills);
+
+  expect(processesWith(marker)).toEqual([]);
+  expect(folderOf(scenario.stack, id).readCaller()).toBeUndefined();
+}
+
+const tagIn = (text: string) => /bill-\d+/.exec(text)![0];
+
+const repeatsIn = (items: string[]) => items.filter((item, index) => items.indexOf(item) !== index);

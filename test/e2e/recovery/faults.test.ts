@@ -1,0 +1,104 @@
+// Kills the stack at random moments. FAULT_KILLS and FAULT_SEED set how often and when; see `npm run test:faults`.
+import { setTimeout } from 'node:timers/promises';
+import { afterAll, test } from '@jest/globals';
+import fc from 'fast-check';
+import { pidOf } from '../../../worker/stack/layout.js';
+import { median } from '../../bench/figures.js';
+import { eventually, processesWith, processTree, Stack } from '../../support/e2e.js';
+import { audit } from './audit.js';
+import { FaultGoal } from './fault-goal.js';
+import { folderOf, powerOff, send } from './parts.js';
+
+const KILLS = Number(process.env.FAULT_KILLS ?? 6);
+const SEED = Number(process.env.FAULT_SEED ?? 1);
+const PATIENCE_MS = 60_000;
+
+const fault = fc.record({
+  victim: fc.constantFrom(...(['worker', 'worker', 'worker', 'server', 'server', 'supervisor', 'all'] as const)),
+  /** With 0, it falls on the recovery from the last one. */
+  afterRequests: fc.integer({ min: 0, max: 5 }),
+  afterMs: fc.integer({ min: 0, max: 120 }),
+});
+type Fault = typeof fault extends fc.Arbitrary<infer Value> ? Value : never;
+
+const stack = new Stack();
+const seen = { goals: 0, victims: [] as string[], moments: [] as string[], recoveryMs: [] as number[] };
+afterAll(() => stack.dispose());
+
+test(
+  `${KILLS} kills with seed ${SEED} break no invariant`,
+  async () => {
+    const faults = fc.sample(fc.noBias(fault), { seed: SEED, numRuns: KILLS });
+    while (faults.length > 0) {
+      const goal = await FaultGoal.start(stack);
+      try {
+        await audit(goal, await harass(goal, faults));
+        seen.goals++;
+      } finally {
+        await goal.scenario.dispose();
+      }
+    }
+    if (process.env.FAULT_KILLS) process.stdout.write(summary());
+  },
+  (KILLS + 1) * PATIENCE_MS,
+);
+
+/** Uses up faults until the goal has ended, and tells how many. */
+async function harass(goal: FaultGoal, faults: Fault[]): Promise<number> {
+  const { scenario, id } = goal;
+  const { requests } = scenario.model;
+  const hasEnded = () => folderOf(stack, id).readGoal()?.endedAt;
+  const moreRequests = async (count: number) => {
+    const wanted = requests.length + count;
+    for (const end = Date.now() + PATIENCE_MS; requests.length < wanted && !hasEnded(); await setTimeout(2)) {
+      if (Date.now() > end)
+        throw new Error(`Stuck after killing ${seen.victims.at(-1)}.\n${await scenario.describe()}`);
+    }
+  };
+
+  const planned = faults.length;
+  for (let next = faults[0]; next; next = faults[0]) {
+    await moreRequests(next.afterRequests);
+    await setTimeout(next.afterMs);
+    if (hasEnded()) break;
+    faults.shift();
+    const killedAt = await strike(goal, next);
+    if (killedAt === undefined || !faults[0]?.afterRequests) continue;
+    await moreRequests(1);
+    if (!hasEnded()) seen.recoveryMs.push(performance.now() - killedAt);
+  }
+  await scenario.eventually('the goal to end', hasEnded, PATIENCE_MS);
+  return planned - faults.length;
+}
+
+/** Gives the time of the kill, if it took the worker from a stack that was otherwise whole. */
+async function strike({ id, marker }: FaultGoal, { victim, afterRequests }: Fault): Promise<number | undefined> {
+  const isWhole = afterRequests > 0 && seen.victims.at(-1) === 'worker';
+  const doomed = victim === 'worker' ? processesWith(marker).map(({ pid }) => pid) : [];
+  const killed = victim === 'all' ? await powerOff(stack) : await send('SIGKILL', stack, victim);
+  const killedAt = performance.now();
+  seen.victims.push(victim);
+  seen.moments.push(lastEntryOf(id));
+  await eventually('no orphan to be left', () => processTree([killed ?? 0, ...doomed]).length === 0);
+  // With both of those that revive each other gone, only the service or the user brings the stack back.
+  if (!pidOf(stack.home, 'supervisor') && !pidOf(stack.home, 'worker')) await stack.up();
+  return victim === 'worker' && isWhole ? killedAt : undefined;
+}
+
+function lastEntryOf(id: string): string {
+  const { type = 'nothing', role = '', tool = '' } = folderOf(stack, id).readLive() ? stack.journalOf(id).at(-1)! : {};
+  return [role, tool, type].join(' ').trim().replace(/ +/, ' ');
+}
+
+function summary(): string {
+  const tally = (items: string[]) =>
+    [...new Set(items)].map((item) => `${items.filter((each) => each === item).length} ${item}`).join(', ');
+  const times = seen.recoveryMs.map(Math.round);
+  return [
+    `${KILLS} kills over ${seen.goals} goals, with no violation: ${tally(seen.victims)}.`,
+    `The journal's last entry at the kill: ${tally(seen.moments)}.`,
+    times.length > 0
+      ? `From a worker's kill to the next request: median ${median(times)} ms, most ${Math.max(...times)} ms (of ${times.length}).\n`
+      : '',
+  ].join('\n');
+}
