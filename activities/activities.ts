@@ -4,6 +4,7 @@ import { evaluate } from './evaluate/evaluate.js';
 import { prepare } from './evaluate/prepare.js';
 import { GoalFolder, isGoalId } from './home/goal-folder.js';
 import { Mandate } from './home/mandate.js';
+import { Receipts } from './session/receipts.js';
 import type { Activity } from './session/runner.js';
 import type { Runners } from './session/runners.js';
 import { pollWait, workTurn } from './work-turn/work-turn.js';
@@ -19,6 +20,7 @@ export interface Dependencies {
 
 /** Each activity acts only for the workflow run that the goal's folder names, and only on that folder's terms. */
 export function createActivities({ home, runners, launched }: Dependencies): Activities & LocalActivities {
+  const receipts = new Receipts();
   const grantedFolder = (run: string): GoalFolder | undefined => {
     const folder = calledFolder(home);
     return folder && run && folder.readRun() === run ? folder : undefined;
@@ -34,7 +36,7 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
       if (task.move < (folder.readGoal()?.moves ?? 0)) return { outcome: { kind: 'interrupted' }, grantsRead: 0 };
       const report = runners.of(folder).perform(name, activity, task);
       const pulse = setInterval(() => heartbeat(), HEARTBEAT_MS);
-      return report.finally(() => clearInterval(pulse));
+      return receipts.keep(task, await report.finally(() => clearInterval(pulse)));
     };
 
   return {
@@ -50,7 +52,12 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
       const folder = grantedFolder(run);
       return folder ? new Mandate(folder).newsAfter(after) : null;
     },
+    async vouch(task, report) {
+      // A run with no grant can do nothing with a report, and must get on to its ending.
+      return receipts.has(task, report) || !grantedFolder(task.run);
+    },
     async close({ run }, goal) {
+      receipts.forget(run);
       const final = calledFolder(home)?.readGoal();
       if (final?.endedAt && final.grantsRead >= goal.grantsRead) return { kind: 'closed', goal: final };
       const folder = grantedFolder(run);

@@ -31,7 +31,8 @@ export type GrantKind =
 /** What the workflow is told of the grants that it has not read. */
 export interface News {
   brief: Brief;
-  grants: { number: number; kind: GrantKind; at: number }[];
+  /** `allows` is set on one that changes the allow list. */
+  grants: { number: number; kind: GrantKind; at: number; allows?: boolean }[];
 }
 
 export type Outcome =
@@ -87,6 +88,8 @@ export interface LocalActivities {
   open(caller: Caller): Promise<Goal | null>;
   /** Null if the folder no longer names this run. */
   readGrants(caller: Caller, after: number): Promise<News | null>;
+  /** Whether this worker gave that report for the task. */
+  vouch(task: Task, report: Report): Promise<boolean>;
   /** Stops the goal's request and processes, and puts the ending on record. */
   close(caller: Caller, goal: Goal & { ending: Ending }): Promise<Closing>;
 }

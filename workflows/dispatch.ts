@@ -1,5 +1,5 @@
 import { ActivityCancellationType, proxyActivities, proxyLocalActivities, rootCause } from '@temporalio/workflow';
-import type { Activities, Caller, LocalActivities, Report } from './contract.js';
+import type { Activities, Caller, LocalActivities, Report, Task } from './contract.js';
 import type { Goal } from './goal.js';
 import { activitySummary } from './summaries.js';
 import { oneLine } from './words.js';
@@ -18,14 +18,17 @@ const activities = proxyActivities<Activities>({
   cancellationType: ActivityCancellationType.TRY_CANCEL,
 });
 
+/** The report is whatever the activity was completed with, by whoever reached Temporal. */
+export type Answer = { task: Task; report: Report } | { failure: string };
+
 /** Runs an activity under a name that reads well on the web UI's timeline. It never rejects. */
-export async function dispatch(activity: keyof Activities, goal: Goal, caller: Caller): Promise<Report> {
+export async function dispatch(activity: keyof Activities, goal: Goal, caller: Caller): Promise<Answer> {
   const lastChance = goal.strikes > 0 && goal.strikes + 1 === goal.brief.caps.stall;
   const task = { ...caller, move: goal.moves, turn: goal.turns + 1, revision: goal.brief.revision, lastChance };
+  const summary = activitySummary(activity, goal);
   try {
-    return await activities[activity].executeWithOptions({ summary: activitySummary(activity, goal) }, [task]);
+    return { task, report: await activities[activity].executeWithOptions({ summary }, [task]) };
   } catch (error) {
-    const reason = `Temporal failed the activity: ${oneLine(rootCause(error) ?? 'no cause given', 300)}`;
-    return { outcome: { kind: 'blocked', reason }, grantsRead: goal.grantsRead };
+    return { failure: `Temporal failed the activity: ${oneLine(rootCause(error) ?? 'no cause given', 300)}` };
   }
 }

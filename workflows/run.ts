@@ -3,14 +3,12 @@ import { afterGrants, CLEARED, ended } from './after-grants.js';
 import { afterReport } from './after-report.js';
 import { isOutOfTime } from './caps.js';
 import { settleClock, timeCapAt } from './clock.js';
-import type { Activities, Caller, Report } from './contract.js';
-import { detailsOf } from './details.js';
-import { dispatch, local } from './dispatch.js';
+import type { Activities, Caller } from './contract.js';
+import { type Answer, dispatch, local } from './dispatch.js';
 import type { Ending, Goal } from './goal.js';
 import type { Inbox } from './inbox.js';
 import { beginActivity } from './next-move.js';
 import { publish } from './publisher.js';
-import { statusOf } from './status.js';
 import { endingSummary, idleSummary } from './summaries.js';
 
 /** Carries out moves. All the deciding is done by the pure functions that it calls. */
@@ -42,19 +40,19 @@ export class Run {
     this.goal = beginActivity(this.goal, activity, Date.now());
     this.inbox.recovered = false;
     const scope = new CancellationScope();
-    let report: Report | undefined;
+    let answer: Answer | undefined;
     void scope.run(async () => {
-      report = await dispatch(activity, this.goal, this.caller);
+      answer = await dispatch(activity, this.goal, this.caller);
     });
     do {
       publish(this.goal);
-      await condition(() => report !== undefined || this.isWanted());
+      await condition(() => answer !== undefined || this.isWanted());
       await this.readInbox();
-    } while (!report && !this.goal.ending && !this.inbox.recovered && !isOutOfTime(this.goal, Date.now()));
+    } while (!answer && !this.goal.ending && !this.inbox.recovered && !isOutOfTime(this.goal, Date.now()));
 
-    if (report) return this.take(report);
     this.goal = { ...this.goal, busy: false };
-    scope.cancel();
+    if (answer) await this.take(answer);
+    else scope.cancel();
   }
 
   /** False if the goal's folder did not agree, and the goal goes on. */
@@ -74,6 +72,7 @@ export class Run {
         this.inbox.announced = true;
         return false;
       case 'unproven':
+        this.goal = { ...this.goal, ending: null };
         this.block('Temporal reported a success that the journal does not bear out.');
         return false;
     }
@@ -93,19 +92,16 @@ export class Run {
     return this.inbox.announced || isOutOfTime(this.goal, Date.now());
   }
 
-  private take(report: Report): void {
-    try {
-      const next = afterReport(this.goal, report, Date.now());
-      detailsOf(statusOf(next, Date.now()));
-      this.goal = next;
-      if (report.grantsRead > next.grantsRead) this.inbox.announced = true;
-    } catch {
-      // Anyone who reaches Temporal can complete an activity with rubbish, which must not wedge the workflow.
-      this.block('An activity was completed with a result that cannot be read.');
-    }
+  /** A report that was forged, or whose worker has died since, is dropped. Asking again repeats no work. */
+  private async take(answer: Answer): Promise<void> {
+    if ('failure' in answer) return this.block(answer.failure);
+    const { task, report } = answer;
+    if (!(await local.vouch(task, report))) return;
+    this.goal = afterReport(this.goal, report, Date.now());
+    if (report.grantsRead > this.goal.grantsRead) this.inbox.announced = true;
   }
 
   private block(reason: string): void {
-    this.goal = settleClock({ ...this.goal, busy: false, ending: null, blocked: reason }, Date.now());
+    this.goal = settleClock({ ...this.goal, blocked: reason }, Date.now());
   }
 }

@@ -1,12 +1,10 @@
 import type { News } from '../../workflows/contract.js';
-import type { Approval, Brief } from '../../workflows/goal.js';
+import type { Brief } from '../../workflows/goal.js';
 import { UserError } from '../system/user-error.js';
 import type { GoalFolder } from './goal-folder.js';
 import { type Grant, readGrants } from './grants.js';
 import { redactor } from './secrets.js';
 import { type Terms, withChanges } from './terms.js';
-
-export type Decision = Extract<Grant, { kind: 'approve' | 'deny' }>;
 
 /** What a goal's grants add up to. It is the only source of permission. */
 export class Mandate {
@@ -38,26 +36,11 @@ export class Mandate {
     const redact = redactor(this.folder.readCaller()?.env ?? {});
     const shown = { condition: redact(condition), checks: checks.map(redact) };
     const brief: Brief = { kind, ...shown, caps, everyMs, workspace, model, evaluatorModel, revision: this.revision };
-    return { brief, grants: this.grants.slice(grantsRead).map(({ number, kind, at }) => ({ number, kind, at })) };
-  }
-
-  /** The first decision stands. */
-  decisionOn({ id }: Approval): Decision | undefined {
-    return this.decisions().find((decision) => decision.approval.id === id);
-  }
-
-  approvesAlways({ command, outsideSandbox }: Pick<Approval, 'command' | 'outsideSandbox'>): boolean {
-    return this.decisions().some(
-      (decision) =>
-        decision.kind === 'approve' &&
-        decision.always &&
-        decision.approval.command === command &&
-        decision.approval.outsideSandbox === outsideSandbox,
-    );
-  }
-
-  private decisions(): Decision[] {
-    return this.grants.filter((grant) => grant.kind === 'approve' || grant.kind === 'deny');
+    const grants = this.grants.slice(grantsRead).map((grant) => {
+      const allows = 'changes' in grant && grant.changes.allow !== undefined;
+      return { number: grant.number, kind: grant.kind, at: grant.at, ...(allows && { allows }) };
+    });
+    return { brief, grants };
   }
 
   private take(grant: Grant): void {

@@ -82,8 +82,10 @@ export class Session {
   }
 
   limits(model: string): Promise<Limits> {
-    const limits = this.limitsByModel.get(model) ?? lookUpLimits(this.client, model, this.terms);
-    this.limitsByModel.set(model, limits);
+    // A resume can bring new facts about the model from the config.
+    const key = JSON.stringify([model, this.terms.models[model]]);
+    const limits = this.limitsByModel.get(key) ?? lookUpLimits(this.client, model, this.terms);
+    this.limitsByModel.set(key, limits);
     return limits;
   }
 

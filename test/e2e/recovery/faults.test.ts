@@ -1,6 +1,6 @@
 // Kills the stack at random moments. FAULT_KILLS and FAULT_SEED set how often and when; see `npm run test:faults`.
 import { setTimeout } from 'node:timers/promises';
-import { afterAll, test } from '@jest/globals';
+import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { pidOf } from '../../../worker/stack/layout.js';
 import { median } from '../../bench/figures.js';
@@ -38,6 +38,7 @@ test(
         await goal.scenario.dispose();
       }
     }
+    expect(seen.victims).toHaveLength(KILLS);
     if (process.env.FAULT_KILLS) process.stdout.write(summary());
   },
   (KILLS + 1) * PATIENCE_MS,
