@@ -14,6 +14,9 @@ export type Role = 'work' | 'evaluator';
 /** What is to become of a reply. Only the first four join the conversation. */
 export type Fate = 'calls' | 'stop' | 'continue' | 'resend' | 'cut' | 'refused' | 'overflow' | 'garbled' | 'summary';
 
+/** What is changed before a request is made again. */
+export type Mend = 'shorten' | 'ask_again' | 'plain_json' | `drop_${'thinking' | 'cache' | 'effort' | 'tool_choice'}`;
+
 export interface Ran {
   command: string;
   exitCode: number;
@@ -44,6 +47,7 @@ export interface Criteria {
   grant: number;
   criteria: Criterion[];
   mayDropTests: boolean;
+  mayEditTests: boolean;
   /** Set when the condition cannot be proved as it stands. */
   question: string | null;
 }
@@ -74,7 +78,7 @@ export type EntryBody =
   | { type: 'request'; role: Role; model: string; maxTokens: number; estimate: Tally }
   | { type: 'reply'; role: Role; content: ContentBlockParam[]; fate: Fate; why: string; charge: Tally }
   | { type: 'failure'; role: Role; why: string; charge: Tally }
-  | { type: 'mend'; role: Role; mend: 'drop_thinking' | 'plain_json' | 'shorten' | 'ask_again'; why: string }
+  | { type: 'mend'; role: Role; mend: Mend; why: string }
   | { type: 'approval'; call: string; approval: Approval }
   /** Written before a call that has effects starts. `allowed` names an operation that was approved ahead. */
   | { type: 'call'; id: string; tool: string; what: string; outside: boolean; allowed?: string }

@@ -1,41 +1,76 @@
-import type { Entry } from './entries.js';
+import type { Entry, Mend } from './entries.js';
 import type { Thread } from './thread.js';
 
-/** The five-minute cache is counted from a request's start, so this is as long a gap as it safely bridges. */
-export const SHORT_CACHE_MS = 4 * 60_000;
+/** A cache's life is counted from a request's start, so these are the longest gaps that each safely bridges. */
+export const CACHE_MS = { short: 4 * 60_000, long: 59 * 60_000 };
+
+/** One rejection of a short conversation must not have every later one summarised at once. */
+const SMALLEST_WINDOW = 16_000;
 
 /** What the provider has shown of itself to one of the two models. */
 export class ProviderLog {
-  /** Requests in a row that brought no reply. */
+  /** Requests in a row that brought no reply, and how many of the last ones failed in the same way. */
   failures = 0;
+  sameFailures = 0;
   /** Answers in a row that could not be used. */
   misfires = 0;
-  /** It rejects structured output. */
-  plainJson = false;
-  /** The size at which it last found a conversation too long. */
+  /** The mends that it has called for. What it rejected once is not sent again. */
+  readonly mends = new Set<Mend>();
+  /** The size at which it finds a conversation too long. */
   tooLongAt = Infinity;
   tooLongCount = 0;
-  /** Two requests were far enough apart to lose a short-lived cache. */
+  /** Conversations in a row that grew too long within a step or two. */
+  cramped = 0;
+  /** Two requests were so far apart that only the long-lived cache would have lasted. */
   hasLongGaps = false;
-  private lastRequestAt = Infinity;
+  private lastFailure = '';
+  private lastRequest: { at: number; model: string } | undefined;
 
-  take(entry: Entry, thread: Thread | undefined): void {
-    if (entry.type === 'failure') this.failures++;
-    if (entry.type === 'reply') this.failures = 0;
-    if (entry.type === 'thread' && entry.topic !== thread?.topic) this.misfires = 0;
-    if (entry.type === 'request') {
-      this.hasLongGaps ||= entry.at - this.lastRequestAt > SHORT_CACHE_MS;
-      this.lastRequestAt = entry.at;
-    }
-    if (entry.type !== 'mend') return;
-    if (entry.mend === 'ask_again') this.misfires++;
-    if (entry.mend === 'plain_json') this.plainJson = true;
-    if (entry.mend !== 'shorten') return;
-    this.tooLongCount++;
-    if (thread?.replies) this.tooLongAt = thread.estimatedTokens;
+  get plainJson(): boolean {
+    return this.mends.has('plain_json');
   }
 
+  take(entry: Entry, thread: Thread | undefined): void {
+    switch (entry.type) {
+      case 'thread':
+        if (entry.topic !== thread?.topic) this.misfires = 0;
+        this.cramped = thread?.overflowed && thread.replies <= 2 ? this.cramped + 1 : 0;
+        return;
+      case 'request':
+        return this.takeRequest(entry);
+      case 'failure':
+        this.failures++;
+        this.sameFailures = entry.why === this.lastFailure ? this.sameFailures + 1 : 1;
+        this.lastFailure = entry.why;
+        return;
+      case 'reply':
+        this.failures = this.sameFailures = 0;
+        return;
+      case 'mend':
+        this.mends.add(entry.mend);
+        if (entry.mend === 'ask_again') this.misfires++;
+        if (entry.mend === 'shorten') this.takeTooLong(entry.why, thread?.estimatedTokens ?? Infinity);
+        return;
+      default:
+    }
+  }
+
+  /** A person has stepped in, perhaps with another server or model. */
   forgive(): void {
-    this.failures = this.misfires = 0;
+    this.failures = this.sameFailures = this.misfires = this.cramped = 0;
+    this.mends.clear();
+  }
+
+  private takeRequest({ at, model }: { at: number; model: string }): void {
+    const gap = at - (this.lastRequest?.at ?? at);
+    this.hasLongGaps ||= gap > CACHE_MS.short && gap < CACHE_MS.long;
+    if (model !== this.lastRequest?.model) [this.tooLongAt, this.tooLongCount] = [Infinity, 0];
+    this.lastRequest = { at, model };
+  }
+
+  private takeTooLong(said: string, size: number): void {
+    this.tooLongCount++;
+    const stated = Number(/> (\d+) maximum/.exec(said)?.[1]);
+    this.tooLongAt = stated || Math.max(size, SMALLEST_WINDOW);
   }
 }

@@ -7,6 +7,8 @@ export interface Message {
 }
 
 const KEPT: readonly Fate[] = ['calls', 'stop', 'continue', 'resend'];
+/** Models count the same text differently, by about a third. */
+const OTHER_MODELS_COUNT = 1.5;
 
 /** One conversation with a model, exactly as it was sent. It only grows, since the API rejects edited history. */
 export class Thread {
@@ -14,6 +16,9 @@ export class Thread {
   readonly system: string;
   readonly tools: Tool[];
   readonly exhibits: Exhibit[];
+  /** The size that it began with. */
+  readonly openingBytes: number;
+  readonly callIds = new Set<string>();
   messages: Message[] = [];
   /** Calls of the last reply that have no result yet. */
   openCalls: ToolUseBlockParam[] = [];
@@ -28,9 +33,12 @@ export class Thread {
   overflowed = false;
   /** Why its answer could not be used. */
   misfire: string | undefined;
+  /** How much of it the provider said that it had cached. */
+  cachedTokens = 0;
   /** The size that the provider last reported, and the bytes added since. */
-  countedTokens = 0;
-  uncountedBytes: number;
+  private counted = { tokens: 0, model: '' };
+  private uncountedBytes: number;
+  private lastModel = '';
 
   constructor(opening: EntryOf<'thread'>) {
     this.topic = opening.topic;
@@ -39,10 +47,22 @@ export class Thread {
     this.exhibits = opening.exhibits ?? [];
     this.uncountedBytes = bytesOf([opening.system, opening.tools]);
     this.addForUser({ type: 'text', text: opening.text });
+    this.openingBytes = this.uncountedBytes;
+  }
+
+  /** No reply has joined it. */
+  get isFresh(): boolean {
+    return this.messages.length === 1;
   }
 
   get estimatedTokens(): number {
-    return this.countedTokens + Math.ceil(this.uncountedBytes / 3);
+    return this.counted.tokens + Math.ceil(this.uncountedBytes / 3);
+  }
+
+  /** What a model could count at worst: a token for every byte that has not been counted. */
+  mostTokens(model: string): number {
+    const { tokens, model: counter } = this.counted;
+    return Math.ceil(tokens * (model === counter ? 1 : OTHER_MODELS_COUNT)) + this.uncountedBytes;
   }
 
   get hasThinking(): boolean {
@@ -65,6 +85,10 @@ export class Thread {
           ...(isError && { is_error: true }),
         });
       }
+      case 'request':
+        if (entry.model !== this.lastModel) this.cachedTokens = 0;
+        this.lastModel = entry.model;
+        return;
       case 'reply':
         return this.addReply(entry);
       case 'mend':
@@ -96,14 +120,14 @@ export class Thread {
     this.replies++;
     this.discarded = kept ? 0 : this.discarded + 1;
     if (fate === 'overflow') this.overflowed = true;
-    const inputTokens = charge.inputTokens + charge.cacheReadTokens + charge.cacheWriteTokens;
-    // Some gateways report no usage.
-    if (inputTokens > 0) [this.countedTokens, this.uncountedBytes] = [inputTokens, 0];
+    this.cachedTokens = charge.cacheReadTokens + charge.cacheWriteTokens;
+    this.counted = { tokens: charge.inputTokens + this.cachedTokens, model: this.lastModel };
+    this.uncountedBytes = 0;
     if (!kept || content.every(isThinking)) return;
     this.messages.push({ role: 'assistant', content });
     this.openCalls = content.filter((block) => block.type === 'tool_use');
-    if (inputTokens > 0) this.countedTokens += charge.outputTokens;
-    else this.uncountedBytes += bytesOf(content);
+    for (const { id } of this.openCalls) this.callIds.add(id);
+    this.counted.tokens += charge.outputTokens;
   }
 
   private dropThinking(): void {

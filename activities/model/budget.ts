@@ -2,7 +2,6 @@ import { tokensUsed } from '../../workflows/caps.js';
 import type { Usage } from '../../workflows/goal.js';
 import type { Terms } from '../home/terms.js';
 import type { Role } from '../journal/entries.js';
-import type { Thread } from '../journal/thread.js';
 import { priceOf } from './catalog.js';
 import { type CacheLife, REGIONAL_SURCHARGE } from './charge.js';
 
@@ -16,20 +15,18 @@ const MOST_HELD_BACK = 0.2;
 
 export interface Plan {
   role: Role;
-  thread: Pick<Thread, 'countedTokens' | 'uncountedBytes'>;
+  /** The most that the prompt could count. */
+  inputTokens: number;
   maxTokens: number;
   cacheLife: CacheLife;
 }
 
 export type Reservation = Pick<Plan, 'maxTokens' | 'cacheLife'>;
 
-/**
- * Fits a request into what is left, at its worst: a token for every byte not yet counted, no cache hit, and a reply
- * of full length. Undefined if it cannot fit.
- */
+/** Fits a request into what is left, at its worst: no cache hit, and a reply of full length. Undefined if it cannot fit. */
 export function reserve(plan: Plan, terms: Terms, usage: Usage): Reservation | undefined {
-  const { role, thread, cacheLife } = plan;
-  const inputTokens = thread.countedTokens + thread.uncountedBytes + FRAMING_TOKENS;
+  const { role, cacheLife } = plan;
+  const inputTokens = plan.inputTokens + FRAMING_TOKENS;
   const price = priceOf(modelFor(role, terms), terms, inputTokens);
   const left = leftFor(role, terms, usage);
   const inputPrice = Math.max(price.input, cacheLife === '1h' ? price.cacheWriteHour : price.cacheWrite);
@@ -38,6 +35,15 @@ export function reserve(plan: Plan, terms: Terms, usage: Usage): Reservation | u
   const maxTokens = Math.floor(Math.min(plan.maxTokens, affordable, left.tokens - inputTokens));
   if (maxTokens >= Math.min(LEAST_OUTPUT_TOKENS, plan.maxTokens)) return { maxTokens, cacheLife };
   return cacheLife === '1h' ? reserve({ ...plan, cacheLife: '5m' }, terms, usage) : undefined;
+}
+
+export function canAfford(role: Role, inputTokens: number, terms: Terms, usage: Usage): boolean {
+  return reserve({ role, inputTokens, maxTokens: Infinity, cacheLife: '5m' }, terms, usage) !== undefined;
+}
+
+/** The share that is unspent of whichever cap is nearer. */
+export function shareLeft({ caps }: Terms, usage: Usage): number {
+  return 1 - Math.max(usage.costUsd / (caps.costUsd ?? Infinity), tokensUsed(usage) / (caps.tokens ?? Infinity));
 }
 
 export function modelFor(role: Role, terms: Terms): string {
@@ -52,7 +58,8 @@ function leftFor(role: Role, terms: Terms, usage: Usage): { usd: number; tokens:
     if (cap === null) return Infinity;
     return cap - used - (role === 'work' && terms.kind === 'goal' ? Math.min(evaluation, cap * MOST_HELD_BACK) : 0);
   };
-  const evaluationUsd = (inputTokens * price.cacheWrite + outputTokens * price.output) / 1e6;
+  const evaluationUsd =
+    ((inputTokens * Math.max(price.input, price.cacheWrite) + outputTokens * price.output) * REGIONAL_SURCHARGE) / 1e6;
   return {
     usd: left(terms.caps.costUsd, usage.costUsd, evaluationUsd),
     tokens: left(terms.caps.tokens, tokensUsed(usage), inputTokens + outputTokens),

@@ -1,21 +1,37 @@
 import { APIConnectionError, APIError, APIUserAbortError, CredentialsError } from '@anthropic-ai/sdk';
+import { WorkloadIdentityError } from '@anthropic-ai/sdk/lib/credentials/types';
 import { oneLine } from '../../workflows/words.js';
-import type { EntryOf, Role } from '../journal/entries.js';
+import type { Mend, Role } from '../journal/entries.js';
 import { errorMessage } from '../system/files.js';
 
 export type Fault =
-  /** It will pass. `answered` means that the provider was reached, and gave no time to come back. */
-  | { kind: 'passing'; why: string; retryAfterMs?: number; answered: boolean }
+  /** It should pass. With `mostTries`, that many in a row mean that it will not. */
+  | { kind: 'passing'; why: string; retryAfterMs?: number; mostTries?: number }
   /** Another request may do. */
-  | { kind: 'mendable'; why: string; mend: EntryOf<'mend'>['mend'] }
+  | { kind: 'mendable'; why: string; mend: Mend }
   | { kind: 'lasting'; why: string };
 
 const OUT_OF_MONEY = /credit balance is too low|reached your specified (workspace )?API usage limits/i;
-const TOO_LONG = /prompt is too long|context (length|window|size)|too many tokens/i;
-const BAD_THINKING = /bound to a different conversation|signature.*thinking|thinking.*(signature|cannot be modified)/i;
-const NO_STRUCTURED_OUTPUT = /output_config|output_format|response_format|json_schema|structured output/i;
+/** The first that matches what the provider said is tried. */
+const MENDS: [Mend, RegExp][] = [
+  ['shorten', /(prompt|input) is too long|context (length|window|size|limit)|too many tokens/i],
+  ['drop_thinking', /bound to a different conversation|signature.*thinking|thinking.*(signature|cannot be modified)/i],
+  ['drop_cache', /cache_control|prompt caching/i],
+  ['drop_tool_choice', /tool_choice/i],
+  ['drop_effort', /effort|output_config/i],
+  ['plain_json', /output_config|output_format|response_format|json_schema|structured output/i],
+];
 
-const PASSING_STATUSES = [408, 409, 429];
+/** With the longest backoff of a minute: about five minutes, and two hours. */
+const MOST_TRIES = { unreadable: 10, evaluatorError: 120 };
+const LONGEST_RETRY_AFTER_MS = 7 * 86_400_000;
+const PASSING: Partial<Record<number, string>> = {
+  408: 'timeout',
+  409: 'conflict',
+  429: 'rate limit',
+  503: 'unavailable',
+  529: 'overloaded',
+};
 /** An error in mid-stream has no status, only one of these types. */
 const STATUS_OF_TYPE: Partial<Record<string, number>> = {
   invalid_request_error: 400,
@@ -23,17 +39,30 @@ const STATUS_OF_TYPE: Partial<Record<string, number>> = {
   billing_error: 402,
   permission_error: 403,
   not_found_error: 404,
+  request_too_large: 413,
   rate_limit_error: 429,
   overloaded_error: 529,
 };
 
 export function classify(error: unknown, role: Role, model: string): Fault {
-  if (error instanceof CredentialsError) return badKey(error.message);
-  if (error instanceof APIUserAbortError) return unreached('the reply stalled');
-  if (error instanceof APIConnectionError) return unreached(`the connection failed (${rootMessage(error)})`);
-  if (!(error instanceof APIError)) return unreached(`the reply was broken (${rootMessage(error)})`);
+  if (error instanceof CredentialsError || error instanceof WorkloadIdentityError) return signInFault(error);
+  if (error instanceof APIUserAbortError) return { kind: 'passing', why: 'the reply stalled' };
+  if (error instanceof APIConnectionError) return { kind: 'passing', why: `the connection failed (${root(error)})` };
+  if (error instanceof APIError) return answerFault(error, role, model);
+  const why = `the reply could not be read (${root(error)}); is ANTHROPIC_BASE_URL right?`;
+  return { kind: 'passing', why, mostTries: MOST_TRIES.unreadable };
+}
 
-  const status: number = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
+export function rejected(said: string, role: Role, model: string): Fault & { kind: 'lasting' } {
+  const flag = role === 'work' ? '--model' : '--evaluator-model';
+  return lasting(
+    `The provider rejected a request to ${model} (${said})`,
+    `${adviceOn(said, model)} and run \`goal resume\`, or choose another model with \`goal resume ${flag} NAME\`.`,
+  );
+}
+
+function answerFault(error: APIError, role: Role, model: string): Fault {
+  const status = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
   const said = oneLine(error.apiMessage ?? error.message, 400);
   if (status === 402 || OUT_OF_MONEY.test(said) || error.errorCode?.endsWith('spend_limit_reached')) {
     return lasting(
@@ -41,46 +70,46 @@ export function classify(error: unknown, role: Role, model: string): Fault {
       'Add credit or raise its limit, then run `goal resume`.',
     );
   }
-  if (status >= 500 || PASSING_STATUSES.includes(status)) {
-    const retryAfterMs = retryAfter(error.headers);
-    const what = { 429: 'rate limit', 529: 'overloaded' }[status] ?? 'provider error';
-    return { kind: 'passing', why: `${what} (${status}): ${said}`, retryAfterMs, answered: !retryAfterMs };
+  if (status === 401) {
+    return lasting(`The API key was rejected: ${said}`, 'Set a working ANTHROPIC_API_KEY, then run `goal resume`.');
   }
-  if (status === 401) return badKey(said);
-  if (status === 413 || TOO_LONG.test(said)) return { kind: 'mendable', mend: 'shorten', why: said };
-  if (BAD_THINKING.test(said)) return { kind: 'mendable', mend: 'drop_thinking', why: said };
-  if (role === 'evaluator' && NO_STRUCTURED_OUTPUT.test(said))
-    return { kind: 'mendable', mend: 'plain_json', why: said };
-  return rejected(`${status}: ${said}`, role, model);
+  if (status >= 500 || PASSING[status] || error.headers?.get('x-should-retry') === 'true') {
+    const why = `${PASSING[status] ?? 'provider error'} (${status}): ${said}`;
+    const mostTries = role === 'evaluator' && !PASSING[status] ? MOST_TRIES.evaluatorError : undefined;
+    return { kind: 'passing', why, retryAfterMs: retryAfter(error.headers), mostTries };
+  }
+  // Only the work has an effort, and only the evaluator an output format, though both go in `output_config`.
+  const otherRoles: Mend = role === 'work' ? 'plain_json' : 'drop_effort';
+  const mend = status === 413 ? 'shorten' : MENDS.find(([name, words]) => name !== otherRoles && words.test(said))?.[0];
+  return mend ? { kind: 'mendable', mend, why: said } : rejected(`${status}: ${said}`, role, model);
 }
 
-export function rejected(said: string, role: Role, model: string): Fault & { kind: 'lasting' } {
-  const flag = role === 'work' ? '--model' : '--evaluator-model';
+/** The SDK could not get a token for the user's profile. */
+function signInFault(error: Error & { statusCode?: number | null }): Fault {
+  const [status, said] = [error.statusCode ?? 0, oneLine(error.message, 400)];
+  if (status >= 500 || PASSING[status] || /failed to reach/i.test(said)) return { kind: 'passing', why: said };
   return lasting(
-    `The provider rejected a request to ${model} (${said})`,
-    `Put that right and run \`goal resume\`, or choose another model with \`goal resume ${flag} NAME\`.`,
+    `The Anthropic profile could not be used: ${said}`,
+    'Sign in again or set ANTHROPIC_API_KEY, then run `goal resume`.',
   );
 }
 
-function badKey(said: string): Fault {
-  return lasting(`The API key was rejected: ${said}`, 'Set a working ANTHROPIC_API_KEY, then run `goal resume`.');
+function adviceOn(said: string, model: string): string {
+  if (/max_tokens/.test(said)) return `Set max_output_tokens under [models."${model}"] in the config file`;
+  return said.startsWith('404') ? "Check the model's name and ANTHROPIC_BASE_URL" : 'Put that right';
 }
 
 function lasting(cause: string, mend: string): Fault & { kind: 'lasting' } {
   return { kind: 'lasting', why: `${cause.replace(/\.$/, '')}. ${mend}` };
 }
 
-function unreached(why: string): Fault {
-  return { kind: 'passing', why, answered: false };
-}
-
 function retryAfter(headers: Headers | undefined): number | undefined {
   const value = headers?.get('retry-after') ?? '';
   const ms = Number(headers?.get('retry-after-ms')) || Number(value) * 1000 || Date.parse(value) - Date.now();
-  return ms > 0 && Number.isFinite(ms) ? ms : undefined;
+  return ms > 0 ? Math.min(ms, LONGEST_RETRY_AFTER_MS) : undefined;
 }
 
-function rootMessage(error: unknown): string {
+function root(error: unknown): string {
   const cause = (error as Error | undefined)?.cause;
-  return cause ? rootMessage(cause) : oneLine(errorMessage(error), 200);
+  return cause ? root(cause) : oneLine(errorMessage(error), 200);
 }

@@ -1,45 +1,61 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Message, MessageCreateParamsBase, Usage } from '@anthropic-ai/sdk/resources/messages';
+import { APIConnectionError, APIUserAbortError } from '@anthropic-ai/sdk';
+import type { MessageCreateParamsBase, Usage } from '@anthropic-ai/sdk/resources/messages';
+import { Draft, type Reply } from './draft.js';
 
+/** `usage` is what the provider counted, with the output guessed where it gave no final count. */
 export type Streamed =
-  | { message: Message }
-  /** `billed` is what the provider had counted, or is guessed to have, when the stream broke. */
-  | { error: unknown; connected: boolean; billed: Partial<Usage> | undefined };
+  | { reply: Reply; usage: Partial<Usage> }
+  /** Without `usage` the provider never began to answer. */
+  | { error: unknown; usage: Partial<Usage> | undefined };
 
 /** Pings reset the SDK's own idle timer, so a stream of nothing else would never end. Thinking can be silent for long. */
 const SILENCE_MS = { beforeContent: 2 * 60_000, amidContent: 15 * 60_000 };
+/** Thinking is billed and not shown, so time is all there is to guess it from. */
+const TOKENS_PER_MS = 0.1;
 
 export async function streamReply(
   client: Anthropic,
   params: MessageCreateParamsBase,
   signal: AbortSignal,
+  silenceMs = SILENCE_MS,
 ): Promise<Streamed> {
-  const stream = client.messages.stream(params, { signal });
-  let connected = false;
-  let usage: Usage | undefined;
-  let streamedChars = 0;
+  const draft = new Draft();
+  let contentSince: number | undefined;
   let watchdog: NodeJS.Timeout | undefined;
-  const allowSilence = (ms: number): void => {
-    clearTimeout(watchdog);
-    watchdog = setTimeout(() => stream.abort(), ms);
+  let connected = false;
+  const guessOutput = (): number => {
+    const byTime = contentSince === undefined ? 0 : (Date.now() - contentSince) * TOKENS_PER_MS;
+    return Math.min(params.max_tokens, Math.ceil(Math.max(draft.chars / 3, byTime)));
   };
 
-  stream.on('connect', () => {
-    connected = true;
-    allowSilence(SILENCE_MS.beforeContent);
-  });
-  stream.on('streamEvent', (event, snapshot) => {
-    usage = snapshot.usage;
-    if (event.type === 'content_block_delta') streamedChars += String(Object.values(event.delta)[1]).length;
-    if (event.type === 'content_block_start') allowSilence(SILENCE_MS.amidContent);
-    else watchdog?.refresh();
-  });
   try {
-    return { message: await stream.finalMessage() };
+    const stream = await client.messages.create({ ...params, stream: true }, { signal });
+    connected = true;
+    const allowSilence = (): void => {
+      clearTimeout(watchdog);
+      const ms = contentSince === undefined ? silenceMs.beforeContent : silenceMs.amidContent;
+      watchdog = setTimeout(() => stream.controller.abort(), ms);
+    };
+    allowSilence();
+    for await (const event of stream) {
+      if (event.type === 'content_block_start') contentSince ??= Date.now();
+      allowSilence();
+      draft.take(event);
+    }
+    // The SDK ends the iteration without a word, both on an abort and when the body ends early.
+    if (draft.state !== 'whole') throw endedEarly(draft, stream.controller.signal.aborted);
   } catch (error) {
-    const outputTokens = Math.min(params.max_tokens, Math.max(usage?.output_tokens ?? 0, Math.ceil(streamedChars / 3)));
-    return { error, connected, billed: usage && { ...usage, output_tokens: outputTokens } };
+    const usage = connected ? { ...draft.usage, output_tokens: guessOutput() } : undefined;
+    if (draft.state !== 'whole') return { error, usage };
   } finally {
     clearTimeout(watchdog);
   }
+  return { reply: draft.reply, usage: { output_tokens: guessOutput(), ...draft.usage } };
+}
+
+function endedEarly({ state }: Draft, aborted: boolean): Error {
+  if (aborted) return new APIUserAbortError();
+  if (state === 'empty') return new Error('the server sent no events');
+  return new APIConnectionError({ message: 'the reply ended early' });
 }

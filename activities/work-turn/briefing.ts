@@ -18,14 +18,16 @@ export function threadOpening(session: Session, earlierWork: string): string {
     uncommitted &&
       `These changes were uncommitted when you began (git status). They are the user's: do not discard them, and commit them only if the goal asks you to.\n${uncommitted}`,
     earlierWork,
+    memory.remarks.length > 0 && 'What the user has said since setting the goal, oldest first:',
     ...lastRemarks(memory.remarks, 40_000).map(userMessage),
+    ...memory.unheard.filter(({ kind }) => kind === 'restore').map(newsOf),
   );
 }
 
 export function turnOpening(session: Session, { turn, lastChance }: Task): string {
   const { memory, terms } = session;
   const body = (...parts: (string | false | undefined)[]): string =>
-    `<turn number="${turn}">\n${paragraphs(...parts)}\n</turn>`;
+    `<turn number="${turn}">\n${paragraphs(placeInTurn(session, turn), ...parts)}\n</turn>`;
   if (terms.kind === 'loop') return body(`It is ${new Date().toISOString()}.`, terms.condition);
 
   const last = memory.round.last;
@@ -53,6 +55,13 @@ export function newsForModel(session: Session): string {
     ...unheard.map(newsOf),
     isAmended && `The user has amended the goal. It is now:\n${goalStatement(session)}`,
   );
+}
+
+function placeInTurn({ memory }: Session, turn: number): string | undefined {
+  if (memory.turn.number === turn) {
+    return 'You are partway through this turn: go on from your earlier work, and do not repeat it. The turn began as follows.';
+  }
+  return memory.turn.ended === 'step_limit' ? 'Your last turn was ended at its limit of steps.' : undefined;
 }
 
 function newsOf(grant: Grant): string | undefined {

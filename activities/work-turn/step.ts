@@ -7,13 +7,14 @@ import { compact, needsCompaction } from './compaction.js';
 /** Ample for one step, and a small reservation against the budget. A reply that is cut off gets the model's most. */
 const USUAL_MAX_TOKENS = 32_000;
 const MOST_DISCARDED = 4;
+const MOST_CRAMPED = 3;
 const STARTS_BACKGROUND = /[^&>|]&(?![&>])|\b(nohup|setsid|daemon)/;
 
 /** Asks the model for its next step, after dealing with the way that its last reply stopped. */
 export async function step(session: Session, thread: Thread): Promise<Outcome | undefined> {
   const { terms, journal } = session;
   const limits = await session.limits(terms.model);
-  const obstacle = obstacleIn(thread);
+  const obstacle = obstacleIn(thread) ?? lackOfRoom(session);
   if (obstacle) return { kind: 'blocked', reason: obstacle };
   if (needsCompaction(session, thread, limits)) return compact(session, thread, limits);
 
@@ -33,10 +34,18 @@ function obstacleIn({ reply, discarded }: Thread): string | undefined {
   return `${discarded} replies in a row could not be used. \`goal resume\` tries again, and takes --model.`;
 }
 
-function noteOnReply({ reply, discarded }: Thread): string | undefined {
+function lackOfRoom({ memory, terms }: Session): string | undefined {
+  if (memory.provider.work.cramped < MOST_CRAMPED) return undefined;
+  return `The context of ${terms.model} is too small for this work: ${MOST_CRAMPED} fresh conversations in a row overflowed it at once. Run \`goal resume --model NAME\` with a larger model, or give the server more context and run \`goal resume\`.`;
+}
+
+function noteOnReply({ reply, messages }: Thread): string | undefined {
   if (reply?.fate === 'continue') return 'Your reply was cut off at the length limit. Go on from where it stopped.';
-  if (reply?.fate !== 'cut' || discarded < 2) return undefined;
-  return 'Your last replies ran past the length limit, so none of their calls was run. Take a smaller step: write a large file in parts.';
+  if (reply?.fate === 'cut') {
+    return 'Your last reply ran past the length limit and was dropped, and none of its calls was run. Take a smaller step: write a large file in parts.';
+  }
+  // A paused reply may come last only in the request that follows it.
+  return messages.at(-1)?.role === 'assistant' && reply?.fate !== 'resend' ? 'Go on.' : undefined;
 }
 
 function noteOnShell(session: Session): string | undefined {

@@ -1,6 +1,7 @@
 import type { ToolUseBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Outcome, Task } from '../../workflows/contract.js';
 import type { EntryOf } from '../journal/entries.js';
+import { textOf } from '../journal/thread.js';
 import type { Session } from '../session/session.js';
 import { runTool } from '../tools/tool.js';
 import { workTools } from '../tools/work-tools.js';
@@ -33,6 +34,7 @@ async function advance(session: Session, task: Task): Promise<Outcome | undefine
   const isOpen = memory.turn.number === task.turn;
   if (isOpen && memory.turn.ended) return finishTurn(session, task);
   if (!thread) return beginThread(session);
+  if (thread.reply?.fate === 'summary') return beginThread(session, textOf(thread.reply.content));
   if (!isOpen && memory.turn.opened >= (session.terms.caps.turns ?? Infinity)) {
     return { kind: 'blocked', reason: 'Temporal asked for a turn beyond the turn cap.' };
   }

@@ -6,12 +6,16 @@ import { thinkingFaults } from './thinking.js';
 export const MOST_OUTPUT_TOKENS = 128_000;
 
 /** Each reason that the real API would have to answer 400, as its message. */
-export function* requestFaults(body: Body, parts: readonly Part[], contextWindow: number): Generator<string> {
+export function* requestFaults(
+  body: Body,
+  parts: readonly Part[],
+  { contextWindow, isPaused }: { contextWindow: number; isPaused: boolean },
+): Generator<string> {
   if (hasLoneSurrogate(body)) yield 'The request body is not valid JSON: no low surrogate in string';
   yield* parameterFaults(body);
   yield* toolFaults(body);
   for (const block of blocksOf(body.system)) yield* blockFaults('system', block);
-  yield* messageFaults(body);
+  yield* messageFaults(body, isPaused);
   yield* breakpointFaults(parts);
   yield* thinkingFaults(parts);
   const tokens = parts.at(-1)?.tokens ?? 0;

@@ -19,13 +19,13 @@ export interface VerdictOptions {
 
 type Judge = (request: ModelRequest) => Answer;
 
-export function criteria(list: Criterion[], { mayDropTests = false } = {}): Answer {
+export function criteria(list: Criterion[], { mayDropTests = false, mayEditTests = false } = {}): Answer {
   const kinded = list.map((each) => (typeof each === 'string' ? { text: each, kind: 'end_state' } : each));
-  return json({ provable: true, question: '', criteria: kinded, mayDropTests });
+  return json({ provable: true, question: '', criteria: kinded, mayDropTests, mayEditTests });
 }
 
 export function unprovable(question: string): Answer {
-  return json({ provable: false, question, criteria: [], mayDropTests: false });
+  return json({ provable: false, question, criteria: [], mayDropTests: false, mayEditTests: false });
 }
 
 export const met = (options?: VerdictOptions): Judge =>

@@ -6,13 +6,13 @@ interface Message {
   blocks: Block[];
 }
 
-/** What the API refuses in the conversation itself. */
-export function* messageFaults(body: Body): Generator<string> {
+/** What the API refuses in the conversation itself. Only a reply that stopped with `pause_turn` may come last. */
+export function* messageFaults(body: Body, isPaused: boolean): Generator<string> {
   for (const [at, { content }] of body.messages.entries()) {
     if (content.length === 0) yield `messages.${at}: all messages must have non-empty content`;
   }
   const messages = mergeRoles(body);
-  if (messages.at(-1)?.role === 'assistant') {
+  if (messages.at(-1)?.role === 'assistant' && !isPaused) {
     yield 'This model does not support assistant message prefill. The conversation must end with a user message.';
   }
   const callIds = new Set<string>();

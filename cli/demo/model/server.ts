@@ -46,6 +46,7 @@ export class ModelServer {
   /** How many requests are under way. */
   open = 0;
 
+  #isPaused = false;
   readonly #cache = new PromptCache();
   readonly #options: Required<ModelOptions>;
   // An idle connection stays open: closing it could race with the client's next request.
@@ -107,7 +108,7 @@ export class ModelServer {
     const { kind, key } = request;
     if (!key) return this.#reject(response, 401, 'An API key is required');
     const parts = readPrompt(body);
-    const [fault] = requestFaults(body, parts, this.#options.contextWindow);
+    const [fault] = requestFaults(body, parts, { ...this.#options, isPaused: this.#isPaused });
     if (fault) return this.#reject(response, 400, fault);
 
     if (this.#options.keepRequests) this.requests.push(request);
@@ -117,6 +118,7 @@ export class ModelServer {
 
     const input = this.#cache.use(body, parts);
     const output = generate(reply, body, parts);
+    this.#isPaused = output.stop === 'pause_turn';
     const sizes = { ...input, output: output.tokens, requestBytes: bytes.length };
     this.bills.push({ kind, key, model: body.model, ...sizes, receivedAt, repliedAt: performance.now() });
     sendAnswer(response, { body, input, output, breaks: reply.breaks });

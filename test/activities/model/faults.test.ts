@@ -1,0 +1,97 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { createClient } from '../../../activities/model/client.js';
+import { readReply } from '../../../activities/model/fate.js';
+import { classify } from '../../../activities/model/faults.js';
+import { streamReply } from '../../../activities/model/stream.js';
+import { bash, broken, httpError, ModelServer, nothing, text } from '../../../cli/demo/model/index.js';
+import { startGateway } from '../../support/gateway.js';
+
+const PATIENT = { beforeContent: 30_000, amidContent: 30_000 };
+let server: ModelServer;
+
+beforeAll(async () => {
+  server = await ModelServer.start();
+});
+afterAll(() => server.close());
+
+function stream(reply, { url = server.url, silence = PATIENT } = {}) {
+  server.script = { work: reply };
+  const client = createClient({ env: { ANTHROPIC_API_KEY: 'key', ANTHROPIC_BASE_URL: url } });
+  const params = { model: 'm', max_tokens: 500, messages: [{ role: 'user' as const, content: 'Go' }] };
+  return streamReply(client, params, new AbortController().signal, silence);
+}
+
+async function faultOf(...args: Parameters<typeof stream>) {
+  const streamed = await stream(...args);
+  return 'error' in streamed && classify(streamed.error, 'work', 'm');
+}
+
+const saying = (message, status = 400) => httpError(status, { message });
+const limited = (headers) => httpError(429, { headers });
+const passing = (why, more = {}) => ({ kind: 'passing', why: expect.stringMatching(why), ...more });
+const lasting = (why) => ({ kind: 'lasting', why: expect.stringMatching(why) });
+const mendable = (mend) => ({ kind: 'mendable', mend, why: expect.any(String) });
+
+test.each([
+  ...[408, 409, 429, 500, 502, 503, 504, 529].map((status) => [httpError(status), passing(String(status))]),
+  [limited({ 'retry-after': '86400' }), passing(/rate limit/, { retryAfterMs: 86_400_000 })],
+  [limited({ 'retry-after-ms': '250', 'retry-after': '1' }), passing(/rate limit/, { retryAfterMs: 250 })],
+  [limited({ 'retry-after': '1e30' }), passing(/rate limit/, { retryAfterMs: 604_800_000 })],
+  [limited({ 'retry-after': 'soon' }), passing(/rate limit/)],
+  [httpError(424, { headers: { 'x-should-retry': 'true' } }), passing(/424/)],
+  [broken('error'), passing(/overloaded/)],
+  [broken('drop'), passing(/connection failed/)],
+  [broken('end'), passing(/ended early/)],
+  [saying('Your credit balance is too low'), lasting(/Add credit/)],
+  [saying('You have reached your specified workspace API usage limits'), lasting(/raise its limit/)],
+  [httpError(429, { errorCode: 'enforced_spend_limit_reached' }), lasting(/raise its limit/)],
+  [httpError(429, { errorCode: 'contract_spend_limit_reached' }), lasting(/raise its limit/)],
+  [httpError(402), lasting(/Add credit/)],
+  [httpError(401), lasting(/ANTHROPIC_API_KEY/)],
+  [httpError(403), lasting(/--model/)],
+  [httpError(404), lasting(/ANTHROPIC_BASE_URL.*--model/)],
+  [saying('This model requires 30-day data retention'), lasting(/retention.*--model/)],
+  [saying('max_tokens: 32000 > 8192'), lasting(/max_output_tokens/)],
+  [saying('prompt is too long: 9 tokens > 8 maximum'), mendable('shorten')],
+  [httpError(413), mendable('shorten')],
+  [saying('Invalid `signature` in `thinking` block'), mendable('drop_thinking')],
+  [saying('This model does not support the effort parameter'), mendable('drop_effort')],
+])('%j is classified', async (reply, fault) => {
+  expect(await faultOf(reply)).toEqual(fault);
+});
+
+test.each([
+  ['silence amid content', broken('stall'), { ...PATIENT, amidContent: 300 }],
+  ['pings amid content', broken('ping'), { ...PATIENT, amidContent: 300 }],
+  ['pings before any content', broken('ping', nothing()), { ...PATIENT, beforeContent: 300 }],
+])('a stream of %s is given up, and tried again', async (_, reply, silence) => {
+  expect(await faultOf(reply, { silence })).toEqual(passing(/stalled/));
+});
+
+test('a lost network is waited out for good, at no charge', async () => {
+  const gone = await ModelServer.start();
+  const { url } = gone;
+  await gone.close();
+  expect(await stream(text('Hi'), { url })).toMatchObject({ usage: undefined });
+  expect(await faultOf(text('Hi'), { url })).toEqual(passing(/ECONNREFUSED/));
+});
+
+test('an address that serves a web page is not tried for ever', async () => {
+  const url = await startGateway(server.url, { alter: () => '<html>Welcome</html>' });
+  expect(await faultOf(text('Hi'), { url })).toEqual(passing(/ANTHROPIC_BASE_URL/, { mostTries: 10 }));
+});
+
+test('a call whose input is not JSON is paid for, and not run', async () => {
+  const url = await startGateway(server.url, {
+    alter: (events) => events.replace('"partial_json":"{', '"partial_json":"'),
+  });
+  const streamed = await stream(bash('true'), { url });
+  expect(streamed.usage?.output_tokens).toBe(server.bills.at(-1)?.output);
+  expect('reply' in streamed && readReply(streamed.reply, new Set()).fate).toBe('garbled');
+});
+
+test("the worker's own custom headers do not reach a goal's server", async () => {
+  process.env.ANTHROPIC_CUSTOM_HEADERS = 'X-Other-Key: secret';
+  await stream(text('Hi')).finally(() => delete process.env.ANTHROPIC_CUSTOM_HEADERS);
+  expect(server.requests.at(-1)?.headers).not.toHaveProperty('x-other-key');
+});
