@@ -39,7 +39,7 @@ export async function consult(folder: GoalFolder, view: View, stop: AbortSignal)
 
 async function askToApprove(approval: Approval, signal: AbortSignal): Promise<GrantBody | undefined> {
   for (;;) {
-    const answer = await prompt('Proceed? [y]es, [a]lways, or [n]o and why: ', signal);
+    const answer = await prompt('Proceed? [y]es, [a]lways in this goal, or [n]o and why: ', signal);
     if (answer === undefined) return undefined;
     if (/^(y|yes|a|always)$/i.test(answer)) return { kind: 'approve', approval, always: /^a/i.test(answer) };
     const denial = /^no?\b[\s,:.]*(.*)$/i.exec(answer);

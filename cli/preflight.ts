@@ -1,11 +1,21 @@
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Terms } from '../activities/home/terms.js';
 import { NO_BUBBLEWRAP, probeSandbox } from '../activities/shell/probe.js';
+import { isWithin } from '../activities/system/files.js';
 import { findProgram } from '../activities/system/programs.js';
 import { UserError } from '../activities/system/user-error.js';
 import { remark } from './views/terminal.js';
 
+const INSTALL = fileURLToPath(new URL('../..', import.meta.url));
+const OWN_CODE = [join(INSTALL, 'dist'), join(INSTALL, 'node_modules'), process.execPath];
+
 /** Refuses a goal that could not run here, and warns of terms that look like a slip. */
-export async function preflight(home: string, { workspace, protect, passEnv, sandbox, network }: Terms): Promise<void> {
+export async function preflight(
+  home: string,
+  { workspace, protect, passEnv, sandbox, network, write }: Terms,
+): Promise<void> {
+  if (sandbox) assertOwnCodeIsOutside([workspace, ...write]);
   for (const pattern of await unmatched(workspace, protect))
     remark(`--protect ${JSON.stringify(pattern)} matches no file. Patterns start at ${workspace}.`, 'yellow');
   for (const name of passEnv.filter((passed) => process.env[passed] === undefined))
@@ -19,6 +29,14 @@ async function unmatched(workspace: string, patterns: readonly string[]): Promis
   const { snapshotProtected } = await import('../activities/tampering/protect.js');
   const snapshots = await Promise.all(patterns.map((pattern) => snapshotProtected(workspace, [pattern])));
   return patterns.filter((_, at) => Object.keys(snapshots[at] ?? {}).length === 0);
+}
+
+function assertOwnCodeIsOutside(writable: readonly string[]): void {
+  const path = writable.find((each) => OWN_CODE.some((own) => isWithin(each, own) || isWithin(own, each)));
+  if (path === undefined) return;
+  throw new UserError(
+    `${path} holds code that goal itself runs outside the sandbox, so no goal may write there. Name another project with -C, or run a copy of goal and Node that lies elsewhere (\`npm pack\`, then \`npm install --global\` the file).`,
+  );
 }
 
 function assertNetworkCanBeCut(sandbox: boolean, workspace: string): void {

@@ -6,7 +6,7 @@ import { findFolder } from '../../worker/client/find.js';
 import { goalIn } from '../../worker/client/status.js';
 import type { Invocation } from '../invocation.js';
 import { stream } from '../views/terminal.js';
-import { transcriptText } from '../views/transcript.js';
+import { transcriber } from '../views/transcript.js';
 import { visibleJson } from '../views/visible.js';
 
 const LOOK_MS = 100;
@@ -15,8 +15,9 @@ export async function logs(invocation: Invocation<{ follow?: boolean }>): Promis
   const { json, follow = false } = invocation.options;
   const entries = entriesOf(await findFolder(invocation, invocation.args[0]), follow);
   if (json && !follow) return printArray(entries);
+  const transcribe = transcriber();
   for await (const entry of entries) {
-    const text = json ? `${visibleJson(entry)}\n` : transcriptText(entry);
+    const text = json ? `${visibleJson(entry)}\n` : transcribe(entry);
     if (text) await stream(text);
   }
 }

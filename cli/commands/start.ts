@@ -3,7 +3,7 @@ import type { Terms } from '../../activities/home/terms.js';
 import { boundsOf } from '../../activities/session/bounds.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { startGoal } from '../../worker/client/start.js';
-import { localView } from '../../worker/client/status.js';
+import { goalIn, localView } from '../../worker/client/status.js';
 import { serviceInstalled } from '../../worker/stack/service.js';
 import { ensureStack } from '../../worker/stack/stack.js';
 import { oneLine, some } from '../../workflows/words.js';
@@ -41,7 +41,7 @@ async function begin(kind: Terms['kind'], invocation: Starting): Promise<number 
   if (json) printJson({ ...localView(folder), replaced: replaced ?? null });
   else if (detach || !process.stdout.isTTY) printNextSteps(localView(folder));
   else exitCode = await (await import('../attend.js')).watchGoal(folder, json, ({ prepared }) => prepared);
-  if (!exitCode && !serviceInstalled(home, process.env))
+  if (goalIn(folder).endedAt === null && !serviceInstalled(home, process.env))
     remark('After a reboot it waits for `goal up`; `goal service install` spares you that.', 'dim');
   return exitCode;
 }

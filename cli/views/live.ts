@@ -34,7 +34,7 @@ export function roundLine(entry: EntryOf<'evaluation' | 'turn_end'>): string {
   const verdict = paint(ruling.outcome === 'met' ? 'green' : 'red', ruling.outcome.replace('_', ' '));
   const passed =
     checks.length > 0 ? ` ${paint('dim', `(checks ${checks.filter(hasPassed).length}/${checks.length})`)}` : '';
-  return rows([`Turn ${evaluation.turn}`, `${verdict}${passed} ${visible(oneLine(ruling.reason, 300))}`]);
+  return rows([`Turn ${evaluation.turn}`, `${verdict}${passed}: ${visible(oneLine(ruling.reason, 300))}`]);
 }
 
 function bar(filled: number | null): string {

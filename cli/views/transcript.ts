@@ -9,8 +9,18 @@ import { visible } from './visible.js';
 
 const INDENT = ' '.repeat(9);
 
-/** An entry as a person reads it; empty for those that are only bookkeeping. */
-export function transcriptText(entry: Entry): string {
+/** Gives each entry in turn as a person reads it; empty for those that are only bookkeeping. */
+export function transcriber(): (entry: Entry) => string {
+  let turn: number | undefined;
+  return (entry) => {
+    // A summarised conversation repeats the opening of its turn.
+    if (entry.type === 'message' && entry.turn === turn) return '';
+    if (entry.type === 'message') turn = entry.turn ?? turn;
+    return transcriptText(entry);
+  };
+}
+
+function transcriptText(entry: Entry): string {
   const time = paint('dim', new Date(entry.at).toTimeString().slice(0, 8));
   const line = ([style, text]: Line): string => {
     const body = visible(text.trimEnd()).replaceAll('\n', `\n${INDENT}`);

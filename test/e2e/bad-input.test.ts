@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { API_KEY, processesIn, type RunOptions, Stack } from '../support/e2e.js';
+import { API_KEY, MAIN, processesIn, type RunOptions, Stack } from '../support/e2e.js';
 
 const stack = new Stack({ ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: 'http://127.0.0.1:9' });
 const workspace = stack.workspace();
@@ -27,6 +27,8 @@ const CASES: [what: string, args: string[], cause: RegExp, options?: RunOptions]
   ['a missing folder', ['start', 'x', '-C', 'nowhere'], /no folder .*nowhere/],
   ['a folder below a file', ['start', 'x', '-C', 'README.md/x'], /no folder .*README.md\/x/],
   ['the home folder', ['start', 'x'], /your home folder/, { cwd: stack.userHome }],
+  ["goal's own code", ['start', 'x', '-C', dirname(MAIN)], /holds code that goal itself runs/],
+  ['a writable Node', ['start', 'x', '--write', dirname(process.execPath)], /holds code that goal itself runs/],
   ['the root', ['start', 'x', '-C', '/'], /the root folder/],
   ['no key', ['start', 'x'], /export ANTHROPIC_API_KEY.*goal demo/s, { env: { ANTHROPIC_API_KEY: undefined } }],
   ['an unknown id', ['clear', 'abc123'], /No goal has the id "abc123"/],
