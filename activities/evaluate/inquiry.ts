@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Outcome } from '../../workflows/contract.js';
 import type { Exhibit } from '../journal/entries.js';
 import { type Thread, textOf } from '../journal/thread.js';
+import { canAfford } from '../model/budget.js';
 import { request } from '../model/request.js';
 import type { Session } from '../session/session.js';
 import type { Tool } from '../tools/tool.js';
@@ -24,6 +25,7 @@ const MOST_LOOK_UP_STEPS = 5;
 const MAX_TOKENS = 8000;
 /** The context in which a prompt of the usual length fits, with its look-ups. */
 const USUAL_CONTEXT_TOKENS = 60_000;
+const LEAST_ROOM = 1 / 16;
 const ANSWER_NOW = 'You have no look-ups left. Answer now, from what you have seen.';
 
 export async function inquire<Answer>(
@@ -51,20 +53,20 @@ export async function inquire<Answer>(
   }
 }
 
-async function open<Answer>(session: Session, inquiry: Inquiry<Answer>): Promise<void> {
-  const { system, tools } = inquiry;
-  const topic = inquiry.topic();
-  const { tooLongCount } = session.memory.provider.evaluator;
-  const configured = session.terms.models[session.terms.evaluatorModel]?.contextTokens ?? Infinity;
-  const prompt = await inquiry.prompt(Math.min(1, configured / USUAL_CONTEXT_TOKENS) / 2 ** Math.min(tooLongCount, 4));
-  session.journal.append({
-    type: 'thread',
-    role: 'evaluator',
-    topic,
-    system,
-    tools: tools.map((tool) => tool.definition),
-    ...prompt,
-  });
+async function open<Answer>({ terms, memory, journal }: Session, inquiry: Inquiry<Answer>): Promise<void> {
+  const opening = {
+    topic: inquiry.topic(),
+    system: inquiry.system,
+    tools: inquiry.tools.map((tool) => tool.definition),
+  };
+  const isAffordable = (text: string): boolean =>
+    canAfford('evaluator', Buffer.byteLength(JSON.stringify([opening, text])), terms, memory.ledger.usage);
+  const configured = terms.models[terms.evaluatorModel]?.contextTokens ?? Infinity;
+  let room = Math.min(1, configured / USUAL_CONTEXT_TOKENS) / 2 ** Math.min(memory.provider.evaluator.tooLongCount, 4);
+  let prompt = await inquiry.prompt(room);
+  // Near the cost cap, a verdict on less evidence beats a last turn that nobody judged.
+  while (room > LEAST_ROOM && !isAffordable(prompt.text)) prompt = await inquiry.prompt((room /= 2));
+  journal.append({ type: 'thread', role: 'evaluator', ...opening, ...prompt });
 }
 
 async function ask<Answer>(

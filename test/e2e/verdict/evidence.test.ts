@@ -58,6 +58,12 @@ test('a flood is cut and marked, and the evaluator can look up and cite the rest
   ]);
 });
 
+test('near the cost cap the evidence shrinks, so that the turn is still judged', async () => {
+  const { finish } = await scenario({ work: turns([bash('for n in $(seq 300); do seq 400 > file-$n; done')]) });
+  const status = await finish('it works', '--evaluator-model', 'claude-opus-5-6', '--max-cost', '0.15');
+  expect(status).toMatchObject({ state: 'met', turns: 1 });
+});
+
 test('what proved a criterion is carried forward, and the last round is shown to compare with', async () => {
   const chatter = [bash('echo a'), bash('echo b'), bash('echo c')];
   const proofOnly = { cite: ({ line }: { line: string }) => line.includes('command 1,') };
