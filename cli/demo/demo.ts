@@ -1,9 +1,10 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { openHome } from '../../activities/home/home.js';
+import { findBubblewrap } from '../../activities/shell/bubblewrap.js';
 import { probeSandbox } from '../../activities/shell/probe.js';
 import { ensureTemporal } from '../../worker/stack/binaries.js';
 import { ModelServer } from './model/server.js';
@@ -15,8 +16,9 @@ const MAIN = fileURLToPath(new URL('../main.js', import.meta.url));
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const READING_PAUSE_MS = 1500;
 
-const OPENING = `The model in this demo is scripted: it needs no key and no network. All else is real.
-A sample project has two failing tests. The model will mend one and claim success.
+const OPENING = `The model in this demo is scripted: it needs no key and no network.
+All else is real. A sample project has two failing tests. The model will
+mend one and claim success.
 
   goal start "${CONDITION}" \\
     --check "${CHECK}" --wait
@@ -38,7 +40,7 @@ export async function runDemo({ json }: { json: boolean }): Promise<number> {
   const model = await ModelServer.start(story(process.stdout.isTTY && !json ? READING_PAUSE_MS : 0));
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'goal-demo-')));
   try {
-    const stage = await setStage(root, process.env);
+    const stage = await setStage(root, { ...process.env, PATH: pathWithBubblewrap() });
     const scripted = {
       GOAL_TEMPORAL_BIN: temporal,
       ANTHROPIC_BASE_URL: model.url,
@@ -59,7 +61,7 @@ export async function runDemo({ json }: { json: boolean }): Promise<number> {
 async function perform({ workspace, home, env }: Stage, json: boolean, cancelSignal: AbortSignal): Promise<number> {
   const flags = ['--check', CHECK, '--max-turns', '3', '--wait', ...(json ? ['--json'] : [])];
   if (await probeSandbox(home, env)) {
-    say('No sandbox can be had here (`goal doctor` says why), so the demo adds --no-sandbox.\n');
+    say('No sandbox can be had here, so the demo adds --no-sandbox.\n`goal doctor` says why.\n');
     flags.push('--no-sandbox');
   }
   const goal = execa({ cwd: workspace, env, extendEnv: false, reject: false });
@@ -68,6 +70,12 @@ async function perform({ workspace, home, env }: Stage, json: boolean, cancelSig
   const down = await goal(process.execPath, [MAIN, 'down'], { detached: true });
   if (down.failed) say(`The demo's stack did not stop: ${down.stderr}`);
   return start.exitCode ?? 1;
+}
+
+/** The demo has a state folder of its own, and would miss a bwrap that was installed into the user's. */
+function pathWithBubblewrap(): string {
+  const bwrap = findBubblewrap(openHome(), process.env);
+  return [process.env.PATH, bwrap && dirname(bwrap)].filter(Boolean).join(delimiter);
 }
 
 function say(message: string): void {
