@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { billedTokens, billedUsd, resumeToEnd, runToEnd } from '../../support/books.js';
-import { bash, call, notMet, read, thinkFor, useStack } from '../../support/e2e.js';
+import { bash, call, inOrder, notMet, read, thinkFor, useStack } from '../../support/e2e.js';
 
 const scenario = useStack();
 
@@ -25,6 +25,17 @@ test.each([
   expect(billed).toBeGreaterThanOrEqual(0.7);
   expect(usage.costUsd).toBeCloseTo(billed, 9);
   expect(user.model.bills.at(-1)?.kind).toBe('verdict');
+});
+
+test("the last verdict's prompt is cut to fit what was held back for it", async () => {
+  const work = inOrder(
+    bash('for n in $(seq 20); do seq -f "line %g of $n" 500 > $n.txt; done'),
+    thinkFor(900, bash('true')),
+  );
+  const user = await scenario({ work, verdict: notMet('more') });
+  const status = await runToEnd(user, 'it is done', '--max-cost', '0.5', '--evaluator-model', 'claude-opus-5-6');
+  expect(status).toMatchObject({ state: 'cost_cap', turns: 1 });
+  expect(billedUsd(user.model.bills)).toBeLessThanOrEqual(0.5);
 });
 
 test('a resume is refused, naming each flag, until the caps leave room; the counters then go on', async () => {
