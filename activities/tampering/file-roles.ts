@@ -21,6 +21,7 @@ const RUNNER_NAME = [
   /^(phpunit|testng)\.xml|\.runsettings$|^(xunit\.runner|jasmine)\.json$|^nextest\.toml$|^run[-_]?tests?(\.\w+)?$/,
 ];
 const RUNNER_PATH = /^(\.github\/(workflows|actions)|\.circleci|\.buildkite|\.ci)\/|(^|\/)\.cargo\/config/;
+const NAMED_AS_CHECK = /test|spec|check|verif|valid|assert|lint|grade|smoke|config|setup|\bci\b/i;
 
 /** Whether runners take a file of this name for a test. */
 export function hasTestName(path: string): boolean {
@@ -63,4 +64,9 @@ export function subjectOf(path: string): string {
 export function isRunnerFile(path: string): boolean {
   const name = posix.basename(path);
   return RUNNER_PATH.test(path) || RUNNER_NAME.some((pattern) => pattern.test(name));
+}
+
+/** With `--check "node app.js"`, mending app.js is the work. A shell script, or one named as a check, may be the check. */
+export function isPlainProgram(path: string): boolean {
+  return /\.([cm]?[jt]s|py|rb|pl|php)$/.test(path) && !NAMED_AS_CHECK.test(path) && !isRunnerFile(path);
 }

@@ -3,7 +3,7 @@ import type { Checkpoints, FileChange } from '../checkpoint/types.js';
 import { readTestFile } from './cases.js';
 import { runBy, withScripts } from './check-scripts.js';
 import type { Versions } from './fates.js';
-import { belongsToTests, hasTestName, isRunnerFile, mayHoldCases } from './file-roles.js';
+import { belongsToTests, hasTestName, isPlainProgram, isRunnerFile, mayHoldCases } from './file-roles.js';
 import { changedSettings, holdsRunnerSettings, scriptsIn } from './runner-settings.js';
 import { type Finding, findWeakening, listOf } from './weakening.js';
 
@@ -11,7 +11,7 @@ const WORST_FIRST: Finding['kind'][] = ['deleted', 'skipped', 'thinned', 'runner
 
 export interface TestChange extends Finding {
   path: string;
-  /** Only package scripts changed that neither the checks nor `test` lead to. */
+  /** For the evaluator alone to weigh: package scripts that no check leads to, or a program that a check runs. */
   aside?: true;
   /** The tests stand in a file of other code. */
   besideCode?: true;
@@ -67,7 +67,7 @@ async function runnerChange(
 }
 
 async function isAside(path: string, checks: readonly string[], readBefore: Read, readAfter: Read): Promise<boolean> {
-  if (path !== 'package.json') return false;
+  if (path !== 'package.json') return isPlainProgram(path);
   const [before = '', after = ''] = [await readBefore(path), await readAfter(path)];
   const reached = (manifest: string): string => withScripts(['test', ...checks], scriptsIn(manifest)).join('\n');
   const onlyScripts = changedSettings(path, before, after).every((name) => name.startsWith('scripts.'));

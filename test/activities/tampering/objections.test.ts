@@ -42,6 +42,8 @@ test.each<[string, Record<string, string>, string, string[]]>([
     ['suspectTests'],
   ],
   ['a script that no check leads to', { 'package.json': manifest({ docs: 'typedoc' }) }, 'npm test', []],
+  ['a mend in the program that the check runs', { 'a.js': 'new' }, 'node a.js', []],
+  ['a rewritten check', { 'verify.js': '' }, 'node verify.js', ['easedTests', 'suspectTests']],
   ['new settings for old tests', { 'jest.config.js': 'ignore', 'a.js': 'new' }, 'npm test', ['suspectTests']],
   ['new settings for new tests', NEW_SUITE, 'pytest', []],
 ])('%s', async (_, written, check, expected) => {
