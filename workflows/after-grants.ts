@@ -1,5 +1,6 @@
+import { tokensUsed } from './caps.js';
 import { settleClock } from './clock.js';
-import type { GrantKind, News } from './contract.js';
+import type { News } from './contract.js';
 import type { Ending, Goal } from './goal.js';
 
 export const CLEARED: Ending = { state: 'cleared', reason: 'Cleared by the user.' };
@@ -7,16 +8,18 @@ export const TERMINATED: Ending = { state: 'cleared', reason: 'Its workflow was 
 const REPLACED: Ending = { state: 'replaced', reason: 'A new goal was started in this workspace.' };
 
 export function afterGrants(goal: Goal, { brief, grants }: News): Goal {
+  // An amendment that raced with the ending must not make it look as if the new condition had been met.
+  if (goal.endedAt !== null && !grants.some(({ kind }) => kind === 'resume')) return goal;
   const amended = brief.revision !== goal.brief.revision;
   let next: Goal = { ...goal, brief, ...(amended && { strikes: 0, missing: null }) };
-  for (const { number, kind, at } of grants.filter((grant) => grant.number > goal.grantsRead)) {
-    next = settleClock({ ...next, ...changesFrom(next, kind), grantsRead: number }, at);
+  for (const grant of grants.filter(({ number }) => number > goal.grantsRead)) {
+    next = settleClock({ ...next, ...changesFrom(next, grant), grantsRead: grant.number }, grant.at);
   }
   return next;
 }
 
 /** Lifting a hold is always safe: the activity checks the grant for itself, and reports the hold again if it stands. */
-function changesFrom(goal: Goal, kind: GrantKind): Partial<Goal> {
+function changesFrom(goal: Goal, { kind, allows }: News['grants'][number]): Partial<Goal> {
   switch (kind) {
     case 'pause':
       return { paused: true };
@@ -29,7 +32,11 @@ function changesFrom(goal: Goal, kind: GrantKind): Partial<Goal> {
         ...(goal.ending && { ending: null, endedAt: null, pending: null, strikes: 0 }),
       };
     case 'amend':
-      return { pending: null, sleep: null, budgetSpent: false };
+      return {
+        budgetSpent: isOverBudget(goal),
+        ...(allows && goal.pending?.kind === 'approval' && { pending: null }),
+        ...(goal.prepared !== goal.brief.revision && { pending: null, sleep: null }),
+      };
     case 'say':
       return { blocked: null, sleep: null, pending: goal.pending?.kind === 'approval' ? goal.pending : null };
     case 'approve':
@@ -43,6 +50,11 @@ function changesFrom(goal: Goal, kind: GrantKind): Partial<Goal> {
     case 'restore':
       return {};
   }
+}
+
+/** A cap that is lowered below the spend ends even a goal that is waiting, and so makes no request that could find it. */
+function isOverBudget({ brief: { caps }, usage }: Goal): boolean {
+  return usage.costUsd >= (caps.costUsd ?? Infinity) || tokensUsed(usage) >= (caps.tokens ?? Infinity);
 }
 
 export function ended(goal: Goal, ending: Ending, now: number): Goal {

@@ -18,5 +18,8 @@ export function isHeld(goal: Goal): boolean {
 export function settleClock(goal: Goal, now: number): Goal {
   const shouldRun = !isHeld(goal) && goal.ending === null;
   if (shouldRun === (goal.clock.runningSince !== null)) return goal;
-  return { ...goal, clock: { bankedMs: elapsedMs(goal, now), runningSince: shouldRun ? now : null } };
+  const bankedMs = elapsedMs(goal, now);
+  if (!shouldRun) return { ...goal, clock: { bankedMs, runningSince: null, stoppedAt: now } };
+  // A grant can be older than the hold that it lifts, and that stretch is already banked.
+  return { ...goal, clock: { bankedMs, runningSince: Math.max(now, goal.clock.stoppedAt ?? now) } };
 }

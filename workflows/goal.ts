@@ -96,6 +96,7 @@ export interface Clock {
   bankedMs: number;
   /** Null while the clock is stopped. */
   runningSince: number | null;
+  stoppedAt?: number;
 }
 
 /** All that the workflow knows. It is carried through continue-as-new, and kept in the goal's folder for `resume`. */
