@@ -28,6 +28,10 @@ export function goalContext(
 /** The guard's answer. With `ask`, even a harmless command pauses, unless all of it is on the allow list. */
 export async function clearanceOf(command: string, context: GuardContext, ask: boolean): Promise<Clearance> {
   const clearance = await clearCommand(command, context);
+  if (clearance.decision === 'pause' && clearance.outside && !context.outside) {
+    // The whole line would leave the sandbox, so the scope must count what it does to the real /tmp.
+    return clearCommand(command, { ...context, hostPath: (path) => path, isScratch: () => false });
+  }
   if (!ask || clearance.decision !== 'allow') return clearance;
   const { outside, operation = ASKED.command, scope = ASKED.scope } = clearance;
   const isListed = context.allow.length > 0 && mayLeaveAsTyped(command, readLine(command, context));

@@ -4,6 +4,7 @@ import { type CallerSettings, GoalFolder } from '../../activities/home/goal-fold
 import { addGrant } from '../../activities/home/grants.js';
 import { Mandate } from '../../activities/home/mandate.js';
 import { keepReserve } from '../../activities/home/reserve.js';
+import { redactor } from '../../activities/home/secrets.js';
 import type { Terms } from '../../activities/home/terms.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { newGoal } from '../../workflows/goal.js';
@@ -18,9 +19,11 @@ const FILLERS = new Set('a all an and are every in is of the to'.split(' '));
 /** Starts a goal, once the workspace's active one, if any, has stopped. */
 export function startGoal(
   home: string,
-  terms: Terms,
+  given: Terms,
   caller: CallerSettings,
 ): Promise<{ folder: GoalFolder; replaced?: string }> {
+  // The terms outlive the goal, and the condition's first words go into its id.
+  const terms = { ...given, condition: redactor(caller.env)(given.condition) };
   return withWorkspaceLock(home, terms.workspace, async () => {
     keepReserve(home);
     const previous = newestGoal(home, terms.workspace);
