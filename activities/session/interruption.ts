@@ -9,8 +9,8 @@ import type { Session } from './session.js';
 export function interruptionOf({ folder, mandate, terms }: Session, task: Task): Outcome | undefined {
   const goal = currentGoal(folder);
   const isCapped = task.turn > (terms.caps.turns ?? Infinity) || (goal && isOutOfTime(goal, Date.now()));
-  if (mandate.paused || mandate.cleared || mandate.revision !== task.revision || isCapped)
-    return { kind: 'interrupted' };
+  const isHeld = mandate.paused || mandate.cleared || goal?.blocked;
+  if (isHeld || isCapped || mandate.revision !== task.revision) return { kind: 'interrupted' };
   if (!hasRoom(folder.path)) return { kind: 'blocked', reason: DISK_FULL };
   if (existsSync(terms.workspace)) return undefined;
   return {

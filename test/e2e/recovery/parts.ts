@@ -23,9 +23,15 @@ export async function send(name: NodeJS.Signals, { home }: Stack, part: Part): P
 /** Kills parts at one instant, so that none can revive another, and with them all that they have started. */
 export async function powerOff({ home }: Stack, parts = PARTS): Promise<void> {
   const pids = parts.flatMap((part) => pidOf(home, part) ?? []);
-  for (const pid of pids) signal(pid, 'SIGSTOP');
   const spared = PARTS.filter((part) => !parts.includes(part)).map((part) => pidOf(home, part));
-  for (const { pid } of processTree(pids)) if (!spared.includes(pid)) signal(pid, 'SIGKILL');
+  const frozen: number[] = [];
+  // Until it is frozen, a process can still start another.
+  for (let found = pids; found.length > 0; ) {
+    for (const pid of found) signal(pid, 'SIGSTOP');
+    frozen.push(...found);
+    found = processTree(pids).flatMap(({ pid }) => (frozen.includes(pid) || spared.includes(pid) ? [] : pid));
+  }
+  for (const pid of frozen) signal(pid, 'SIGKILL');
   await eventually('the parts to die', () => processTree(pids).length === 0);
 }
 
