@@ -27,7 +27,7 @@ export async function resume(invocation: Invocation): Promise<void> {
   const startStack = (): Promise<void> =>
     ensureStack(home, { env: process.env, say: remark, workspace: terms.workspace });
   const { state, workerPid } = await readView(home, folder);
-  // It was terminated while no worker was there to record it.
+  // A clear that was interrupted has left its ending unrecorded.
   if (hasEnded(state) && goalIn(folder).endedAt === null) await clearGoal(folder);
   if (isRunning(state) && workerPid === null && Object.keys(given).length === 0) await startStack();
   else {

@@ -22,14 +22,14 @@ export async function clearGoal(folder: GoalFolder, kind: 'clear' | 'replace' = 
 }
 
 /** The goal's processes died with the worker, so there is only the record to keep. The journal is the worker's to write. */
-async function endWithoutWorker(folder: GoalFolder): Promise<void> {
+export async function endWithoutWorker(folder: GoalFolder, ending = CLEARED): Promise<void> {
   const [{ recordEnding }, { Memory }] = await Promise.all([
     import('../../activities/session/ending.js'),
     import('../../activities/journal/memory.js'),
   ]);
   const memory = await Memory.of(folder.journal).catch(() => undefined);
   const goal = goalIn(folder);
-  if (goal.endedAt === null) await recordEnding(folder, { ...goal, ending: goal.ending ?? CLEARED }, memory);
+  if (goal.endedAt === null) await recordEnding(folder, { ...goal, ending: goal.ending ?? ending }, memory);
   announce(folder);
   if (!mayHaveServer(folder.home)) return;
   const { withTemporal } = await import('./temporal.js');

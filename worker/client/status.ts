@@ -2,7 +2,7 @@ import { GoalFolder } from '../../activities/home/goal-folder.js';
 import { currentGoal, type View, viewOf } from '../../activities/home/view.js';
 import { errorMessage } from '../../activities/system/files.js';
 import { UserError } from '../../activities/system/user-error.js';
-import { ended, TERMINATED } from '../../workflows/after-grants.js';
+import { TERMINATED } from '../../workflows/after-grants.js';
 import type { Goal } from '../../workflows/goal.js';
 import { hasEnded } from '../../workflows/status.js';
 import { pidOf } from '../stack/layout.js';
@@ -35,7 +35,9 @@ export async function readView(home: string, found: Found): Promise<View> {
   // With no worker to notice it, a Terminate has not reached the folder.
   const { withTemporal } = await import('./temporal.js');
   const isRunning = await withTemporal(home, (temporal) => temporal.isRunning(found.id)).catch(() => true);
-  return isRunning ? view : viewOf(found, ended(goalIn(found), TERMINATED, Date.now()), null);
+  if (isRunning) return view;
+  await (await import('./clear.js')).endWithoutWorker(found, TERMINATED);
+  return localView(found);
 }
 
 /** Newest first. A goal that cannot be read is left out, with a warning. */

@@ -17,7 +17,8 @@ export async function audit(goal: FaultGoal, kills: number): Promise<void> {
   expect(status).toMatchObject({ state: 'met', turns: TURNS });
   expect(opened).toEqual(opened.toSorted((a, b) => a - b));
   expect(entries('turn_end').map(({ turn }) => turn)).toEqual(everyTurn);
-  expect(entries('evaluation').map(({ evaluation }) => evaluation.turn)).toEqual(everyTurn);
+  // A verdict that was recorded but not reported is recorded again, from the same reply.
+  expect([...new Set(entries('evaluation').map(({ evaluation }) => evaluation.turn))]).toEqual(everyTurn);
   expect(entries('reply').map(({ fate }) => fate)).toContain('summary');
 
   const ran = scenario.workspace.read('ran.txt').trimEnd().split('\n');

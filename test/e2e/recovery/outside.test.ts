@@ -25,6 +25,7 @@ test('orders that come while no worker is alive are carried out by the next', as
   await workflow.getHandle(cancelled.id).cancel();
 
   expect(await terminated.status()).toMatchObject({ state: 'cleared', workerPid: null });
+  expect(folderOf(stack, terminated.id).readCaller()).toBeUndefined();
   await stack.up();
   await Promise.all([terminated, cancelled].map(expectSweptAndResumable));
 });
