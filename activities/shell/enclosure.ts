@@ -15,10 +15,18 @@ export interface Enclosure {
   destroy(): Promise<void>;
 }
 
+/**
+ * bwrap's first child waits for a word from its parent, and would wait for ever if the worker's death ended that parent
+ * first. So until the program speaks, a watcher ends them both if its line to the worker closes.
+ */
+const WATCHED = '{ read -r _ <&5 || kill -KILL 0; } >/dev/null 2>&1 3>&- 4>&- & exec "$@" 5>&-';
+
 /** Under bwrap, where the kernel ends every process with the first. */
 export async function inNamespace(bwrap: Argv, options: readonly string[], program: Argv): Promise<Enclosure> {
   // The options hold the environment: on a pipe, `ps` does not show it and it has no effect on bwrap itself.
-  const { child, extra, exited } = start([...bwrap, '--args', '3', '--info-fd', '4', '--', ...program], {}, 2);
+  const command = [...bwrap, '--args', '3', '--info-fd', '4', '--', ...program];
+  const { child, extra, exited } = start(['/bin/sh', '-c', WATCHED, 'sh', ...command], {}, 3);
+  child.stdout.once('readable', () => extra[2]?.end('\n'));
   extra[0]?.end(options.map((option) => `${option}\0`).join(''));
   const info = extra[1] ? await text(extra[1]).catch(() => '') : '';
   const pid = Number(/"child-pid": (\d+)/.exec(info)?.[1] ?? child.pid);
