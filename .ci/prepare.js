@@ -1,6 +1,6 @@
 // Brings a checkout up to date: its dependencies, then its build. It must run before either exists.
 // With --rebuild, it builds even if no source has changed.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -38,6 +38,10 @@ function build(sources) {
     if (!isBundle && !existsSync(source)) rmSync(join(ROOT, file));
   }
   run(process.execPath, ['dist/worker/bundle-workflows.js']);
+  writeFileSync(
+    join(ROOT, 'dist/cli/help.txt'),
+    execFileSync(process.execPath, [join(ROOT, 'dist/cli/main.js'), 'help']),
+  );
   writeFileSync(BUILT_FROM, sources);
 }
 

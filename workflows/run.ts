@@ -8,11 +8,13 @@ import { type Answer, dispatch, local } from './dispatch.js';
 import type { Ending, Goal } from './goal.js';
 import type { Inbox } from './inbox.js';
 import { beginActivity } from './next-move.js';
-import { publish } from './publisher.js';
+import { Publisher } from './publisher.js';
 import { endingSummary, idleSummary } from './summaries.js';
 
 /** Carries out moves. All the deciding is done by the pure functions that it calls. */
 export class Run {
+  private readonly publisher = new Publisher();
+
   constructor(
     public goal: Goal,
     private readonly caller: Caller,
@@ -30,7 +32,7 @@ export class Run {
   }
 
   async idle(until: number | null): Promise<void> {
-    publish(this.goal);
+    this.publisher.publish(this.goal);
     if (until === null) await condition(() => this.isWanted());
     else await condition(() => this.isWanted(), until - Date.now(), { summary: idleSummary(this.goal) });
   }
@@ -45,7 +47,7 @@ export class Run {
       answer = await dispatch(activity, this.goal, this.caller);
     });
     do {
-      publish(this.goal);
+      this.publisher.publish(this.goal);
       await condition(() => answer !== undefined || this.isWanted());
       await this.readInbox();
     } while (!answer && !this.goal.ending && !this.inbox.recovered && !isOutOfTime(this.goal, Date.now()));
@@ -65,7 +67,7 @@ export class Run {
       case 'closed':
       case 'revoked':
         this.goal = closing.kind === 'closed' ? closing.goal : ended(this.goal, ending, Date.now());
-        publish(this.goal);
+        this.publisher.publish(this.goal);
         return true;
       case 'unread_grants':
         this.goal = { ...this.goal, ending: null };

@@ -58,10 +58,9 @@ export async function evaluate(session: Session, { turn, revision }: Task, check
   return { kind: 'evaluated', evaluation };
 }
 
-async function changesSinceStart({ memory, snapshots, terms }: Session, turn: number, name?: string): Promise<Changes> {
-  const { checkpoint, inDoubt } = memory.round;
+async function changesSinceStart({ snapshots, terms }: Session, turn: number, name?: string): Promise<Changes> {
   const from = (await snapshots.start()).commit;
-  const to = (checkpoint && !inDoubt ? checkpoint : await snapshots.take(turn, name)).commit;
+  const to = (await snapshots.ofRound(turn, name)).commit;
   const files = await snapshots.store.changes(from, to);
   return { from, to, files, tests: await findTestChanges(snapshots.store, from, to, files, terms.checks) };
 }

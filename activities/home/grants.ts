@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Approval } from '../../workflows/goal.js';
 import { errorCode, readJson, writeJson } from '../system/files.js';
@@ -19,7 +19,9 @@ export type Grant = GrantBody & { number: number; at: number };
 export function readGrants(goalPath: string, after: number): Grant[] {
   const grants: Grant[] = [];
   for (let number = after + 1; ; number++) {
-    const grant = readJson<GrantBody & { at: number }>(join(goalPath, 'grants', `${number}.json`));
+    const path = join(goalPath, 'grants', `${number}.json`);
+    // Asked between all steps, and nearly always in vain: a failed read would cost an exception.
+    const grant = existsSync(path) && readJson<GrantBody & { at: number }>(path);
     if (!grant) return grants;
     grants.push({ ...grant, number });
   }

@@ -38,7 +38,9 @@ export async function request(session: Session, wanted: Request): Promise<Outcom
     chargeFor(withInput(usage, thread), model, terms, reservation.cacheLife);
   const estimate = charge({ output_tokens: Math.min(reservation.maxTokens, LOST_OUTPUT_TOKENS) });
   journal.append({ type: 'request', role, model, maxTokens: reservation.maxTokens, estimate });
-  await journal.flush();
+  // The entry already outlives a crash. Only a power cut needs the flush, which therefore need not hold the request up.
+  const flushed = journal.flush();
+  flushed.catch(() => undefined);
   const params = paramsFor(wanted, model, reservation, memory.provider[role].mends);
   const streamed = await streamReply(client, params, signal);
 
@@ -50,6 +52,7 @@ export async function request(session: Session, wanted: Request): Promise<Outcom
       ...(wanted.summary ? asSummary(reply) : reply),
       charge: charge(streamed.usage),
     });
+    await flushed;
     return undefined;
   }
   const { error, usage } = streamed;

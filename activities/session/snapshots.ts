@@ -22,6 +22,7 @@ interface Beginning {
 export class Snapshots {
   readonly store: Checkpoints;
   private beginning: Promise<Beginning> | undefined;
+  private ahead: Promise<unknown> | undefined;
 
   constructor(
     private readonly folder: GoalFolder,
@@ -34,6 +35,19 @@ export class Snapshots {
   /** Await it before anything may change a file. It can be begun earlier, to overlap the first requests. */
   async start(): Promise<Checkpoint> {
     return (await this.begin()).checkpoint;
+  }
+
+  /** Begins a turn's checkpoint while Temporal is still hearing that the turn has ended. */
+  takeAhead(turn: number): void {
+    // `ofRound` tries again, and meets the error then.
+    this.ahead = this.ofRound(turn).catch(() => undefined);
+  }
+
+  /** The checkpoint that the round is judged on. It is taken once, unless a person may have touched the files since. */
+  async ofRound(turn: number, name?: string): Promise<Checkpoint> {
+    await this.ahead;
+    const { checkpoint, inDoubt } = this.journal.memory.round;
+    return checkpoint && !inDoubt ? checkpoint : this.take(turn, name);
   }
 
   async take(turn: number, name = checkpointName(turn)): Promise<Checkpoint> {

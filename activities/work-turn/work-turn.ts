@@ -69,7 +69,10 @@ function endTurn({ journal, memory }: Session, why: EntryOf<'turn_end'>['why']):
 async function finishTurn({ memory, terms, snapshots }: Session, task: Task): Promise<Outcome> {
   const { ended, waited, loopEnded } = memory.turn;
   const budgetSpent = ended === 'budget';
-  if (terms.kind === 'goal') return { kind: 'turn_ended', budgetSpent };
-  await snapshots.take(task.turn);
-  return { kind: 'beat_ended', budgetSpent, waited, loopEnded };
+  if (terms.kind === 'loop') {
+    await snapshots.take(task.turn);
+    return { kind: 'beat_ended', budgetSpent, waited, loopEnded };
+  }
+  snapshots.takeAhead(task.turn);
+  return { kind: 'turn_ended', budgetSpent };
 }

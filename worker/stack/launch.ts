@@ -27,10 +27,10 @@ export function launchSupervisor(home: string, plan: Plan): ChildProcess {
   return supervisor;
 }
 
-/** A small young heap, an old one that grows slowly and few malloc arenas take a quarter off a busy worker's memory. */
+/** A heap that grows slowly and few malloc arenas take a quarter off a busy worker's memory. */
 export function launchWorker(home: string, plan: Plan): ChildProcess {
   return withLogOutput(logPath(home, 'worker'), (log) =>
-    spawn(process.execPath, ['--max-semi-space-size=4', '--heap-growing-percent=30', builtPath('main.js')], {
+    spawn(process.execPath, ['--heap-growing-percent=30', builtPath('main.js')], {
       cwd: emptyFolder(home),
       env: { ...plan.env, MALLOC_ARENA_MAX: '2' },
       stdio: plan.foreground ? ['ignore', 'inherit', 'inherit'] : ['ignore', log, log],

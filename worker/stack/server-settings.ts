@@ -40,7 +40,5 @@ export function serverEnvironment({ PATH, HOME, TMPDIR }: Environment): Environm
     TMPDIR,
     // The user's own Temporal profile, with its key and its TLS, is not meant for this server.
     TEMPORAL_CONFIG_FILE: '/dev/null',
-    // Takes a fifth off the heap. Lower values begin to cost time.
-    GOGC: '50',
   };
 }
