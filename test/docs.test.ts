@@ -54,10 +54,11 @@ test('the reference has every command, flag and default', () => {
   );
   const wanted = [...commands.map((command) => `goal ${command.name()}`), ...shown];
   expect(wanted.filter((words) => !reference.includes(words))).toEqual([]);
-  for (const name of SETTING_NAMES) {
+  const defaults = SETTING_NAMES.flatMap((name) => {
     const { value, default: usual } = settingOf(name);
-    if (value && usual) expect(reference).toContain(`| \`${flagOf(name)} ${value}\` | \`${usual}\` |`);
-  }
+    return value && usual ? [`| \`${flagOf(name)} ${value}\` | \`${usual}\` |`] : [];
+  });
+  expect(defaults.filter((row) => !reference.includes(row))).toEqual([]);
 });
 
 const stack = new Stack();

@@ -75,7 +75,7 @@ describe.each(['/tmp', '/var/tmp'])('with everything under %s', (parent) => {
   test("an agent's and Docker's sockets are out of reach until granted", async () => {
     const { open, user } = scene({ parent });
     const [agent, docker] = [await listen(join(user, 'agent')), await listen(join(user, 'docker.sock'))];
-    const env = { SSH_AUTH_SOCK: agent, DOCKER_HOST: `unix://${docker}` };
+    const env = { SSH_AUTH_SOCK: agent, DOCKER_HOST: `unix://${docker as string}` };
     const { run } = open({ env });
     for (const socket of [agent, docker]) expect((await run(connect(socket))).exitCode).toBe(1);
     expect(await open({ env, write: [docker] }).say(connect(docker))).toBe('hello');
