@@ -21,7 +21,7 @@ const flagsOf = (command: Command) => ['--help', ...command.options.flatMap(({ l
 /** Each use of the command in code, less its quoted arguments. */
 function usesIn(page: string) {
   const text = read(page).replace(/\\\n/g, ' ');
-  const uses = text.matchAll(/(?:`|^ {4,}|run: |\$ )goal ([a-z]+)([^`\n]*)/gm);
+  const uses = text.matchAll(/(?:`|^ {4,}|run: (?:exec )?|\$ )goal ([a-z]+)([^`\n]*)/gm);
   return [...uses].map(([, name, rest]) => ({
     name,
     flags: rest.replace(/"[^"]*"|'[^']*'|[#|].*/g, '').match(/--[a-z-]+/g) ?? [],
