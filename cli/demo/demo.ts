@@ -5,8 +5,8 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { openHome } from '../../activities/home/home.js';
 import { findBubblewrap } from '../../activities/shell/bubblewrap.js';
-import { probeSandbox } from '../../activities/shell/probe.js';
-import { ensureTemporal } from '../../worker/stack/binaries.js';
+import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/shell/probe.js';
+import { ensureTemporal, installBubblewrap } from '../../worker/stack/binaries.js';
 import { ModelServer } from './model/server.js';
 import { CHECK, CONDITION } from './sample.js';
 import { type Stage, setStage } from './stage.js';
@@ -26,13 +26,16 @@ mend one and claim success.
 
 const CLOSING = `
 The false claim was turned down, and the goal was met only on evidence.
+The sample and its goal are not kept, so the commands under Next are for show.
 For a goal of your own, set ANTHROPIC_API_KEY and run this in your project:
 
   goal start "<what done means>" --check "<your tests>"`;
 
 /** Runs the real command on a sample project against a scripted model, and leaves nothing. Gives the exit code. */
 export async function runDemo({ json }: { json: boolean }): Promise<number> {
-  const temporal = await ensureTemporal(openHome(), { env: process.env, say });
+  const [home, installing] = [openHome(), { env: process.env, say }];
+  const temporal = await ensureTemporal(home, installing);
+  if ((await probeSandbox(home, process.env)) === NO_BUBBLEWRAP) await installBubblewrap(home, installing);
   const interrupted = new AbortController();
   const interrupt = (signal: NodeJS.Signals): void => interrupted.abort(128 + constants.signals[signal]);
   for (const signal of SIGNALS) process.on(signal, interrupt);
@@ -40,7 +43,7 @@ export async function runDemo({ json }: { json: boolean }): Promise<number> {
   const model = await ModelServer.start(story(process.stdout.isTTY && !json ? READING_PAUSE_MS : 0));
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'goal-demo-')));
   try {
-    const stage = await setStage(root, { ...process.env, PATH: pathWithBubblewrap() });
+    const stage = await setStage(root, { ...process.env, PATH: pathWithBubblewrap(home) });
     const scripted = {
       GOAL_TEMPORAL_BIN: temporal,
       ANTHROPIC_BASE_URL: model.url,
@@ -73,8 +76,8 @@ async function perform({ workspace, home, env }: Stage, json: boolean, cancelSig
 }
 
 /** The demo has a state folder of its own, and would miss a bwrap that was installed into the user's. */
-function pathWithBubblewrap(): string {
-  const bwrap = findBubblewrap(openHome(), process.env);
+function pathWithBubblewrap(home: string): string {
+  const bwrap = findBubblewrap(home, process.env);
   return [process.env.PATH, bwrap && dirname(bwrap)].filter(Boolean).join(delimiter);
 }
 

@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { findProgram } from '../../../activities/system/programs.js';
 import { eventually, ModelServer, processesIn, Stack } from '../../support/e2e.js';
 
 let stack: Stack;
@@ -16,9 +17,25 @@ afterEach(() => stack.dispose());
 const demo = (args: string[] = [], env = {}) => stack.run(['demo', ...args], { env: { TMPDIR: temp, ...env } });
 const leftovers = () => [...readdirSync(temp).filter((name) => name.startsWith('goal-demo-')), ...processesIn(temp)];
 
-test('with no key, turns down a false claim, ends met and leaves nothing', async () => {
-  const { exitCode, stdout, stderr } = await demo();
+/** A user whose only bwrap is in the cache of tools, where an install leaves it. */
+function withCachedBubblewrap() {
+  const [PATH, XDG_CACHE_HOME] = [join(stack.root, 'bin-without-bwrap'), join(stack.root, 'cache')];
+  const cached = join(XDG_CACHE_HOME, 'goal/tools/bubblewrap/bin');
+  for (const folder of [PATH, cached]) mkdirSync(folder, { recursive: true });
+  const names = stack.env.PATH.split(':')
+    .filter(existsSync)
+    .flatMap((folder) => readdirSync(folder));
+  for (const name of new Set(names)) {
+    const program = findProgram(name, stack.env.PATH);
+    if (program) symlinkSync(program, join(name === 'bwrap' ? cached : PATH, name));
+  }
+  return { PATH, XDG_CACHE_HOME };
+}
+
+test('with no key, gets its sandbox, turns down a false claim, ends met and leaves nothing', async () => {
+  const { exitCode, stdout, stderr } = await demo([], withCachedBubblewrap());
   expect(stderr).toContain('scripted');
+  expect(stderr).not.toContain('--no-sandbox');
   expect(stdout + stderr).toMatch(/"drops accents"[^]*all three tests passing/);
   expect(exitCode).toBe(0);
   expect(leftovers()).toEqual([]);
