@@ -1,5 +1,6 @@
 // Runs `goal` from a checkout, as if the user had typed it in place of `npm start` or `npm run demo`.
 import { delimiter } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import './prepare.js';
 
 const { env } = process;
@@ -16,6 +17,19 @@ if (env.npm_lifecycle_event) {
     // The registry may be the user's own setting, and without it packages would come from the public one.
     if (/^(npm_.*|INIT_CWD|NODE|COLOR)$/.test(name) && name !== 'npm_config_registry') delete env[name];
   }
+
+  const { findProgram } = await import('../dist/activities/system/programs.js');
+  if (process.stderr.isTTY && !findProgram('goal', env.PATH)) process.once('exit', offerAlias);
 }
 
 await import('../dist/cli/main.js');
+
+/** Every hint names `goal`, which a clone does not put on the PATH. */
+function offerAlias() {
+  const alias = quoted(`node ${quoted(fileURLToPath(import.meta.url))}`);
+  console.error(`\n\`goal\` is not on your PATH. To have it in this shell, in any folder:\n  alias goal=${alias}`);
+}
+
+function quoted(word) {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -117,9 +117,7 @@ export function activityOf(view: View): string | undefined {
     return `${visible(waiting.reason)}; ${when} ${within(waiting.wakeAt)}${deadline}`;
   }
   if (!isRunning(state)) return undefined;
-  const stage = !view.prepared
-    ? 'preparing'
-    : `${state === 'evaluating' ? 'evaluating turn' : 'turn'} ${view.turns + 1}`;
+  const stage = view.prepared ? `turn ${view.turns + 1}` : 'preparing';
   const long =
     doing && asOf - doing.since >= 2000 ? ` (${duration(Math.floor((asOf - doing.since) / 1000) * 1000)})` : '';
   return doing ? `${stage}${long}: ${visible(doing.what)}` : stage;

@@ -17,6 +17,7 @@ export async function openScreen(json: boolean, hint: string): Promise<Screen> {
   if (json) return jsonScreen();
   if (!process.stdout.isTTY || process.env.TERM === 'dumb') return plainScreen();
   const panel = (await import('log-update')).createLogUpdate(process.stdout, { showCursor: true });
+  const printLinesOf = milestonePrinter();
   return {
     record(_view, entry) {
       panel.clear();
@@ -29,6 +30,7 @@ export async function openScreen(json: boolean, hint: string): Promise<Screen> {
 
 function plainScreen(): Screen {
   const isNewWait = whenChanged();
+  const printLinesOf = milestonePrinter();
   return {
     record: (_view, entry) => printLinesOf(entry),
     draw(view) {
@@ -58,9 +60,16 @@ function jsonScreen(): Screen {
   };
 }
 
-function printLinesOf(entry: Entry): void {
-  if (entry.type === 'evaluation' || entry.type === 'turn_end') print(roundLine(entry));
-  if (entry.type === 'outcome' && entry.outcome.kind === 'prepared') print(preparationLines(entry.outcome));
+function milestonePrinter(): (entry: Entry) => void {
+  const areNew = whenChanged();
+  return (entry) => {
+    if (entry.type === 'evaluation' || entry.type === 'turn_end') print(roundLine(entry));
+    if (entry.type !== 'outcome' || entry.outcome.kind !== 'prepared') return;
+    // New checks bring a new baseline, and the same criteria again.
+    const { criteria } = entry.outcome;
+    const lines = preparationLines({ ...entry.outcome, criteria: areNew(JSON.stringify(criteria)) ? criteria : [] });
+    if (lines) print(lines);
+  };
 }
 
 function whenChanged(): (key: string) => boolean {

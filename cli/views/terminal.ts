@@ -8,6 +8,7 @@ const layout =
   stdout.isTTY || stderr.isTTY ? await Promise.all([import('wrap-ansi'), import('string-width')]) : undefined;
 
 const WIDEST_PROSE = 120;
+const GLUE = '\u00a0';
 
 export type Style = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan';
 
@@ -28,12 +29,19 @@ export function hanging(lead: string, indent: number, text: string, output: Node
   const wrap = (line: string): string => {
     if (!layout || !output.isTTY) return line;
     const spaced = line.replaceAll('\t', '    ');
+    if (widthOf(spaced) <= room) return spaced;
     const spaces = ' '.repeat(Math.min(spaced.search(/[^ ]|$/), room / 2));
     // What the terminal wrapped would land among the labels. With none, a long path is left whole, to be copied.
-    return layout[0].default(spaced, room - spaces.length, { hard: indent > 0 }).replace(/^/gm, spaces);
+    const broken = layout[0].default(respaceHints(spaced, ' ', GLUE), room - spaces.length, { hard: indent > 0 });
+    return respaceHints(broken, GLUE, ' ').replace(/^/gm, spaces);
   };
   const wrapped = text.split('\n').map(wrap).join('\n');
   return lead + wrapped.replaceAll('\n', `\n${' '.repeat(indent)}`);
+}
+
+/** A command that we suggest stays on one line, to be copied. */
+function respaceHints(text: string, from: string, to: string): string {
+  return text.replace(/`goal\s[^`]{1,50}`/g, (hint) => hint.replaceAll(from, to));
 }
 
 /** Plain text as one line, cut to a number of columns on a terminal. */

@@ -4,7 +4,7 @@ import type { Entry } from '../../activities/journal/entries.js';
 import { checkResultText } from '../../workflows/judge.js';
 import { oneLine } from '../../workflows/words.js';
 import { beyond } from './parts.js';
-import { paint, type Style } from './terminal.js';
+import { hanging, paint, type Style } from './terminal.js';
 import { visible } from './visible.js';
 
 const INDENT = ' '.repeat(9);
@@ -23,7 +23,7 @@ export function transcriber(): (entry: Entry) => string {
 function transcriptText(entry: Entry): string {
   const time = paint('dim', new Date(entry.at).toTimeString().slice(0, 8));
   const line = ([style, text]: Line): string => {
-    const body = visible(text.trimEnd()).replaceAll('\n', `\n${INDENT}`);
+    const body = hanging('', INDENT.length, visible(text.trimEnd()));
     return style === 'dim' ? `${INDENT}${paint(style, body)}\n` : `${time} ${style ? paint(style, body) : body}\n`;
   };
   return linesOf(entry)
@@ -61,10 +61,7 @@ function linesOf(entry: Entry): Line[] {
       return [['red', `${entry.role} request will be made again: ${entry.why}`]];
     case 'approval':
       return [
-        [
-          'yellow',
-          `needs approval to ${entry.approval.operation} (${entry.approval.scope}): ${entry.approval.command}`,
-        ],
+        ['yellow', `needs approval: ${entry.approval.operation} (${entry.approval.scope}): ${entry.approval.command}`],
       ];
     case 'call':
       return [
@@ -104,7 +101,8 @@ function linesOf(entry: Entry): Line[] {
 
 function blockLines(block: ContentBlockParam): Line[] {
   if (block.type === 'text') return [[null, block.text]];
-  if (block.type !== 'tool_use') return [];
+  // A question has an entry of its own.
+  if (block.type !== 'tool_use' || block.name === 'ask_user') return [];
   const { command, path } = (block.input ?? {}) as Record<string, unknown>;
   if (block.name === 'bash' && typeof command === 'string') return [['cyan', `$ ${command}`]];
   return [['cyan', `${block.name} ${typeof path === 'string' ? path : oneLine(JSON.stringify(block.input), 500)}`]];

@@ -1,4 +1,6 @@
+import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
+import { execa } from 'execa';
 import { askUser, bash, gate, processesWith, text, turns, useStack } from '../support/e2e.js';
 import { inTerminal } from '../support/terminal.js';
 
@@ -42,4 +44,26 @@ test('closing the terminal never stops a goal', async () => {
   held.release();
 
   expect((await scene.goal('watch')).exitCode).toBe(0);
+});
+
+test('new checks show their baseline, and not the same criteria again', async () => {
+  const scene = await scenario({ work: turns([askUser('Which port?'), bash('echo done')]) });
+  await scene.goal('start', 'x', '--wait');
+  await scene.goal('amend', '--check', 'true');
+  await scene.goal('say', '8080');
+
+  const { stdout } = await scene.goal('watch');
+
+  expect(stdout.match(/○ C1|Baseline/g)).toEqual(['○ C1', 'Baseline']);
+});
+
+test('a clone offers an alias for the `goal` that its hints name', async () => {
+  const scene = await scenario({});
+  const runner = fileURLToPath(new URL('../../.ci/goal.js', import.meta.url));
+  const terminal = inTerminal(scene, `npm_lifecycle_event=goal PATH=/nowhere "$NODE" "${runner}" list`);
+
+  expect(await terminal.exitCode).toBe(0);
+  const alias = /alias goal=.*/.exec(terminal.text())?.[0];
+  const { stdout } = await execa('sh', ['-c', `${alias}\ngoal --version`]);
+  expect(stdout).toMatch(/^\d+\.\d+\.\d+/);
 });

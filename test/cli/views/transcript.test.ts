@@ -19,3 +19,12 @@ test("a command's output stays text, and cannot pass for an entry", () => {
   expect(text).toContain(String.raw`\x1b[2J`);
   expect(text).not.toMatch(/^\S.*ended/m);
 });
+
+test('a question is shown once', () => {
+  const question = 'Which port?';
+  const content = [{ type: 'tool_use', name: 'ask_user', input: { question } }];
+
+  expect(transcript({ type: 'reply', content }, { type: 'question', question })).toMatch(
+    /^\S+ question: Which port\?\n$/,
+  );
+});

@@ -17,6 +17,8 @@ afterAll(() => void Object.assign(stdout, real));
 const { statusText } = await import('../../../cli/views/status.js');
 const { listText } = await import('../../../cli/views/list.js');
 const { livePanel } = await import('../../../cli/views/live.js');
+const { hanging } = await import('../../../cli/views/terminal.js');
+const { transcriber } = await import('../../../cli/views/transcript.js');
 const { visibleJson } = await import('../../../cli/views/visible.js');
 
 const SEEDED = { seed: 2, numRuns: 60 };
@@ -102,4 +104,20 @@ test.each<[Partial<View>, string]>([
   [{ workerPid: null }, 'goal up'],
 ])('the first next step for %j is `%s`', (more, command) => {
   expect(stripVTControlCharacters(statusText(viewWith('x', more)))).toContain(`Next       ${command}  `);
+});
+
+test('a suggested command is never split between two lines', () => {
+  const lead = 'word '.repeat(14).trim();
+
+  expect(hanging('', 0, `${lead} \`goal diff abc123\`.`)).toBe(`${lead}\n\`goal diff abc123\`.`);
+});
+
+test('the transcript wraps beside its times, so that long output cannot pass for an entry', () => {
+  const entry = { type: 'result', role: 'work', at: 0, text: `${'x'.repeat(71)}12:00:00 ended: met` };
+
+  expect(stripVTControlCharacters(transcriber()(entry))).toMatch(/^ {9}x{71}\n {9}12:00:00 ended: met\n$/);
+});
+
+test('the live panel names the state once', () => {
+  expect(livePanel(viewWith('x', { state: 'evaluating', prepared: true }), '').match(/evaluating/g)).toHaveLength(1);
 });
