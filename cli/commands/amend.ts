@@ -8,6 +8,7 @@ import { takeStopClause, userText } from '../settings/condition.js';
 import { fromFlags, merge } from '../settings/parse.js';
 import { assertPriced, changesFrom } from '../settings/terms.js';
 import { confirm } from '../views/answer.js';
+import { resumeHint } from '../views/next-steps.js';
 import { capsText } from '../views/parts.js';
 
 export async function amend(
@@ -36,7 +37,7 @@ export async function amend(
   const note = restated && view.kind === 'goal' ? ' It gets new criteria at its next step.' : '';
   const held =
     view.state === 'paused' || view.state === 'blocked'
-      ? ` It is still ${view.state}: \`goal resume\` continues it.`
+      ? ` It is still ${view.state}: ${resumeHint(view)} continues it.`
       : '';
   confirm(view, `Amended goal ${view.id}.${note} Caps: ${capsText(view.caps)}.${held}`, options.json);
 }

@@ -5,6 +5,7 @@ import type { Approval } from '../../workflows/goal.js';
 import type { Invocation } from '../invocation.js';
 import { userText } from '../settings/condition.js';
 import { confirm } from '../views/answer.js';
+import { resumeHint } from '../views/next-steps.js';
 import { approvalRows } from '../views/parts.js';
 import { print, rows } from '../views/terminal.js';
 
@@ -33,7 +34,7 @@ async function decide(
   });
   confirm(
     view,
-    view.state === 'paused' ? `${sentence} It is still paused: \`goal resume\` continues it.` : sentence,
+    view.state === 'paused' ? `${sentence} It is still paused: ${resumeHint(view)} continues it.` : sentence,
     json,
   );
 }

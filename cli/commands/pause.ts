@@ -5,6 +5,7 @@ import { localView } from '../../worker/client/status.js';
 import { isRunning } from '../../workflows/status.js';
 import type { Invocation } from '../invocation.js';
 import { confirm } from '../views/answer.js';
+import { resumeHint } from '../views/next-steps.js';
 
 /** Most steps are over by then, and the answer can be the plain "paused". */
 const PATIENCE_MS = 500;
@@ -19,5 +20,5 @@ export async function pause(invocation: Invocation): Promise<void> {
   )
     await sleep(20);
   const state = isRunning(view.state) ? 'will pause once its running step is done' : `is ${view.state}`;
-  confirm(view, `Goal ${view.id} ${state}. \`goal resume\` continues it.`, invocation.options.json);
+  confirm(view, `Goal ${view.id} ${state}. ${resumeHint(view)} continues it.`, invocation.options.json);
 }

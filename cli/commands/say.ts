@@ -1,16 +1,12 @@
 import { isGoalId } from '../../activities/home/goal-folder.js';
+import type { View } from '../../activities/home/view.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { control } from '../../worker/client/control.js';
 import { findFolder } from '../../worker/client/find.js';
-import type { State } from '../../workflows/status.js';
 import type { Invocation } from '../invocation.js';
 import { userText } from '../settings/condition.js';
 import { confirm } from '../views/answer.js';
-
-const WHEN: Partial<Record<State, string>> = {
-  paused: 'after `goal resume`',
-  needs_approval: 'once you approve or deny the pending operation',
-};
+import { resumeHint } from '../views/next-steps.js';
 
 export async function say(invocation: Invocation): Promise<void> {
   const [first, second] = invocation.args;
@@ -22,5 +18,10 @@ export async function say(invocation: Invocation): Promise<void> {
     throw new UserError('Put the words in quotes, as one argument: goal say "TEXT"');
   const text = userText(typed, 'message');
   const view = await control(await findFolder(invocation, id), () => ({ kind: 'say', text }));
-  confirm(view, `Goal ${view.id} will hear that ${WHEN[view.state] ?? 'at its next step'}.`, invocation.options.json);
+  confirm(view, `Goal ${view.id} will hear that ${whenHeard(view)}.`, invocation.options.json);
+}
+
+function whenHeard(view: View): string {
+  if (view.state === 'paused') return `after ${resumeHint(view)}`;
+  return view.state === 'needs_approval' ? 'once you approve or deny the pending operation' : 'at its next step';
 }

@@ -16,6 +16,9 @@ export function nextSteps(view: View): string {
     .join('\n');
 }
 
+/** With the id, since the user may stand in another workspace. */
+export const resumeHint = ({ id }: View): string => `\`goal resume ${shortId(id)}\``;
+
 function stepsFor(view: View): Step[] {
   const { state, host, workerPid, aftermath } = view;
   const clear: Step = ['clear ID', 'end it'];

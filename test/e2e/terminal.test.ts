@@ -57,6 +57,14 @@ test('new checks show their baseline, and not the same criteria again', async ()
   expect(stdout.match(/○ C1|Baseline/g)).toEqual(['○ C1', 'Baseline']);
 });
 
+test('a hint names its goal, so that it works from any folder', async () => {
+  const scene = await scenario({ work: turns([askUser('Which port?')]) });
+  await scene.goal('start', 'x', '--wait');
+
+  for (const order of [['pause'], ['say', '8080'], ['amend', '--max-turns', '3']])
+    expect((await scene.goal(...order)).stdout).toMatch(/`goal resume [0-9a-f]{6}`/);
+});
+
 test('a clone offers an alias for the `goal` that its hints name', async () => {
   const scene = await scenario({});
   const runner = fileURLToPath(new URL('../../.ci/goal.js', import.meta.url));
