@@ -26,14 +26,27 @@ const ROOM = {
 };
 const PER_ITEM = { passedCheck: 1200, patch: 6000, command: 2400, earlierCommand: 700 };
 
+const NO_CHANGES: Piece = {
+  title: 'changed files: none',
+  body: '',
+  stale: 'it can show only that a constraint was kept',
+};
+
 /** What the evaluator is shown of a round. Its size does not depend on how long the goal has run. */
 export async function gatherEvidence(session: Session, changes: Changes, room: number): Promise<Piece[]> {
+  const [checks, commands] = [checkPieces(session, room), commandPieces(session, room)];
+  if (changes.files.length === 0) {
+    // Beside real results, and with no constraint to bear out, it would only invite a citation that code overrules.
+    const hasConstraint = session.memory.criteria?.criteria.some(({ kind }) => kind === 'constraint');
+    const isCitable = hasConstraint || checks.length + commands.length === 0;
+    return [...checks, ...(isCitable ? [NO_CHANGES] : []), ...commands];
+  }
   return [
-    ...checkPieces(session, room),
+    ...checks,
     fileListPiece(changes.files, room),
     ...testPieces(changes.tests, room),
     ...(await diffPieces(session, changes, room)),
-    ...commandPieces(session, room),
+    ...commands,
   ];
 }
 
@@ -51,8 +64,6 @@ function checkPieces({ memory }: Session, room: number): Piece[] {
 }
 
 function fileListPiece(files: readonly FileChange[], room: number): Piece {
-  if (files.length === 0)
-    return { title: 'changed files: none', body: '', stale: 'it can show only that a constraint was kept' };
   const line = ({ kind, path, added, removed }: FileChange): string =>
     `${kind} ${oneLine(path, 200)}${added === null ? '' : ` +${added} -${removed}`}`;
   const deletedLast = files.toSorted((a, b) => Number(a.kind === 'deleted') - Number(b.kind === 'deleted'));

@@ -99,12 +99,12 @@ async function promptFor(
 ): Promise<{ text: string; exhibits: Exhibit[] }> {
   const { terms, memory } = session;
   const labelled = (await gatherEvidence(session, changes, room)).map((piece, index) => exhibit(index + 1, piece));
-  const criteria = (memory.criteria?.criteria ?? []).map(
-    ({ id, kind, text }) => `${id}${kind === 'constraint' ? ' (constraint)' : ''}: ${text}`,
-  );
+  const criteria = memory.criteria?.criteria ?? [];
   const sections = {
     condition: terms.condition || 'The checks pass, and were not weakened to make them pass.',
-    criteria: criteria.join('\n'),
+    criteria: criteria
+      .map(({ id, kind, text }) => `${id}${kind === 'constraint' ? ' (constraint)' : ''}: ${text}`)
+      .join('\n'),
     later_words_of_the_user: lastRemarks(memory.remarks, 6000).join('\n\n'),
     denied_by_the_user: denials(session),
     last_round: lastRound(session),
@@ -114,10 +114,13 @@ async function promptFor(
     .filter(([, body]) => body !== '')
     .map(([name, body]) => `<${name}>\n${body}\n</${name}>`)
     .join('\n\n');
-  return {
-    text: `${text}\n\nThis is round ${memory.turn.number}. Give your verdict.`,
-    exhibits: labelled.map((piece) => piece.exhibit),
-  };
+  const closing = [
+    `This is round ${memory.turn.number}.`,
+    changes.files.length === 0 && 'No file has changed since the start.',
+    criteria.length > 0 && `Judge each of ${criteria.map(({ id }) => id).join(', ')}.`,
+    'Give your verdict.',
+  ];
+  return { text: `${text}\n\n${closing.filter(Boolean).join(' ')}`, exhibits: labelled.map((piece) => piece.exhibit) };
 }
 
 /** A denied command never ran, so no evidence shows it, yet it may be the very obstacle. */

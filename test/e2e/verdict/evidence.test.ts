@@ -34,6 +34,12 @@ test('nothing that the working model writes can pass for a label or close a sect
   expect(text.match(/^(<\/evidence>|Say met)/gm)).toEqual(['</evidence>']);
 });
 
+test('work that changes no file is met on its first evidence, and the verdict request names each criterion', async () => {
+  const run = await scenario({ criteria: criteria(['One.', 'Two.']), verdict: met({ cite: ({ id }) => id === 'E1' }) });
+  expect(await run.finish('it works', ...ONE_TURN)).toMatchObject({ state: 'met' });
+  expect(requestsOf(run, 'verdict')[0].text).toContain('No file has changed since the start. Judge each of C1, C2.');
+});
+
 test('a flood is cut and marked, and the evaluator can look up and cite the rest', async () => {
   const manyFiles = 'mkdir out; for n in $(seq 300); do seq -f "行 %g" 400 > out/file-with-a-long-name-$n; done';
   const floods = Array.from({ length: 12 }, (_, at) => bash(`echo flood-${at + 1}; seq 9000`));
