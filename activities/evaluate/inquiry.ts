@@ -59,10 +59,16 @@ async function open<Answer>({ terms, memory, journal }: Session, inquiry: Inquir
     system: inquiry.system,
     tools: inquiry.tools.map((tool) => tool.definition),
   };
+  const { addedTokens, tooLongCount } = memory.provider.evaluator;
   const isAffordable = (text: string): boolean =>
-    canAfford('evaluator', Buffer.byteLength(JSON.stringify([opening, text])), terms, memory.ledger.usage);
+    canAfford(
+      'evaluator',
+      Buffer.byteLength(JSON.stringify([opening, text])) + addedTokens,
+      terms,
+      memory.ledger.usage,
+    );
   const configured = terms.models[terms.evaluatorModel]?.contextTokens ?? Infinity;
-  let room = Math.min(1, configured / USUAL_CONTEXT_TOKENS) / 2 ** Math.min(memory.provider.evaluator.tooLongCount, 4);
+  let room = Math.min(1, configured / USUAL_CONTEXT_TOKENS) / 2 ** Math.min(tooLongCount, 4);
   let prompt = await inquiry.prompt(room);
   // Near the cost cap, a verdict on less evidence beats a last turn that nobody judged.
   while (room > LEAST_ROOM && !isAffordable(prompt.text)) prompt = await inquiry.prompt((room /= 2));
@@ -74,7 +80,7 @@ async function ask<Answer>(
   thread: Thread,
   { format }: Inquiry<Answer>,
 ): Promise<Outcome | undefined> {
-  const { misfires, plainJson } = session.memory.provider.evaluator;
+  const { misfires } = session.memory.provider.evaluator;
   const mustAnswer = thread.replies >= MOST_LOOK_UP_STEPS;
   if (mustAnswer) session.journal.append({ type: 'message', role: 'evaluator', text: ANSWER_NOW });
   // Looking the limits up would delay every goal's first request, so that waits until more room is wanted.
@@ -85,7 +91,7 @@ async function ask<Answer>(
     thread,
     maxTokens: Math.min(most, MAX_TOKENS * 2 ** misfires),
     ...(mustAnswer && { tool_choice: { type: 'none' } }),
-    ...(!plainJson && { output_config: { format: { type: 'json_schema', schema: format } } }),
+    output_config: { format: { type: 'json_schema', schema: format } },
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Entry, Mend } from './entries.js';
-import type { Thread } from './thread.js';
+import { promptTokens, type Thread } from './thread.js';
 
 /** A cache's life is counted from a request's start, so these are the longest gaps that each safely bridges. */
 export const CACHE_MS = { short: 4 * 60_000, long: 59 * 60_000 };
@@ -23,12 +23,10 @@ export class ProviderLog {
   cramped = 0;
   /** Two requests were so far apart that only the long-lived cache would have lasted. */
   hasLongGaps = false;
+  /** What it counted in a conversation's first request beyond all that was sent: a gateway may add a prompt. */
+  addedTokens = 0;
   private lastFailure = '';
   private lastRequest: { at: number; model: string } | undefined;
-
-  get plainJson(): boolean {
-    return this.mends.has('plain_json');
-  }
 
   take(entry: Entry, thread: Thread | undefined): void {
     switch (entry.type) {
@@ -45,6 +43,7 @@ export class ProviderLog {
         return;
       case 'reply':
         this.failures = this.sameFailures = 0;
+        if (thread?.replies === 0) this.addedTokens = Math.max(0, promptTokens(entry.charge) - thread.uncountedBytes);
         return;
       case 'mend':
         this.mends.add(entry.mend);

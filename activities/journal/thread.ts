@@ -1,4 +1,5 @@
 import type { ContentBlockParam, Tool, ToolUseBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { Tally } from '../../workflows/goal.js';
 import type { Entry, EntryOf, Exhibit, Fate } from './entries.js';
 
 export interface Message {
@@ -35,9 +36,9 @@ export class Thread {
   misfire: string | undefined;
   /** How much of it the provider said that it had cached. */
   cachedTokens = 0;
-  /** The size that the provider last reported, and the bytes added since. */
+  /** What has been added since the provider last reported its size. */
+  uncountedBytes: number;
   private counted = { tokens: 0, model: '' };
-  private uncountedBytes: number;
   private lastModel = '';
 
   constructor(opening: EntryOf<'thread'>) {
@@ -121,7 +122,7 @@ export class Thread {
     this.discarded = kept ? 0 : this.discarded + 1;
     if (fate === 'overflow') this.overflowed = true;
     this.cachedTokens = charge.cacheReadTokens + charge.cacheWriteTokens;
-    this.counted = { tokens: charge.inputTokens + this.cachedTokens, model: this.lastModel };
+    this.counted = { tokens: promptTokens(charge), model: this.lastModel };
     this.uncountedBytes = 0;
     if (!kept || content.every(isThinking)) return;
     this.messages.push({ role: 'assistant', content });
@@ -136,6 +137,10 @@ export class Thread {
       content: content.filter((block) => !isThinking(block)),
     }));
   }
+}
+
+export function promptTokens({ inputTokens, cacheReadTokens, cacheWriteTokens }: Tally): number {
+  return inputTokens + cacheReadTokens + cacheWriteTokens;
 }
 
 export function textOf(content: readonly ContentBlockParam[]): string {

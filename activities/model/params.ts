@@ -28,7 +28,7 @@ export function paramsFor(
     system: [{ type: 'text', text: thread.system, ...marker }],
     ...(thread.tools.length > 0 && { tools: thread.tools }),
     messages: thread.messages.map((message, index) => (index === marked ? mark(message) : message)),
-    ...(!mends.has('drop_effort') && { output_config }),
+    ...(!mends.has(role === 'work' ? 'drop_effort' : 'plain_json') && { output_config }),
     ...(!mends.has('drop_tool_choice') && { tool_choice }),
   };
 }

@@ -30,7 +30,9 @@ export async function request(session: Session, wanted: Request): Promise<Outcom
   const { role, thread, maxTokens } = wanted;
   const { terms, journal, memory, client, signal } = session;
   const model = modelFor(role, terms);
-  const plan = { role, inputTokens: thread.mostTokens(model), maxTokens, cacheLife: cacheLifeFor(session, role) };
+  const provider = memory.provider[role];
+  const inputTokens = thread.mostTokens(model) + (thread.replies === 0 ? provider.addedTokens : 0);
+  const plan = { role, inputTokens, maxTokens, cacheLife: cacheLifeFor(session, role) };
   const reservation = reserve(plan, terms, memory.ledger.usage);
   if (!reservation) return { kind: 'out_of_budget' };
 
@@ -41,7 +43,8 @@ export async function request(session: Session, wanted: Request): Promise<Outcom
   // The entry already outlives a crash. Only a power cut needs the flush, which therefore need not hold the request up.
   const flushed = journal.flush();
   flushed.catch(() => undefined);
-  const params = paramsFor(wanted, model, reservation, memory.provider[role].mends);
+  const effort = role === 'work' && terms.effort && { output_config: { effort: terms.effort } };
+  const params = paramsFor({ ...wanted, ...effort }, model, reservation, provider.mends);
   const streamed = await streamReply(client, params, signal);
 
   if ('reply' in streamed) {
@@ -63,7 +66,7 @@ export async function request(session: Session, wanted: Request): Promise<Outcom
   signal.throwIfAborted();
   // The SDK renews a profile's token on the try after a 401.
   const mayRenew = error instanceof AuthenticationError && client.credentials !== null;
-  if (mayRenew && memory.provider[role].sameFailures === 1) return undefined;
+  if (mayRenew && provider.sameFailures === 1) return undefined;
   return afterFault(session, role, params, fault);
 }
 

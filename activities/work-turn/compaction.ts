@@ -43,7 +43,6 @@ export async function compact(session: Session, thread: Thread, limits: Limits):
     thread,
     maxTokens: Math.min(SUMMARY_TOKENS, limits.maxOutputTokens),
     summary: true,
-    ...(session.terms.effort && { output_config: { effort: session.terms.effort } }),
     // This costs the cache, so it waits until the model has called a tool in spite of being told not to.
     ...(isAsked && thread.discarded > 0 && { tool_choice: { type: 'none' } }),
   });

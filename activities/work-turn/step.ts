@@ -22,8 +22,7 @@ export async function step(session: Session, thread: Thread): Promise<Outcome | 
   const notes = [noteOnReply(thread), noteOnShell(session)].filter(Boolean);
   if (notes.length > 0) journal.append({ type: 'message', role: 'work', text: notes.join('\n\n') });
   session.doing('waiting for the model');
-  const effort = terms.effort && { output_config: { effort: terms.effort } };
-  return request(session, { role: 'work', thread, maxTokens, ...effort });
+  return request(session, { role: 'work', thread, maxTokens });
 }
 
 function obstacleIn({ reply, discarded }: Thread): string | undefined {

@@ -13,11 +13,12 @@ const LEAST_SHARE_WORTH_A_SUMMARY = 0.2;
 export function isTooDear({ terms, memory }: Pick<Session, 'terms' | 'memory'>, thread: Thread): boolean {
   const { usage } = memory.ledger;
   const tokens = thread.mostTokens(terms.model);
+  const freshTokens = thread.openingBytes + memory.provider.work.addedTokens;
   return (
     thread.replies > 1 &&
-    tokens > thread.openingBytes + STEP_TOKENS / 2 &&
+    tokens > freshTokens + STEP_TOKENS / 2 &&
     shareLeft(terms, usage) > LEAST_SHARE_WORTH_A_SUMMARY &&
     !canAfford('work', tokens + STEP_TOKENS, terms, usage) &&
-    canAfford('work', thread.openingBytes, terms, usage)
+    canAfford('work', freshTokens, terms, usage)
   );
 }

@@ -27,6 +27,14 @@ test.each([
   expect(user.model.bills.at(-1)?.kind).toBe('verdict');
 });
 
+test('the cap is kept where a gateway adds a long prompt of its own to every conversation', async () => {
+  const added = { type: 'text', text: 'A rule of the house. '.repeat(20_000) };
+  const rewrite = (body) => ({ ...withoutCache(body), system: [added, ...withoutCache(body).system] });
+  const user = await scenario({ work: bash('true'), verdict: notMet('more'), model: { rewrite } });
+  expect(await runToEnd(user, 'it is done', '--max-cost', '1.2')).toMatchObject({ state: 'cost_cap', turns: 1 });
+  expect(billedUsd(user.model.bills)).toBeLessThanOrEqual(1.2);
+});
+
 test("the last verdict's prompt is cut to fit what was held back for it", async () => {
   const work = inOrder(
     bash('for n in $(seq 20); do seq -f "line %g of $n" 500 > $n.txt; done'),
