@@ -1,7 +1,7 @@
+import { isBinary } from '../system/files.js';
 import { presenceAt } from './at-start.js';
 import { describeChanges, type KnownCounts } from './diff/changes.js';
 import { type DiffContext, gitDiff, isKept } from './diff/git-diff.js';
-import { isBinary } from './diff/hunks.js';
 import { describePatches } from './diff/patches.js';
 import { Pace } from './pace.js';
 import { toRaw } from './raw-paths.js';

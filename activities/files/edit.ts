@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { isBinary } from './open.js';
+import { count } from '../../workflows/words.js';
+import { isBinary } from '../system/files.js';
 import { LARGEST_LOADED, load, save } from './save.js';
 import type { View } from './view.js';
 
@@ -27,21 +28,21 @@ export function edit(input: EditInput, cwd: string, view: View): string {
   const content = bytes.toString(encoding);
   const [oldText, newText] = inFileTerms(input, content, encoding);
   const pieces = content.split(oldText);
-  const count = pieces.length - 1;
-  if (count === 0) throw new Error(`old_text was not found in ${place.path}. ${hintFor(input.old_text, content)}`);
-  const overlaps = count === 1 && content.indexOf(oldText) !== content.lastIndexOf(oldText);
-  if ((count > 1 || overlaps) && !input.replace_all) {
+  const matches = pieces.length - 1;
+  if (matches === 0) throw new Error(`old_text was not found in ${place.path}. ${hintFor(input.old_text, content)}`);
+  const overlaps = matches === 1 && content.indexOf(oldText) !== content.lastIndexOf(oldText);
+  if ((matches > 1 || overlaps) && !input.replace_all) {
     throw new Error(
-      `old_text occurs ${Math.max(count, 2)} times in ${place.path}, at ${linesAt(content, oldText)}. ` +
+      `old_text occurs ${Math.max(matches, 2)} times in ${place.path}, at ${linesAt(content, oldText)}. ` +
         'Include more of the text around it to pick one, or set replace_all.',
     );
   }
-  if (content.length + count * (newText.length - oldText.length) > 2 * LARGEST_LOADED) {
+  if (content.length + matches * (newText.length - oldText.length) > 2 * LARGEST_LOADED) {
     throw new Error('The result would be too large. Use a command such as sed.');
   }
 
   save(place, Buffer.from(pieces.join(newText), encoding), stats, view);
-  return `Edited ${place.path}: ${count} ${count === 1 ? 'replacement' : 'replacements'}, at ${linesAt(content, oldText)}.`;
+  return `Edited ${place.path}: ${count(matches, 'replacement')}, at ${linesAt(content, oldText)}.`;
 }
 
 /** The model is shown no carriage returns, so its texts take the line ends of the place that they match. */

@@ -1,5 +1,5 @@
-import { errorCode, errorMessage } from '../system/files.js';
 import type { Bounds } from '../shell/types.js';
+import { errorCode, errorMessage } from '../system/files.js';
 import { type EditInput, edit } from './edit.js';
 import { type ReadInput, read } from './read.js';
 import { type SearchInput, search } from './search.js';

@@ -40,10 +40,6 @@ export function using<T>(opened: Opened, use: (opened: Opened) => T): T {
   }
 }
 
-export function isBinary(bytes: Buffer): boolean {
-  return bytes.subarray(0, 8192).includes(0);
-}
-
 function refuseSpecial(path: string, stats: Stats): void {
   if (stats.isFile() || stats.isDirectory() || stats.isSymbolicLink()) return;
   const kind = stats.isFIFO() ? 'a named pipe' : stats.isSocket() ? 'a socket' : 'a device';

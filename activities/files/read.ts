@@ -1,6 +1,7 @@
 import { closeSync, readdirSync, readSync } from 'node:fs';
+import { isBinary } from '../system/files.js';
 import { linesOf } from './lines.js';
-import { isBinary, type Opened, open } from './open.js';
+import { type Opened, open } from './open.js';
 import type { View } from './view.js';
 
 export interface ReadInput {

@@ -14,7 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { inspect } from '../shell/mounts.js';
+import { inspect } from '../system/inspect.js';
 import { type Opened, open, using } from './open.js';
 import type { Place, View } from './view.js';
 

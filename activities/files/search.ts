@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { createContext, Script } from 'node:vm';
+import { count, some } from '../../workflows/words.js';
 import { errorCode, errorMessage, isWithin } from '../system/files.js';
 import type { View } from './view.js';
 import { walk } from './walk.js';
@@ -60,14 +61,11 @@ export async function search({ pattern, path }: SearchInput, cwd: string, view: 
     await setImmediate();
   }
 
-  if (found.length === 0) found.push(`No match in ${searched} text ${searched === 1 ? 'file' : 'files'}.`);
+  if (found.length === 0) found.push(`No match in ${count(searched, 'text file')}.`);
   if (room <= 0) found.push('[There may be more matches. Narrow the pattern or the path.]');
   else if (!isDone) found.push('[The search ran out of time and is incomplete. Narrow the path.]');
   if (skipped.length > 0) {
-    const more = skipped.length > SKIPS_NAMED ? ` and ${skipped.length - SKIPS_NAMED} more` : '';
-    found.push(
-      `[Not searched (dependencies, caches, too large or unreadable): ${skipped.slice(0, SKIPS_NAMED).join(', ')}${more}]`,
-    );
+    found.push(`[Not searched (dependencies, caches, too large or unreadable): ${some(skipped, SKIPS_NAMED)}]`);
   }
   return found.join('\n');
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isBinary, open, using } from './open.js';
+import { isBinary } from '../system/files.js';
+import { open, using } from './open.js';
 import type { View } from './view.js';
 
 export type Visit = { path: string } & ({ kind: 'text'; text: string } | { kind: 'skipped' } | { kind: 'other' });

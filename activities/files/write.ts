@@ -1,4 +1,4 @@
-import { inspect } from '../shell/mounts.js';
+import { inspect } from '../system/inspect.js';
 import { load, save } from './save.js';
 import type { View } from './view.js';
 

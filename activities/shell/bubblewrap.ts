@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../home/home.js';
 import { isWithin } from '../system/files.js';
+import { inspect } from '../system/inspect.js';
 import { findProgram } from '../system/programs.js';
-import { inspect, mountAt } from './mounts.js';
+import { mountAt } from './mounts.js';
 import type { Mount } from './types.js';
 
 const CAP_SYS_ADMIN = 1n << 21n;

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../home/home.js';
+import { inspect, realPath } from '../system/inspect.js';
 import { userHomes } from './hidden.js';
-import { inspect, realPath } from './mounts.js';
 import type { Bounds, Mount } from './types.js';
 
 /** The package caches that all goals of a home share, by the paths that commands use. */

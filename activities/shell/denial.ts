@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { isWithin } from '../system/files.js';
+import { inspect } from '../system/inspect.js';
 import type { Layout } from './layout.js';
-import { inspect, mountAt } from './mounts.js';
+import { mountAt } from './mounts.js';
 import type { Bounds } from './types.js';
 
 const ASK = 'If the task needs it, run the command with outside_sandbox, which asks the user';

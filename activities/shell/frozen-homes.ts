@@ -1,8 +1,9 @@
-import { readdirSync, readlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Environment } from '../home/home.js';
+import { inspect, pathsIn, realPath } from '../system/inspect.js';
 import { userHomes } from './hidden.js';
-import { inspect, mountAt, realPath } from './mounts.js';
+import { mountAt } from './mounts.js';
 import type { Mount } from './types.js';
 
 /** Each entry costs a mount, and bwrap's time grows faster than their number. */
@@ -16,14 +17,14 @@ export function homesToFreeze(env: Environment, mounts: readonly Mount[]): strin
   const holdsHiddenFile = (home: string): boolean =>
     mounts.some(({ path, access }) => access === 'hidden' && dirname(path) === home && inspect(path)?.isFile());
   return [...new Set(userHomes(env).map(realPath))].filter((home) => {
-    const count = home !== '/' && mountAt(mounts, home).access === 'read' ? entriesOf(home).length : 0;
+    const count = home !== '/' && mountAt(mounts, home).access === 'read' ? pathsIn(home).length : 0;
     return count > 0 && count <= MOST_ENTRIES && holdsHiddenFile(home);
   });
 }
 
 export function freeze(homes: readonly string[], mounts: readonly Mount[]): Mount[] {
   const taken = new Set([...homes, ...mounts.map(({ path }) => path)]);
-  const entries = homes.flatMap(entriesOf).filter((path) => !taken.has(path));
+  const entries = homes.flatMap(pathsIn).filter((path) => !taken.has(path));
   return [
     ...mounts.filter(({ path }) => !homes.includes(path)),
     ...homes.map((path): Mount => ({ path, access: 'hidden' })),
@@ -34,12 +35,4 @@ export function freeze(homes: readonly string[], mounts: readonly Mount[]): Moun
           : { path, access: 'read' },
     ),
   ].sort((a, b) => a.path.length - b.path.length);
-}
-
-function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
 }

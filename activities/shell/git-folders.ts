@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '../system/files.js';
-import { inspect, realPath } from './mounts.js';
+import { inspect, realPath } from '../system/inspect.js';
 import type { Mount } from './types.js';
 
 export interface GitFolders {

@@ -2,7 +2,7 @@ import { userInfo } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import type { Environment } from '../home/home.js';
 import { isWithin } from '../system/files.js';
-import { inspect, realPath } from './mounts.js';
+import { attempt, inspect, realPath } from '../system/inspect.js';
 import type { Bounds, Mount } from './types.js';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
@@ -37,7 +37,7 @@ const SOCKET_VARIABLES = words(`
 /** What commands must not see, whether or not it exists yet. */
 export function hiddenMounts({ env, home, workspace }: Bounds, withheld: readonly string[]): Mount[] {
   const homes = userHomes(env);
-  const configs = [...homes.map((folder) => join(folder, '.config')), env.XDG_CONFIG_HOME ?? ''];
+  const configs = configFolders(env);
   const named = (names: readonly string[]): string[] =>
     names
       .flatMap((name) => env[name]?.match(/(?<=^|[:=]|:\/\/)\/(?!\/)[^:,;]+/g) ?? [])
@@ -66,18 +66,16 @@ export function hiddenMounts({ env, home, workspace }: Bounds, withheld: readonl
 
 /** HOME first. The account's own home holds credentials too, wherever HOME points. */
 export function userHomes(env: Environment): string[] {
-  return [...new Set([env.HOME ?? '', accountHome()])].filter((folder) => isAbsolute(folder));
+  // A container can run under an id that has no account.
+  const accountHome = attempt(() => userInfo())?.homedir ?? '';
+  return [...new Set([env.HOME ?? '', accountHome])].filter((folder) => isAbsolute(folder));
 }
 
-function accountHome(): string {
-  try {
-    return userInfo().homedir;
-  } catch {
-    // A container can run under an id that has no account.
-    return '';
-  }
+/** Wherever programs may look for the user's settings. */
+export function configFolders(env: Environment): string[] {
+  return [...under(userHomes(env), ['.config']), env.XDG_CONFIG_HOME ?? ''];
 }
 
-function under(folders: readonly string[], names: readonly string[]): string[] {
+export function under(folders: readonly string[], names: readonly string[]): string[] {
   return folders.flatMap((folder) => names.map((name) => join(folder, name)));
 }

@@ -1,10 +1,11 @@
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { secretNames, withoutModelKey } from '../home/secrets.js';
 import { isWithin } from '../system/files.js';
+import { inspect, realPath } from '../system/inspect.js';
 import { type Caches, cachesOf } from './caches.js';
 import { gitFolders } from './git-folders.js';
 import { hiddenMounts, userHomes } from './hidden.js';
-import { followLinks, inspect, mountAt, realPath, sourceOf } from './mounts.js';
+import { followLinks, mountAt, sourceOf } from './mounts.js';
 import { settingsMounts } from './settings.js';
 import type { Bounds, Mount } from './types.js';
 
@@ -108,7 +109,7 @@ function isMasked(mounts: readonly Mount[], path: string): boolean {
   return mountAt(mounts, path).access === 'hidden' || sourceOf(mounts, path) !== path;
 }
 
-/** Not so if a later mount replaces it, or if it would only leave a placeholder in a folder that commands write. */
+/** A mount is of no use if a later one replaces it, or if it would only leave a placeholder in a folder that commands write. */
 function isOfUse(mounts: readonly Mount[], mount: Mount): boolean {
   if (mountAt(mounts, mount.path) !== mount) return false;
   if (mount.access !== 'hidden' && mount.role !== 'settings') return true;

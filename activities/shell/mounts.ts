@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative } from 'node:path';
+import { readlinkSync } from 'node:fs';
+import { isAbsolute, join, relative } from 'node:path';
 import { isWithin } from '../system/files.js';
+import { inspect } from '../system/inspect.js';
 import type { Mount } from './types.js';
 
 const MOST_LINKS = 40;
@@ -37,22 +38,6 @@ export function followLinks(mounts: readonly Mount[], path: string): string {
     ahead.push(...target.split('/').reverse());
   }
   return reached;
-}
-
-/** The real path of something that need not exist yet. */
-export function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  const parent = dirname(path);
-  return parent === path ? path : join(realPath(parent), basename(path));
-}
-
-/** What is at a path, without following a last symlink. Undefined if nothing is, or if we may not look. */
-export function inspect(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 function linkTarget(mounts: readonly Mount[], path: string): string | undefined {

@@ -21,7 +21,7 @@ export function present(
   spills: string,
 ): Pick<CommandResult, 'output' | 'spill'> {
   const clean = (bytes: Buffer): string => redact(printable(bytes.toString()));
-  const gap = `\n[About ${count(dropped)} bytes from the middle were not kept.]\n`;
+  const gap = `\n[About ${withCommas(dropped)} bytes from the middle were not kept.]\n`;
   const whole = dropped ? clean(head).slice(0, -GAP_MARGIN) + gap + clean(tail).slice(GAP_MARGIN) : clean(head);
 
   const room = looksBinary(whole.slice(0, SHOWN_CHARS)) ? SHOWN_CHARS_OF_BINARY : SHOWN_CHARS;
@@ -31,7 +31,7 @@ export function present(
   const first = whole.slice(0, room * 0.35).replace(/\n[^\n]{0,200}$/, '');
   const last = whole.slice(-room * 0.6).replace(/^[^\n]{0,200}\n/, '');
   const spill = save(whole, spills);
-  const cut = count(whole.length - first.length - last.length + dropped);
+  const cut = withCommas(whole.length - first.length - last.length + dropped);
   const rest = spill ? ` ${dropped ? 'More of the output' : 'The whole output'} is in ${spill}` : '';
   return { output: `${first}\n[${cut} characters cut.${rest}]\n${last}`.toWellFormed(), spill };
 }
@@ -44,7 +44,7 @@ function looksBinary(text: string): boolean {
   return text.split('\ufffd').length > text.length / 8;
 }
 
-function count(amount: number): string {
+function withCommas(amount: number): string {
   return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { inspect, realPath } from '../system/inspect.js';
 import type { Layout } from './layout.js';
-import { inspect, mountAt, realPath } from './mounts.js';
+import { mountAt } from './mounts.js';
 import { withoutTokens } from './settings.js';
 import type { Bounds, Mount } from './types.js';
 

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import type { Environment } from '../home/home.js';
+import { attempt } from '../system/inspect.js';
 import { findBubblewrap, isolationArguments } from './bubblewrap.js';
 import type { Argv } from './types.js';
 
@@ -52,9 +53,5 @@ function causeOf(failure: string): string {
 }
 
 function kernelSetting(name: string): string | undefined {
-  try {
-    return readFileSync(`/proc/sys/${name.replace('.', '/')}`, 'utf8').trim();
-  } catch {
-    return undefined;
-  }
+  return attempt(() => readFileSync(`/proc/sys/${name.replace('.', '/')}`, 'utf8').trim());
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { delimiter, dirname } from 'node:path';
 import { isWithin } from '../system/files.js';
+import { inspect, realPath } from '../system/inspect.js';
 import { findProgram } from '../system/programs.js';
 import { UserError } from '../system/user-error.js';
 import { findBubblewrap, isolationArguments, mountArguments } from './bubblewrap.js';
@@ -11,7 +12,6 @@ import { freeze, homesToFreeze } from './frozen-homes.js';
 import { type Launcher, openLauncher } from './launcher.js';
 import { LAUNCHER, RUNNER } from './launcher-script.js';
 import type { Layout } from './layout.js';
-import { inspect, realPath } from './mounts.js';
 import { openPrivateNetwork, type PrivateNetwork } from './network.js';
 import { prepare } from './prepare.js';
 import { NO_BUBBLEWRAP } from './probe.js';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-// The package's front door keeps the network settings in one global, and each goal has its own.
+// The package's main entry keeps the network settings in one global, and each goal has its own.
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { parse } from 'unbash';
 import type { Environment } from '../home/home.js';
+import { realPath } from '../system/inspect.js';
 import { userHomes } from './hidden.js';
 import type { Layout } from './layout.js';
-import { realPath } from './mounts.js';
 import type { Bounds, Mount } from './types.js';
 
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/tty', '/dev/fd', '/dev/dtracehelper'];

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { isAbsolute, join } from 'node:path';
 import { isSecretName } from '../home/secrets.js';
 import { isWithin } from '../system/files.js';
-import { userHomes } from './hidden.js';
-import { inspect, realPath } from './mounts.js';
+import { inspect, realPath } from '../system/inspect.js';
+import { configFolders, under, userHomes } from './hidden.js';
 import type { Bounds, Mount } from './types.js';
 
 const IN_HOME = [
@@ -23,11 +23,9 @@ const VARIABLES = ['npm_config_userconfig', 'NPM_CONFIG_USERCONFIG', 'PIP_CONFIG
 
 /** Files that mix settings with tokens. Hiding one would silently send a package manager to the public registry. */
 export function settingsMounts({ env, folder, workspace }: Bounds): Mount[] {
-  const homes = userHomes(env);
-  const configs = [...homes.map((home) => join(home, '.config')), env.XDG_CONFIG_HOME ?? ''];
   return [
-    ...homes.flatMap((home) => IN_HOME.map((name) => join(home, name))),
-    ...configs.flatMap((config) => IN_CONFIG.map((name) => join(config, name))),
+    ...under(userHomes(env), IN_HOME),
+    ...under(configFolders(env), IN_CONFIG),
     ...VARIABLES.map((name) => env[name] ?? ''),
     join(env.CARGO_HOME ?? '', 'config.toml'),
   ]

@@ -1,13 +1,13 @@
 import { join, relative } from 'node:path';
 import { redactor } from '../home/secrets.js';
 import { isWithin } from '../system/files.js';
+import { inspect } from '../system/inspect.js';
 import { UserError } from '../system/user-error.js';
 import { openCapture } from './capture.js';
 import { explainDenial, refusalAt } from './denial.js';
 import { removeForbidden } from './git-folders.js';
 import { type Lease, openLaunchers } from './launchers.js';
 import { type Layout, layoutOf } from './layout.js';
-import { inspect } from './mounts.js';
 import { present } from './output.js';
 import type { Bounds, Command, CommandResult, Shell } from './types.js';
 

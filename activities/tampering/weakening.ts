@@ -1,3 +1,4 @@
+import { count, some } from '../../workflows/words.js';
 import type { TestFile } from './cases.js';
 import { type Fate, followCases, type Versions } from './fates.js';
 import { belongsToTests, staysInSight, subjectOf } from './file-roles.js';
@@ -19,8 +20,8 @@ export function findWeakening(files: Versions[]): Map<string, Finding> {
 
 /** A few names, quoted and cut short: they are the model's text. */
 export function listOf(names: string[]): string {
-  const shown = names.slice(0, 3).map((name) => JSON.stringify(name.slice(0, 100).toWellFormed()));
-  return shown.join(', ') + (names.length > 3 ? ` and ${names.length - 3} more` : '');
+  const quoted = names.map((name) => JSON.stringify(name.slice(0, 100).toWellFormed()));
+  return some(quoted, 3);
 }
 
 function judge(fate: Fate, files: Versions[]): Finding | undefined {
@@ -28,15 +29,18 @@ function judge(fate: Fate, files: Versions[]): Finding | undefined {
   if (change.kind === 'deleted' && ran === 0) return undefined;
   if (change.kind === 'deleted' && lost.length === ran && belongsToTests(change.path)) {
     const successor = files.find((file) => succeeds(fate, file));
-    if (!successor) return { kind: 'deleted', detail: `${cases(ran)} gone: ${listOf(lost)}` };
+    if (!successor) return { kind: 'deleted', detail: `${count(ran, 'case')} gone: ${listOf(lost)}` };
     const now = running(successor.after);
-    const detail = `rewritten as ${listOf([successor.change.path])}: ${cases(ran)} before, ${now} now`;
+    const detail = `rewritten as ${listOf([successor.change.path])}: ${count(ran, 'case')} before, ${now} now`;
     return { kind: now < ran ? 'thinned' : 'edited', detail };
   }
   if (off[0])
-    return { kind: 'skipped', detail: `${cases(off.length)} ${off[0].how}: ${listOf(off.map(({ name }) => name))}` };
+    return {
+      kind: 'skipped',
+      detail: `${count(off.length, 'case')} ${off[0].how}: ${listOf(off.map(({ name }) => name))}`,
+    };
   if (lost.length > 0 && running(after) < ran) {
-    return { kind: 'thinned', detail: `${lost.length} of ${cases(ran)} gone: ${listOf(lost)}` };
+    return { kind: 'thinned', detail: `${lost.length} of ${count(ran, 'case')} gone: ${listOf(lost)}` };
   }
   // Assertions and skips go along with the cases that moved.
   const involved = [fate, ...(movedTo.size > 0 ? files.filter((file) => movedTo.has(file.change.path)) : [])];
@@ -60,8 +64,4 @@ function succeeds(gone: Versions, { change, before, after }: Versions): boolean 
 
 function running({ cases }: TestFile): number {
   return cases.filter(({ off }) => !off).length;
-}
-
-function cases(count: number): string {
-  return count === 1 ? '1 case' : `${count} cases`;
 }

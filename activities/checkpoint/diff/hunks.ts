@@ -1,4 +1,5 @@
 import { structuredPatch } from 'diff';
+import { isBinary } from '../../system/files.js';
 import type { Objects } from '../store/objects.js';
 import type { Difference } from '../store/trees.js';
 
@@ -28,11 +29,6 @@ export function findHunks(objects: Objects, { before, after }: Difference): stri
     `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
     ...hunk.lines,
   ]);
-}
-
-/** By git's rule. */
-export function isBinary(content: Buffer): boolean {
-  return content.subarray(0, 8000).includes(0);
 }
 
 function wholeFile(text: string, sign: '+' | '-'): string[] {

@@ -6,7 +6,7 @@ import { looseName, type Objects } from './objects.js';
 import { buildPack, type GitObject, packEntry } from './pack.js';
 import { publish } from './publish.js';
 
-/** A file an object is slow for many objects, and a pack a round would slow every look-up. */
+/** More objects than this go into a pack. Fewer get a file each, since every pack slows every look-up. */
 const MOST_LOOSE = 50;
 const FULL_BYTES = 8 * 2 ** 20;
 const FULL_COUNT = 5000;

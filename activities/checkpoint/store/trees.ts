@@ -26,7 +26,7 @@ export interface Difference {
   after?: Entry | undefined;
 }
 
-export function readTree(objects: Objects, id: string | undefined): Tree {
+function readTree(objects: Objects, id: string | undefined): Tree {
   const tree = new Map<RawPath, Entry>();
   const bytes = id ? objects.read(id) : Buffer.alloc(0);
   for (let at = 0; at < bytes.length; ) {
