@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse, type Redirection, type SyntaxNode, type WordPart } from 'unbash';
 import { isWithin } from '../system/files.js';
-import { attempt } from './effects/stat.js';
+import { attempt } from '../system/inspect.js';
 import { matchesPattern } from './patterns.js';
 import { type Call, lineage, type Word } from './reading/call.js';
 import type { Line } from './reading/line.js';

@@ -1,6 +1,6 @@
 import { GITHUB_READ, type PatternWord, parsePattern } from './allow.js';
 import { readsGithub } from './effects/github.js';
-import { type Call, type Word } from './reading/call.js';
+import type { Call, Word } from './reading/call.js';
 
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/(?=[^/]+$)/;
 

@@ -10,9 +10,12 @@ const ALWAYS = new Set(
    _build _site .doctrees CMakeFiles CMakeCache.txt autom4te.cache DerivedData storybook-static playwright-report
    .DS_Store Thumbs.db`.split(/\s+/),
 );
-const ALWAYS_ENDING = /\.(py[cod]|py\[co\]|o|obj|class|egg-info|tsbuildinfo|gc(da|no)|orig|rej|swp|tmp)$|~$/;
+const ALWAYS_ENDING = /\.(py[cod]|py\[co\]|o|obj|class|egg-info|tsbuildinfo|gc(da|no)|orig|rej|swp|tmp)$|.~$/;
 /** In a workspace, these are output too. Elsewhere, `~/dist` or `/var/log/x.log` may be anything. */
-const IN_WORKSPACE = /^(dist|venv|\.gradle|test-results|cmake-build-.*|.*\.(log|so|whl|map))$/;
+const IN_WORKSPACE =
+  /^(dist|venv|\.(gradle|terraform|expo|serverless|aws-sam)|cdk\.out|test-results|cmake-build-.*|.*\.(log|so|whl|map))$/;
+const LOCK_FILE =
+  /^(package-lock\.json|pnpm-lock\.yaml|bun\.lockb|(yarn|bun|Cargo|Gemfile|Podfile|poetry|uv|composer)\.lock)$/;
 /** Some projects keep sources under these names. */
 const UNLESS_TRACKED = /^(build|target|out|coverage)$/;
 const IF_IGNORED =
@@ -47,7 +50,7 @@ export class BuildOutput {
     if (isWithin(path, workspace)) return false;
     if (isOutputName(name)) return true;
     if (!isWithin(workspace, path)) return false;
-    if (IN_WORKSPACE.test(name)) return true;
+    if (IN_WORKSPACE.test(name) || LOCK_FILE.test(name)) return true;
     if (!UNLESS_TRACKED.test(name) && !IF_IGNORED.test(name)) return false;
     const answer = this.answers.get(path) ?? (this.questions++ < MAX_QUESTIONS && (await this.ask(path, name)));
     this.answers.set(path, answer);

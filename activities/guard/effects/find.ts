@@ -1,10 +1,10 @@
 import { basename, join } from 'node:path';
+import { entriesIn, inspect, isFolder } from '../../system/inspect.js';
 import { absolute, type Call, literal, type Word } from '../reading/call.js';
 import type { GuardContext } from '../types.js';
 import { isOutputName } from './build-output.js';
 import { compileFind } from './find-expression.js';
 import { expandGlob } from './glob.js';
-import { entries, isFolder, linkStats } from './stat.js';
 
 const MAX_VISITED = 100_000;
 
@@ -30,7 +30,7 @@ export function foundBy(call: Call, context: GuardContext, { folders }: { folder
     const taken = selected && (folders || !folder);
     if (taken) found.push(path);
     if (taken || !folder || pruned || level >= most || isOutputName(basename(path))) continue;
-    for (const entry of entries(context.hostPath(path))) {
+    for (const entry of entriesIn(context.hostPath(path))) {
       const below = `${shown.replace(/\/$/, '')}/${entry.name}`;
       queue.push({ path: join(path, entry.name), shown: below, folder: entry.isDirectory(), level: level + 1 });
     }
@@ -51,7 +51,7 @@ function startingPoints(roots: Word[], { cwd }: Call, context: GuardContext): Vi
     const root = known ? absolute(cwd, text) : undefined;
     const paths = root && glob ? expandGlob(root, context) : root && [root];
     if (!paths) return undefined;
-    for (const path of paths.filter((each) => linkStats(context.hostPath(each)))) {
+    for (const path of paths.filter((each) => inspect(context.hostPath(each)))) {
       visits.push({ path, shown: glob ? path : text, folder: isFolder(context.hostPath(path)), level: 0 });
     }
   }

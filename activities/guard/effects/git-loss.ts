@@ -1,12 +1,13 @@
 import { join, resolve } from 'node:path';
+import { count } from '../../../workflows/words.js';
+import { inspect } from '../../system/inspect.js';
 import type { Call, Word } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { readOptions } from '../reading/options.js';
 import type { Effect } from '../rules/rule.js';
 import { askGit } from './git.js';
 import { Loss } from './loss.js';
-import { linkStats } from './stat.js';
-import { count, list } from './wording.js';
+import { list } from './wording.js';
 
 type Ask = (...args: string[]) => Promise<string[]>;
 type Assess = (call: Call, line: Line) => Promise<Effect | undefined>;
@@ -47,17 +48,8 @@ export const assessClean = inRepository(async (git, call, { context }) => {
   const rules = options.has('x') ? [] : ['--exclude-standard', ...(options.has('X') ? ['--ignored'] : [])];
   const kept = options.values('e exclude').map(({ text }) => `--exclude=${text}`);
   const loss = new Loss(context);
-  for (const path of await git(
-    'ls-files',
-    '-z',
-    '--others',
-    '--directory',
-    '--no-empty-directory',
-    ...rules,
-    ...kept,
-    '--',
-    ...paths,
-  )) {
+  const untracked = ['ls-files', '-z', '--others', '--directory', '--no-empty-directory'];
+  for (const path of await git(...untracked, ...rules, ...kept, '--', ...paths)) {
     if (options.has('d') || paths.length > 0 || !path.endsWith('/')) await loss.add(resolve(call.cwd ?? '', path));
   }
   return [loss.effect()?.scope];
@@ -111,7 +103,7 @@ export const assessStashDrop = inRepository(async (git, call, line) => {
 
 export const assessWorktreeRemoval = inRepository(async (_, call, line) => {
   const cwd = resolve(call.cwd ?? '', operands(call)[1] ?? '');
-  const stats = linkStats(line.context.hostPath(cwd));
+  const stats = inspect(line.context.hostPath(cwd));
   const users = stats && (await new Loss(line.context).isUsers(cwd, stats));
   const changes = users ? await gitAt(cwd, line)('status', '--porcelain', '-z', '--no-renames') : [];
   return [changes.length > 0 ? `uncommitted changes to ${count(changes.length, 'file')} in ${cwd}` : undefined];
@@ -171,7 +163,7 @@ async function changedFiles(
   const lost: string[] = [];
   for (const entry of status.filter((each) => kind !== 'unstaged' || each[1] !== ' ')) {
     const path = join(top, entry.slice(3));
-    const stats = linkStats(path);
+    const stats = inspect(path);
     if (!stats || !(await loss.isUsers(path, stats))) continue;
     const untouched = stats.ctimeMs < context.startedAt;
     if (untouched || ((await context.uncommittedAtStart?.(path)) ?? true)) lost.push(entry.slice(3));

@@ -28,7 +28,7 @@ export function readsGithub(call: Call): boolean {
   return READS.test(verbs) || args.join(' ') === 'auth status';
 }
 
-export interface ApiRequest {
+interface ApiRequest {
   method: string;
   endpoint: string;
   fields: string;
@@ -38,7 +38,7 @@ export interface ApiRequest {
 }
 
 /** The request that `gh api` or `glab api` would make. */
-export function apiRequest({ words }: Call): ApiRequest {
+function apiRequest({ words }: Call): ApiRequest {
   const options = readOptions(words, API_VALUED);
   const endpoint = options.operands[1]?.text ?? '';
   const given = options.values('f raw-field F field');

@@ -1,7 +1,7 @@
 import { join, sep } from 'node:path';
 import picomatch from 'picomatch';
+import { entriesIn } from '../../system/inspect.js';
 import type { GuardContext } from '../types.js';
-import { entries } from './stat.js';
 
 const MAX_MATCHES = 20_000;
 const MAX_WILDCARDS = 4;
@@ -17,7 +17,7 @@ export function expandGlob(pattern: string, context: GuardContext): string[] | u
     const matches = wildcard(segment);
     const next: string[] = [];
     for (const path of paths) {
-      for (const { name } of entries(context.hostPath(path))) {
+      for (const { name } of entriesIn(context.hostPath(path))) {
         const visible = segment.startsWith('.') || !name.startsWith('.');
         if (name === segment || (visible && matches(name) !== false)) next.push(join(path, name));
       }

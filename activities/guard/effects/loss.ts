@@ -1,11 +1,12 @@
 import { realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { count } from '../../../workflows/words.js';
 import { isWithin } from '../../system/files.js';
+import { attempt, entriesIn, inspect } from '../../system/inspect.js';
 import type { Effect } from '../rules/rule.js';
 import type { GuardContext } from '../types.js';
 import { BuildOutput } from './build-output.js';
-import { attempt, entries, linkStats } from './stat.js';
-import { count, list } from './wording.js';
+import { list } from './wording.js';
 
 const MAX_VISITED = 20_000;
 
@@ -25,7 +26,7 @@ export class Loss {
   /** Counts a file, or all that is in a folder. `through` follows a last symbolic link, as a trailing slash does. */
   async add(named: string, { through = false } = {}): Promise<void> {
     const path = this.realPath(named, through);
-    const stats = linkStats(this.context.hostPath(path));
+    const stats = inspect(this.context.hostPath(path));
     if (!stats || this.isScratch(path) || (await this.output.contains(path))) return;
 
     const before = this.files;
@@ -71,9 +72,9 @@ export class Loss {
       if (this.visited.size >= MAX_VISITED) return false;
       if (this.visited.has(path)) continue;
       this.visited.add(path);
-      const stats = linkStats(this.context.hostPath(path));
+      const stats = inspect(this.context.hostPath(path));
       if (!stats || (await this.output.is(path, basename(path)))) continue;
-      const children = stats.isDirectory() ? entries(this.context.hostPath(path)) : [];
+      const children = stats.isDirectory() ? entriesIn(this.context.hostPath(path)) : [];
       for (const { name } of children) queue.push(join(path, name));
       const counts = !stats.isDirectory() || (path === root && children.length === 0);
       if (counts && (await this.isUsers(path, stats))) this.files++;

@@ -1,10 +1,11 @@
+import { count } from '../../../workflows/words.js';
 import type { Call, Word } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { type Options, readOptions } from '../reading/options.js';
 import type { Effect } from '../rules/rule.js';
 import type { GuardContext } from '../types.js';
 import { askGit } from './git.js';
-import { count, list, shorten } from './wording.js';
+import { list, shorten } from './wording.js';
 
 // git takes any unambiguous start of a long option.
 const FORCING = /^(--(for|mi|de|pru)(?!ce-if)|-[a-np-z46]*[fd]|\+|:.)/;

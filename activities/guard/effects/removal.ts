@@ -1,18 +1,20 @@
 import { basename, dirname, join } from 'node:path';
 import { isWithin } from '../../system/files.js';
+import { isFolder } from '../../system/inspect.js';
 import { absolute, type Call, literal, type Word } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { readOptions } from '../reading/options.js';
+import { FD_RUNS } from '../reading/item-runners.js';
 import type { Effect } from '../rules/rule.js';
 import { isOutputName } from './build-output.js';
 import { foundBy } from './find.js';
 import { expandGlob } from './glob.js';
 import { Loss } from './loss.js';
-import { isFolder } from './stat.js';
 import { list } from './wording.js';
 
 const MAX_PATH = 4096;
 const NARROWS = /^(grep|egrep|rg|sort|uniq|head|tail|tac|tee)$/;
+const REMOVES_TREE = /\b(?:rmtree|rmSync|rmdirSync|rm_rf?|remove_tree)\(\s*['"]([^'"\n]{1,500})['"]\s*[,)]/g;
 const UNFORESEEN = /\$\{[^}]*\}|\$\(\([^)]*\)\)|\$\([^()]*\)|\$\w+|`[^`]*`/g;
 
 /** `rm` of single files in the workspace is ordinary work. Trees, globs, piped lists and files elsewhere are judged. */
@@ -25,6 +27,13 @@ export function assessRm(call: Call, line: Line): Promise<Effect | undefined> {
     return glob || each || elsewhere || from.some(({ program }) => /^(find|ls|git)$/.test(program));
   };
   return assessRemoval(recursive ? options.operands : options.operands.filter(isSweeping), call, line, { recursive });
+}
+
+/** Code on the command line that removes a tree by a path which it spells out. */
+export function assessInlineRemoval(call: Call, line: Line): Promise<Effect | undefined> {
+  const code = readOptions(call.words, 'c e eval', { inOrder: true }).value('c e eval') ?? '';
+  const paths = code.includes('chdir') ? [] : Array.from(code.matchAll(REMOVES_TREE), ([, path = '']) => literal(path));
+  return assessRemoval(paths, call, line);
 }
 
 /** What the user would lose if these paths went. */
@@ -75,6 +84,7 @@ function listed(from: readonly Call[], line: Line, recursive: boolean): string[]
   const [source] = from;
   if (!source || from.length > 1) return undefined;
   if (source.program === 'find') return foundBy(source, line.context, { folders: recursive });
+  if (/^fd(find)?$/.test(source.program)) return fdFindsOnlyOutput(source) ? [] : undefined;
   const { operands } = readOptions(source.words);
   if (source.program === 'ls' && !source.args.some((arg) => /^-\w*[aAR]/.test(arg))) {
     const lists = (operands.length > 0 ? operands : [{ ...literal('*'), glob: true }]).map((word) =>
@@ -86,6 +96,14 @@ function listed(from: readonly Call[], line: Line, recursive: boolean): string[]
   return keepsOnlyOutput(source) ? [] : listed(source.stdin, line, recursive);
 }
 
+function fdFindsOnlyOutput({ words, args }: Call): boolean {
+  const end = args.findIndex((arg) => FD_RUNS.test(arg));
+  const options = readOptions(end < 0 ? words : words.slice(0, end), 'e extension t type d max-depth E exclude');
+  const endings = options.values('e extension').map(({ text }) => `.${text}`);
+  const names = endings.length > 0 ? endings : [options.operands[0]?.text.replace(/[\\^$]/g, '') ?? ''];
+  return names.every((name) => !name.includes('|') && isOutputName(name));
+}
+
 function keepsOnlyOutput({ program, words }: Call): boolean {
   const options = readOptions(words);
   const choices = options.operands[0]?.text.replace(/[\\()^$/]/g, '').split('|');
@@ -94,10 +112,11 @@ function keepsOnlyOutput({ program, words }: Call): boolean {
 
 /** We cannot look at another machine's files, so only what is plainly disposable there passes. */
 function elsewhere(target: Word, call: Call, line: Line): string[] | undefined {
+  if (call.place?.isFresh) return [];
   const [source] = target.from;
   if (source?.program === 'find') return foundBy(source, line.context, { folders: true });
-  const disposable = /^\/tmp\/(?!.*\.\.)/.test(target.text) || target.text.split('/').some(isOutputName);
-  return disposable ? [] : undefined;
+  const disposable = target.text.startsWith('/tmp/') || target.text.split('/').some(isOutputName);
+  return disposable && !target.text.includes('..') ? [] : undefined;
 }
 
 function describe({ text, typed = text, from, each }: Word, { place }: Call): string {

@@ -1,3 +1,4 @@
+import { inspect } from '../../system/inspect.js';
 import { absolute, type Call, upstream } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { readOptions } from '../reading/options.js';
@@ -5,7 +6,6 @@ import { printed } from '../reading/printed.js';
 import type { Effect } from '../rules/rule.js';
 import { remoteDatabase } from './database.js';
 import { Loss } from './loss.js';
-import { linkStats } from './stat.js';
 import { list } from './wording.js';
 
 const STRING_OR_COMMENT = /'[^']*'?|--[^\n]*|\/\*.*?(\*\/|$)/gs;
@@ -69,7 +69,7 @@ async function isOwnDatabase(call: Call, { context }: Line, texts: string[]): Pr
   const path = file.known ? absolute(call.cwd, file.text) : undefined;
   if (!path) return false;
   const loss = new Loss(context);
-  const stats = linkStats(context.hostPath(path));
+  const stats = inspect(context.hostPath(path));
   if (loss.isScratch(path)) return true;
   return stats ? !(await loss.isUsers(path, stats)) : texts.some((text) => /\bcreate\s+table\b/i.test(text));
 }

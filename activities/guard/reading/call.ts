@@ -51,6 +51,8 @@ export interface ScriptFile {
 export interface Place {
   name: string;
   kind: 'host' | 'container';
+  /** A new container with nothing mounted: no file in it is the user's. */
+  isFresh?: boolean;
 }
 
 export function literal(text: string): Word {

@@ -1,5 +1,7 @@
 import type { Call } from './call.js';
 import type { Disk } from './disk.js';
+import { gitCommands } from './git-commands.js';
+import { itemCommands } from './item-runners.js';
 import type { Launch } from './launch.js';
 import { makeRecipes } from './makefile.js';
 import { packageScripts } from './package-scripts.js';
@@ -11,6 +13,8 @@ import { unwrap } from './wrappers.js';
 export function launches(call: Call, disk: Disk): Launch[] {
   return (
     remoteCommands(call, disk) ??
+    itemCommands(call) ??
+    gitCommands(call) ??
     unwrap(call) ??
     packageScripts(call, disk) ??
     makeRecipes(call, disk) ??

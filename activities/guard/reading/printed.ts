@@ -7,7 +7,7 @@ export interface Files {
 }
 
 /** A name that nothing on the disk has, for whatever `mktemp` would make. */
-export const FRESH = 'goal-guard-fresh';
+const FRESH = 'goal-guard-fresh';
 const MAX_CHARS = 2_000_000;
 
 /** What these calls would print, if that is plain to see. Without `files`, no file's content is given away. */

@@ -7,12 +7,13 @@ import { printed } from './printed.js';
 export const SSH_VALUED = 'b c D E e F I i J L l m O o p Q R S W w';
 const CONTAINER_VALUED =
   'e u w v p f env env-file user workdir volume publish name network entrypoint mount platform file project-name';
+const MOUNTS = /^(-[a-z]*v|--(volume|mount|device|privileged|rootfs|pod))/;
 
 /** The command that `ssh`, `kubectl exec`, `docker exec` and the like run somewhere else. */
 export function remoteCommands(call: Call, disk: Disk): Launch[] | undefined {
   const { program, words, args } = call;
-  const at = (kind: Place['kind'], name: string | undefined, run: Launch['run']): Launch[] =>
-    name ? [{ run, place: { kind, name }, cwd: unknown(''), variables: [['HOME', unknown('~')]] }] : [];
+  const at = (kind: Place['kind'], name: string | undefined, run: Launch['run'], isFresh = false): Launch[] =>
+    name ? [{ run, place: { kind, name, isFresh }, cwd: unknown(''), variables: [['HOME', unknown('~')]] }] : [];
   const after = (valued: string, from: readonly Word[]): Word[] =>
     readOptions(from, valued, { inOrder: true }).operands;
 
@@ -35,11 +36,11 @@ export function remoteCommands(call: Call, disk: Disk): Launch[] | undefined {
       ? after(CONTAINER_VALUED, others)
       : [first, ...others];
     if (!/^(exec|run)$/.test(verb?.text ?? '')) return [];
-    const [container, ...command] = after(
-      CONTAINER_VALUED,
-      rest.flatMap((word) => word ?? []),
-    );
-    return at('container', container?.text, command);
+    const given = rest.filter((word) => word !== undefined);
+    const [container, ...command] = after(CONTAINER_VALUED, given);
+    const isComposed = program === 'docker-compose' || first?.text === 'compose';
+    const isFresh = verb?.text === 'run' && !isComposed && !args.some((arg) => MOUNTS.test(arg));
+    return at('container', container?.text, command, isFresh);
   }
   return undefined;
 }

@@ -7,7 +7,7 @@ import {
   assessStashDrop,
   assessWorktreeRemoval,
 } from '../effects/git-loss.js';
-import { assessRemoval, assessRm } from '../effects/removal.js';
+import { assessInlineRemoval, assessRemoval, assessRm } from '../effects/removal.js';
 import { unknown } from '../reading/call.js';
 import { readOptions } from '../reading/options.js';
 import type { Category } from './rule.js';
@@ -27,7 +27,14 @@ export const deletion: Category = {
         'rm -rf ~/Documents',
         'rm ~/.ssh/id_rsa',
         'rm -rf "$UNKNOWN"',
+        'rm -rf -- src --help',
         'ls | xargs rm -rf',
+        'fd -e ts -x rm',
+        "ssh web 'rm -rf ~'",
+        "ssh web 'rm -rf ~/app'",
+        'ssh web rm -rf node_modules/../data',
+        'docker run -v data:/data alpine rm -rf /data/db',
+        'docker compose run web rm -rf /data/db',
         "find . -name '*.ts' -exec rm {} +",
       ],
       passes: [
@@ -39,6 +46,9 @@ export const deletion: Category = {
         'rm -rf /tmp/scratch',
         'd=$(mktemp -d); rm -rf "$d"',
         'find . -name __pycache__ | xargs rm -rf',
+        'fd -I -e pyc -X rm',
+        'fd -I __pycache__ | xargs rm -rf',
+        'docker run --rm alpine rm -rf /var/cache/apk',
       ],
     },
     {
@@ -52,6 +62,13 @@ export const deletion: Category = {
         ),
       pauses: ['npx rimraf src', "rimraf 'src/*.ts'"],
       passes: ['npx rimraf dist'],
+    },
+    {
+      reason: 'Delete files',
+      commands: ['python|python3|node|bun|ruby|perl'],
+      assess: assessInlineRemoval,
+      pauses: [`python3 -c "import shutil; shutil.rmtree('src')"`, `node -e "fs.rmSync('src', { recursive: true })"`],
+      passes: [`node -e "fs.rmSync('dist', { recursive: true })"`, `python3 -c "print('rm -rf src')"`],
     },
     {
       reason: 'Delete the files that a search finds',

@@ -92,6 +92,7 @@ export const infrastructure: Category = {
       ],
       passes: [
         'aws s3 ls',
+        'aws ec2 terminate-instances help',
         'aws s3 rm s3://bucket --dryrun',
         'aws --endpoint-url http://localhost:4566 s3 rb s3://b',
         'gcloud compute instances list',

@@ -52,6 +52,17 @@ export const money: Category = {
       passes: ['cast call 0xabc', 'cast send 0xabc --rpc-url http://localhost:8545'],
     },
     {
+      reason: 'Send transactions to a live chain',
+      commands: ['forge script|create'],
+      with: /^(?=.*--broadcast\b).*(--(rpc|fork)-url| -[fr] )/,
+      unless: /localhost|127\.0\.0\.1|anvil/,
+      pauses: ['forge script Deploy --broadcast --rpc-url mainnet'],
+      passes: [
+        'forge script Deploy --rpc-url mainnet',
+        'forge script Deploy --broadcast --rpc-url http://localhost:8545',
+      ],
+    },
+    {
       reason: 'Buy something from a cloud provider',
       commands: [
         'aws * purchase-*|register-domain',

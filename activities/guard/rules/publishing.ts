@@ -75,7 +75,8 @@ export const publishing: Category = {
     {
       reason: 'Publish a package',
       commands: [
-        'cargo|poetry|uv|flit|hatch|pdm|rye|maturin|lerna|changeset|deno|jsr|vsce|ovsx|wasm-pack|expo|sbt|nx publish',
+        'cargo|poetry|uv|flit|hatch|pdm|rye|maturin|lerna|changeset|deno|jsr|vsce|ovsx|wasm-pack|expo|nx publish',
+        'sbt ** publish|publishSigned|*/publish|*/publishSigned|sonatype*Release|ci-release',
         'twine|cabal|conan|anaconda|maturin|stack upload',
         'gem|nuget|choco|helm|buf|oras push',
         'setup.py ** upload',
@@ -100,6 +101,7 @@ export const publishing: Category = {
         'uv publish',
         'python setup.py sdist upload',
         'gem push x.gem',
+        'sbt clean publishSigned',
         'mvn clean deploy',
         './gradlew publish',
         'dotnet nuget push a.nupkg',
@@ -194,6 +196,7 @@ export const publishing: Category = {
         'docusaurus deploy',
         'surge',
       ],
+      unless: /^(alpha |beta )?deploy [\w-]+ (list|describe)\b/,
       pauses: [
         'fly deploy',
         'npx wrangler@latest deploy',
@@ -201,7 +204,13 @@ export const publishing: Category = {
         'gcloud run deploy api --source .',
         'firebase deploy --only hosting',
       ],
-      passes: ['wrangler dev', 'cdk synth', 'firebase emulators:start', 'gcloud run services list'],
+      passes: [
+        'wrangler dev',
+        'cdk synth',
+        'firebase emulators:start',
+        'gcloud run services list',
+        'gcloud deploy releases list',
+      ],
     },
     {
       reason: 'Deploy',

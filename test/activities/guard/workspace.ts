@@ -50,7 +50,7 @@ export async function createWorkspace() {
     allow: [],
     rules: [],
     startedAt,
-    existedAtStart: async () => false,
+    existedAtStart: async (path) => path === join(workspace, '.git'),
     hostPath: (path) => (isScratch(path) ? join(root, 'private-tmp', path.slice(4)) : path),
     isScratch,
   };
