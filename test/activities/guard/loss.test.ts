@@ -79,6 +79,13 @@ describe('in an unchanged workspace', () => {
     const existedAtStart = async (path) => path.endsWith('made-by-goal/file');
     expect(await decision('rm -rf made-by-goal', { existedAtStart })).toBe('pause');
   });
+
+  test('what an install makes again is no loss', async () => {
+    shop.sh('mkdir .terraform; touch .terraform/provider package-lock.json');
+    const existedAtStart = async () => true;
+    expect(await decision('rm -rf .terraform package-lock.json', { existedAtStart })).toBe('allow');
+    shop.sh('rm -r .terraform package-lock.json');
+  });
 });
 
 describe('after the goal has worked', () => {
