@@ -5,7 +5,7 @@ import { hasRoom, releaseReserve } from '../activities/home/reserve.js';
 import { Roster } from '../activities/home/roster.js';
 import { currentGoal } from '../activities/home/view.js';
 import type { Runners } from '../activities/session/runners.js';
-import { TERMINATED } from '../workflows/after-grants.js';
+import { isStop, TERMINATED } from '../workflows/after-grants.js';
 import type { SIGNALS } from '../workflows/contract.js';
 import type { Workflows } from './workflows.js';
 
@@ -105,7 +105,9 @@ export class Liaison {
   /** One goal's calls to Temporal are made in order. A clear waits for none of them. */
   private async settle(id: string, signal?: Signal): Promise<void> {
     const folder = new GoalFolder(this.home, id);
-    const job = Promise.all([this.clearIfAsked(folder), this.queues.get(id)])
+    const earlier = this.queues.get(id);
+    const job = this.clearIfAsked(folder)
+      .finally(() => earlier)
       .then(() => this.reconcile(folder, signal))
       .catch((error: unknown) => {
         this.warn(id, error);
@@ -119,9 +121,7 @@ export class Liaison {
   private async clearIfAsked(folder: GoalFolder): Promise<void> {
     const goal = currentGoal(folder);
     if (!goal?.ending || goal.endedAt !== null) return;
-    const { ending } = goal;
-    if (ending.state === 'cleared' || ending.state === 'replaced')
-      await this.runners.close(folder, { ...goal, ending });
+    if (isStop(goal.ending)) await this.runners.close(folder, { ...goal, ending: goal.ending });
   }
 
   private async reconcile(folder: GoalFolder, signal: Signal | undefined): Promise<void> {
@@ -131,6 +131,7 @@ export class Liaison {
     if (run && signal && (await this.workflows.signal(folder.id, signal))) return;
     const fate = run && (await this.workflows.fateOf(folder.id, run));
     if (fate === 'running') return;
+    // It never began, or an upgrade failed it: the folder holds all that a new run needs.
     if (fate !== 'stopped') return folder.writeRun(await this.workflows.start(goal));
     const latest = currentGoal(folder);
     if (latest?.endedAt === null && folder.readRun() === run)

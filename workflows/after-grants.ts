@@ -7,6 +7,9 @@ export const CLEARED: Ending = { state: 'cleared', reason: 'Cleared by the user.
 export const TERMINATED: Ending = { state: 'cleared', reason: 'Its workflow was terminated or deleted in Temporal.' };
 const REPLACED: Ending = { state: 'replaced', reason: 'A new goal was started in this workspace.' };
 
+/** Ordered from outside, where any other ending is the workflow's own decision. */
+export const isStop = ({ state }: Ending): boolean => state === 'cleared' || state === 'replaced';
+
 export function afterGrants(goal: Goal, { brief, grants }: News): Goal {
   // An amendment that raced with the ending must not make it look as if the new condition had been met.
   if (goal.endedAt !== null && !grants.some(({ kind }) => kind === 'resume')) return goal;

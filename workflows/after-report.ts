@@ -7,7 +7,7 @@ import { judge } from './judge.js';
 import { strikesAfter } from './stall.js';
 
 /** Keeps a self-paced loop from spinning when the model picks no pace. */
-export const DEFAULT_BEAT_MS = 10 * 60_000;
+const DEFAULT_BEAT_MS = 10 * 60_000;
 
 export function afterReport(goal: Goal, report: Report, now: number): Goal {
   const idle = { ...goal, busy: false, sleep: null, moves: goal.moves + 1, usage: report.usage ?? goal.usage };

@@ -39,8 +39,7 @@ export interface Status extends Pick<Brief, 'kind' | 'condition' | 'workspace' |
 
 export function statusOf(goal: Goal, now: number): Status {
   const { kind, condition, workspace, caps, model, evaluatorModel, checks, revision } = goal.brief;
-  const waiting = waitingOf(goal);
-  const state = stateOf(goal, waiting);
+  const state = stateOf(goal);
   return {
     id: goal.id,
     kind,
@@ -59,7 +58,7 @@ export function statusOf(goal: Goal, now: number): Status {
     model,
     evaluatorModel,
     pending: goal.pending,
-    waiting: state === 'waiting' ? waiting : null,
+    waiting: state === 'waiting' ? waitingOf(goal) : null,
     startedAt: goal.startedAt,
     endedAt: goal.endedAt,
     elapsedMs: elapsedMs(goal, now),
@@ -71,12 +70,12 @@ export const isRunning = (state: State): boolean => RUNNING.some((running) => ru
 export const needsPerson = (state: State): boolean => NEEDS_PERSON.some((held) => held === state);
 export const hasEnded = (state: State): state is EndState => !isRunning(state) && !needsPerson(state);
 
-function stateOf(goal: Goal, waiting: Waiting | null): State {
+export function stateOf(goal: Goal): State {
   if (goal.ending && goal.endedAt !== null) return goal.ending.state;
   if (goal.paused && !goal.busy) return 'paused';
   if (goal.blocked !== null) return 'blocked';
   if (goal.pending) return goal.pending.kind === 'approval' ? 'needs_approval' : 'needs_answer';
-  if (waiting) return 'waiting';
+  if (waitingOf(goal)) return 'waiting';
   return goal.stage === 'evaluate' ? 'evaluating' : 'working';
 }
 

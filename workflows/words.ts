@@ -27,6 +27,10 @@ export function oneLine(text: string, max: number): string {
   );
 }
 
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
 /** The first few items, and how many more there are. */
 export function some(items: readonly string[], max = 5): string {
   return items.slice(0, max).join(', ') + (items.length > max ? ` and ${items.length - max} more` : '');

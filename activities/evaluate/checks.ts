@@ -3,7 +3,7 @@ import { duration } from '../../workflows/words.js';
 import type { PastCheck } from '../journal/round-log.js';
 import { authorizeCommand } from '../session/authorize.js';
 import type { Session } from '../session/session.js';
-import { CANNOT_START } from '../tools/wait.js';
+import { CANNOT_START } from '../tools/command.js';
 
 /** As the shell reports a program that it may not run. */
 const NOT_RUN = 126;

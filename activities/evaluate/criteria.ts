@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Criterion } from '../../workflows/goal.js';
-import { duration, oneLine } from '../../workflows/words.js';
+import { duration, oneLine, paragraphs } from '../../workflows/words.js';
 import type { Criteria } from '../journal/entries.js';
 import { jsonSchemaOf } from '../model/params.js';
 import type { Session } from '../session/session.js';
@@ -62,14 +62,12 @@ export function criteriaInquiry(session: Session, grant: () => number): Inquiry<
 
 function promptFor({ terms, memory }: Session): string {
   const remarks = lastRemarks(memory.remarks, 6000);
-  return [
+  return paragraphs(
     `<condition>\n${terms.condition}\n</condition>`,
     remarks.length > 0 && `<later_words_of_the_user>\n${remarks.join('\n\n')}\n</later_words_of_the_user>`,
     terms.checks.length > 0 && `These commands must also pass, which code enforces:\n${terms.checks.join('\n')}`,
     `Time cap: ${terms.caps.timeMs === null ? 'none' : duration(terms.caps.timeMs)}.`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 /** Constraints alone would be met by doing nothing, so then each must be shown to hold now. */

@@ -1,6 +1,7 @@
 import type { Outcome, Task } from '../../workflows/contract.js';
 import { oneLine } from '../../workflows/words.js';
 import type { PastCheck } from '../journal/round-log.js';
+import { putQuestion } from '../session/question.js';
 import type { Session } from '../session/session.js';
 import { couldNotStart, runChecks } from './checks.js';
 import { criteriaInquiry } from './criteria.js';
@@ -17,6 +18,7 @@ export async function prepare(session: Session, { revision }: Task): Promise<Out
   const surveyed = memory.survey
     ? undefined
     : survey(session).then((found) => journal.append({ type: 'survey', survey: found }));
+  // Neither may still be writing to the journal when the other's error ends the activity.
   await Promise.allSettled([criteria, surveyed]);
   await surveyed;
   const obstacle = await criteria;
@@ -25,7 +27,7 @@ export async function prepare(session: Session, { revision }: Task): Promise<Out
   const baseline = await runChecks(session, { baseline: true });
   if (!Array.isArray(baseline)) return baseline;
   const broken = baseline.find((check) => couldNotStart(check) && !memory.answered.has(idOf(check)));
-  if (broken) return ask(session, idOf(broken), cannotStart(broken));
+  if (broken) return putQuestion(session, idOf(broken), cannotStart(broken));
   return {
     kind: 'prepared',
     revision,
@@ -47,12 +49,7 @@ async function settleCriteria(session: Session): Promise<Outcome | undefined> {
     journal.append({ type: 'criteria', criteria: { ...result.answer, grant: grant() } });
   }
   const question = memory.criteria?.question;
-  return question ? ask(session, `criteria ${memory.criteria?.grant}`, question) : undefined;
-}
-
-function ask({ memory, journal }: Session, id: string, question: string): Outcome {
-  if (memory.question?.id !== id) journal.append({ type: 'question', id, question });
-  return { kind: 'needs_person', pending: { kind: 'question', id, question } };
+  return question ? putQuestion(session, `criteria ${memory.criteria?.grant}`, question) : undefined;
 }
 
 const idOf = ({ result }: PastCheck): string => `check ${oneLine(result.command, 200)}`;

@@ -6,6 +6,7 @@ import type { FileChange } from '../checkpoint/types.js';
 import { readJson, writeJson } from '../system/files.js';
 import type { Environment } from './home.js';
 import { usingReserve } from './reserve.js';
+import { redactor } from './secrets.js';
 
 /** Whoever started or last resumed the goal. It holds their secrets, and is deleted when the goal ends. */
 export interface CallerSettings {
@@ -92,6 +93,11 @@ export class GoalFolder {
 
   readCaller(): CallerSettings | undefined {
     return readJson(this.file('caller.json'));
+  }
+
+  /** Hides the caller's secrets, for as long as the folder holds them. */
+  redactor(): (text: string) => string {
+    return redactor(this.readCaller()?.env ?? {});
   }
 
   writeCaller(caller: CallerSettings): void {

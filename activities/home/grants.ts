@@ -16,6 +16,10 @@ export type GrantBody =
 /** An order from the user. Only the CLI writes one, in a folder that the goal's commands cannot reach. */
 export type Grant = GrantBody & { number: number; at: number };
 
+export function redefinesDone(grant: Grant): boolean {
+  return 'changes' in grant && (grant.changes.condition !== undefined || grant.changes.checks !== undefined);
+}
+
 export function readGrants(goalPath: string, after: number): Grant[] {
   const grants: Grant[] = [];
   for (let number = after + 1; ; number++) {

@@ -2,8 +2,7 @@ import type { News } from '../../workflows/contract.js';
 import type { Brief } from '../../workflows/goal.js';
 import { UserError } from '../system/user-error.js';
 import type { GoalFolder } from './goal-folder.js';
-import { type Grant, readGrants } from './grants.js';
-import { redactor } from './secrets.js';
+import { type Grant, readGrants, redefinesDone } from './grants.js';
 import { type Terms, withChanges } from './terms.js';
 
 /** What a goal's grants add up to. It is the only source of permission. */
@@ -33,7 +32,7 @@ export class Mandate {
   /** What Temporal may know: no permissions, and no secret that the user typed into a check. */
   newsAfter(grantsRead: number): News {
     const { kind, condition, checks, caps, everyMs, workspace, model, evaluatorModel } = this.terms;
-    const redact = redactor(this.folder.readCaller()?.env ?? {});
+    const redact = this.folder.redactor();
     const shown = { condition: redact(condition), checks: checks.map(redact) };
     const brief: Brief = { kind, ...shown, caps, everyMs, workspace, model, evaluatorModel, revision: this.revision };
     const grants = this.grants.slice(grantsRead).map((grant) => {
@@ -50,7 +49,7 @@ export class Mandate {
     if (grant.kind === 'resume') this.paused = this.cleared = false;
     if ('changes' in grant) {
       this.terms = withChanges(this.terms, grant.changes);
-      if (grant.changes.condition !== undefined || grant.changes.checks) this.revision = grant.number;
+      if (redefinesDone(grant)) this.revision = grant.number;
       if (grant.changes.condition !== undefined) this.conditionRevision = grant.number;
     }
   }

@@ -31,7 +31,7 @@ export interface Exhibit {
   title: string;
   /** False when it is stale, or otherwise cannot prove an end state alone. */
   current: boolean;
-  /** The end of what the evaluator was shown, for the report. */
+  /** The head and tail of what the evaluator was shown, for the report. */
   excerpt: string;
   /** The number of the command whose result this is. */
   command?: number;

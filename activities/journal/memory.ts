@@ -1,4 +1,4 @@
-import type { Grant } from '../home/grants.js';
+import { type Grant, redefinesDone } from '../home/grants.js';
 import { CommandLog } from './command-log.js';
 import type { Criteria, Entry, EntryOf, Role, Survey } from './entries.js';
 import { Ledger } from './ledger.js';
@@ -76,7 +76,7 @@ export class Memory {
 
   private takeGrant(grant: Grant): void {
     this.grantsRead = grant.number;
-    const redefines = 'changes' in grant && (grant.changes.condition !== undefined || grant.changes.checks);
+    const redefines = redefinesDone(grant);
     if (redefines || grant.kind === 'say' || grant.kind === 'restore') this.unheard.push(grant);
     if (grant.kind === 'say') {
       this.remarks.push({ text: grant.text, answers: this.question?.question });

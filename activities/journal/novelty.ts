@@ -43,7 +43,7 @@ export class Novelty {
       if (entry.baseline) this.remember([entry], []);
       else this.checks.push(entry);
     }
-    // Loops are never evaluated, so their rounds close when the next turn opens.
+    // A loop is never evaluated, so its one round is closed whenever it has grown large.
     if (entry.type === 'evaluation' || (entry.type === 'turn_end' && this.thisRound.size > REMEMBERED)) {
       this.remember(this.checks, [...this.thisRound]);
       this.thisRound = new Set();

@@ -24,6 +24,7 @@ const INTERRUPTED: Outcome = { kind: 'interrupted' };
 export class Runner {
   private session: Session | undefined;
   private callerKey = '';
+  /** The move that was last asked for. It may still be queued behind the `current` one, which then gives way. */
   private latest: { move: string; report: Promise<Report> } | undefined;
   private current: { move: string; task: Task } | undefined;
   private readonly stopper = new AbortController();
@@ -121,18 +122,12 @@ export class Runner {
     const mandate = new Mandate(this.folder);
     const journal = await openJournal(this.folder);
     this.callerKey = callerKey;
-    this.session = new Session(
-      this.folder,
-      mandate,
-      journal,
-      boundsOf(this.folder, mandate.terms, caller.env),
-      caller,
-      {
-        signal: this.stopper.signal,
-        interruption: (session) => this.interruption(session),
-        show: (live) => this.board.show(live),
-      },
-    );
+    const bounds = boundsOf(this.folder, mandate.terms, caller.env);
+    this.session = new Session(this.folder, mandate, journal, bounds, caller, {
+      signal: this.stopper.signal,
+      interruption: (session) => this.interruption(session),
+      show: (live) => this.board.show(live),
+    });
     return this.session;
   }
 
@@ -142,6 +137,7 @@ export class Runner {
   }
 }
 
+/** Leaves out what differs from one command to the next in the same shell. */
 function keyOf({ env, profile }: CallerSettings): string {
   const { PWD: _pwd, OLDPWD: _oldPwd, SHLVL: _level, _: _last, ...lasting } = env;
   return JSON.stringify([lasting, profile]);

@@ -1,6 +1,7 @@
+import { isStop } from '../../workflows/after-grants.js';
 import type { Closing } from '../../workflows/contract.js';
 import type { Ending, Goal } from '../../workflows/goal.js';
-import { needsPerson, statusOf } from '../../workflows/status.js';
+import { needsPerson, stateOf } from '../../workflows/status.js';
 import type { CallerSettings, GoalFolder } from '../home/goal-folder.js';
 import { Mandate } from '../home/mandate.js';
 import { bearsOut, closeBooks, recordEnding } from './ending.js';
@@ -17,17 +18,16 @@ export class Runners {
   constructor(private readonly warn: (id: string, error: unknown) => void) {}
 
   of(folder: GoalFolder): Runner {
+    if (this.windingDown) throw new Error('The worker is stopping.');
     const runner = this.runners.get(folder.id) ?? new Runner(folder);
     this.runners.set(folder.id, runner);
-    if (this.windingDown) throw new Error('The worker is stopping.');
     return runner;
   }
 
   /** Keeps the workflow's state in the goal's folder, and tells the user when it comes to need them. */
   publish(folder: GoalFolder, goal: Goal): void {
-    const stateOf = (of: Goal | undefined): string | undefined => of && statusOf(of, 0).state;
-    const { state } = statusOf(goal, 0);
-    const isNews = needsPerson(state) && state !== stateOf(folder.readGoal());
+    const state = stateOf(goal);
+    const isNews = needsPerson(state) && state !== stateOf(folder.readGoal() ?? goal);
     folder.writeGoal(goal);
     if (isNews) this.notify(folder, goal, folder.readCaller());
   }
@@ -53,8 +53,7 @@ export class Runners {
 
   private async end(folder: GoalFolder, goal: Goal & { ending: Ending }): Promise<Closing> {
     const mandate = new Mandate(folder);
-    const isStop = goal.ending.state === 'cleared' || goal.ending.state === 'replaced';
-    if (!isStop && mandate.grants.length > goal.grantsRead) return { kind: 'unread_grants' };
+    if (!isStop(goal.ending) && mandate.grants.length > goal.grantsRead) return { kind: 'unread_grants' };
 
     const session = await this.of(folder).stop();
     // A goal with a damaged journal can still be cleared.

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { putQuestion } from '../session/question.js';
 import { newsForModel } from '../work-turn/briefing.js';
 import { defineTool, success } from './tool.js';
 
@@ -9,14 +10,13 @@ export const askUser = defineTool({
     'can give, such as a credential or a choice that cannot be undone. Make the question complete in itself.',
   input: z.object({ question: z.string().trim().min(1).max(4000) }),
   async run({ question }, { session, id }) {
-    const { memory, journal } = session;
+    const { memory } = session;
     if (memory.unheard.length > 0) {
       const note = memory.answered.has(id)
         ? ''
         : '\nThis was no answer to your question: ask again if you still need one.';
       return { ...success(newsForModel(session) + note), briefs: true };
     }
-    if (memory.question?.id !== id) journal.append({ type: 'question', id, question });
-    return { kind: 'needs_person', pending: { kind: 'question', id, question } };
+    return putQuestion(session, id, question);
   },
 });

@@ -4,6 +4,9 @@ import type { Authority } from '../session/authorize.js';
 import type { Session } from '../session/session.js';
 import { type Call, failure, type ToolResult } from './tool.js';
 
+/** The shell's codes for a command that it could not find or run. */
+export const CANNOT_START = [126, 127];
+
 export const OUTCOME_UNKNOWN = failure(
   'The orchestrator stopped while this call was running, so its outcome is unknown: it may have done all, part or ' +
     'none of its work, and it was not run again. Check the current state before you repeat it.',

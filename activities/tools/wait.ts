@@ -3,15 +3,13 @@ import type { Outcome } from '../../workflows/contract.js';
 import { duration, oneLine } from '../../workflows/words.js';
 import { authorizeCommand } from '../session/authorize.js';
 import { outsideSandbox } from './bash.js';
-import { begin, hasStarted, runCommand } from './command.js';
+import { begin, CANNOT_START, hasStarted, runCommand } from './command.js';
 import { type Call, defineTool, success, type ToolResult } from './tool.js';
 
 const MOST_SECONDS = 7 * 24 * 3600;
 /** The gap between tries is a fifth of the time waited so far, within these bounds. */
 const GAP_MS = { least: 500, most: 60_000 };
 const TRY_MS = { least: 10_000, most: 5 * 60_000 };
-/** The shell's codes for a command that it could not find or run. */
-export const CANNOT_START = [126, 127];
 
 export const wait = defineTool({
   name: 'wait',

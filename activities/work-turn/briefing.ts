@@ -1,5 +1,6 @@
 import type { Task } from '../../workflows/contract.js';
 import { checkResultText, hasPassed } from '../../workflows/judge.js';
+import { paragraphs } from '../../workflows/words.js';
 import { headAndTail, lastRemarks } from '../evaluate/excerpts.js';
 import type { Grant } from '../home/grants.js';
 import type { PastCheck } from '../journal/round-log.js';
@@ -95,5 +96,3 @@ function checkReports(checks: readonly PastCheck[]): string {
 }
 
 const userMessage = (text: string): string => `<user_message>\n${text}\n</user_message>`;
-
-const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');

@@ -1,3 +1,4 @@
+import { paragraphs } from '../../workflows/words.js';
 import type { Terms } from '../home/terms.js';
 import type { Session } from '../session/session.js';
 
@@ -26,7 +27,7 @@ const UNATTENDED = `The user will be away for a long time. Finish everything els
 /** Rendered once for each conversation, and replayed from the journal after that. */
 export function systemPrompt({ terms, memory }: Session): string {
   const instructions = memory.survey?.instructions;
-  return [
+  return paragraphs(
     terms.kind === 'goal' ? GOAL : LOOP,
     terms.kind === 'loop' && terms.everyMs === null && OWN_PACE,
     HABITS,
@@ -34,9 +35,7 @@ export function systemPrompt({ terms, memory }: Session): string {
     terms.unattended && UNATTENDED,
     surroundings(terms),
     instructions && `<project_instructions>\n${instructions}\n</project_instructions>`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 function surroundings({ workspace, cwd, sandbox, network, allow, write }: Terms): string {

@@ -1,6 +1,5 @@
 import type { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { GrantBody } from '../../activities/home/grants.js';
-import { redactor } from '../../activities/home/secrets.js';
 import type { View } from '../../activities/home/view.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { hasEnded } from '../../workflows/status.js';
@@ -13,7 +12,7 @@ export function control(folder: GoalFolder, decide: (view: View) => GrantBody): 
   return withWorkspaceLock(folder.home, goalIn(folder).brief.workspace, () => {
     const view = localView(folder);
     if (hasEnded(view.state)) throw wrongState(view, 'It has ended');
-    deliver(folder, withoutSecrets(decide(view), redactor(folder.readCaller()?.env ?? {})));
+    deliver(folder, withoutSecrets(decide(view), folder.redactor()));
     return localView(folder);
   });
 }

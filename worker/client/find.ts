@@ -3,7 +3,7 @@ import type { View } from '../../activities/home/view.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { some } from '../../workflows/words.js';
 import { usesCluster } from '../stack/target.js';
-import { goalAround, hasState } from './workspace.js';
+import { goalAround, goalFolders } from './workspace.js';
 
 /** Where the user stands. */
 export interface Place {
@@ -21,12 +21,9 @@ export async function findGoal({ home, cwd }: Place, id: string | undefined): Pr
     throw new UserError(`There is no goal in ${cwd}. Start one with \`goal start\`, or give an id from \`goal list\`.`);
   }
   const prefix = id.trim().toLowerCase();
-  const matches = (known: string): boolean => prefix !== '' && known.startsWith(prefix);
-  const local = GoalFolder.ids(home)
-    .filter(matches)
-    .map((known) => new GoalFolder(home, known))
-    .filter(hasState);
-  const found: Found[] = local.length > 0 ? local : (await otherHostsGoals(home)).filter((view) => matches(view.id));
+  const matches = (goal: Found): boolean => prefix !== '' && goal.id.startsWith(prefix);
+  const local = goalFolders(home).filter(matches);
+  const found: Found[] = local.length > 0 ? local : (await otherHostsGoals(home)).filter(matches);
   const only = found.find((goal) => goal.id === prefix) ?? (found.length === 1 ? found[0] : undefined);
   if (only) return only;
   if (found.length === 0) throw new UserError(`No goal has the id "${id}". \`goal list\` shows them all.`);

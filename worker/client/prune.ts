@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { GoalFolder } from '../../activities/home/goal-folder.js';
+import type { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { View } from '../../activities/home/view.js';
 import { announce } from './deliver.js';
 import { localView } from './status.js';
-import { hasState, withWorkspaceLock } from './workspace.js';
+import { goalFolders, withWorkspaceLock } from './workspace.js';
 
 export const CACHES = 'packages';
 
@@ -21,8 +21,7 @@ export async function sizeOf(home: string, paths: readonly string[]): Promise<nu
 
 /** The package caches are shared, so they can go only while no goal is active. */
 export function hasIdleCaches(home: string): boolean {
-  const folders = GoalFolder.ids(home).map((id) => new GoalFolder(home, id));
-  return existsSync(join(home, CACHES)) && folders.filter(hasState).every((folder) => viewIfReadable(folder)?.endedAt);
+  return existsSync(join(home, CACHES)) && goalFolders(home).every((folder) => viewIfReadable(folder)?.endedAt);
 }
 
 export async function deleteIdleCaches(home: string): Promise<void> {

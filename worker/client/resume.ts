@@ -76,6 +76,7 @@ function* budgetsSpent(goal: Goal, terms: Terms, memory: Memory): Generator<Obst
     if (!thread) return canAfford(role, SMALL_PROMPT_TOKENS, alone, usage);
     return canAfford(role, thread.mostTokens(terms.model), alone, usage) || isTooDear({ terms: alone, memory }, thread);
   };
+  // The estimate above can be kinder than the request that did not fit, and nothing has changed since.
   const isAsItEnded =
     goal.ending?.state === 'cost_cap' &&
     isDeepStrictEqual(

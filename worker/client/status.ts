@@ -8,7 +8,7 @@ import { hasEnded } from '../../workflows/status.js';
 import { pidOf } from '../stack/layout.js';
 import { usesCluster } from '../stack/target.js';
 import { type Found, otherHostsGoals } from './find.js';
-import { hasState } from './workspace.js';
+import { goalFolders, hasState } from './workspace.js';
 
 export function goalIn(folder: GoalFolder): Goal {
   return reading(folder, () => {
@@ -42,8 +42,7 @@ export async function readView(home: string, found: Found): Promise<View> {
 
 /** Newest first. A goal that cannot be read is left out, with a warning. */
 export function localViews(home: string, warn: (problem: string) => void): View[] {
-  const folders = GoalFolder.ids(home).map((id) => new GoalFolder(home, id));
-  const views = folders.filter(hasState).flatMap((folder) => {
+  const views = goalFolders(home).flatMap((folder) => {
     try {
       return [localView(folder)];
     } catch (error) {

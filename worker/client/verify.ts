@@ -62,14 +62,8 @@ async function openSession(folder: GoalFolder, caller: CallerSettings): Promise<
   rmSync(path, { force: true });
   const journal = await Journal.open(path, redactor(caller.env), memory);
   const controls = { signal: new AbortController().signal, interruption: () => undefined, show: () => undefined };
-  return new Session(
-    folder,
-    mandate,
-    journal,
-    boundsOf(folder, mandate.terms, caller.env, 'verify-shell'),
-    caller,
-    controls,
-  );
+  const bounds = boundsOf(folder, mandate.terms, caller.env, 'verify-shell');
+  return new Session(folder, mandate, journal, bounds, caller, controls);
 }
 
 function obstacleIn(outcome: Outcome): string {

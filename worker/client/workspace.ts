@@ -46,6 +46,13 @@ export function newestGoal(home: string, workspace: string): GoalFolder | undefi
   return folder && hasState(folder) ? folder : undefined;
 }
 
+/** This home's goals, less any that is still being made or already being deleted. */
+export function goalFolders(home: string): GoalFolder[] {
+  return GoalFolder.ids(home)
+    .map((id) => new GoalFolder(home, id))
+    .filter(hasState);
+}
+
 /** A goal's state is written last and deleted first. */
 export const hasState = (folder: GoalFolder): boolean => existsSync(folder.file('state.json'));
 
