@@ -1,10 +1,9 @@
 import { activityInfo, heartbeat } from '@temporalio/activity';
-import type { Activities, LocalActivities, Report, Task } from '../workflows/contract.js';
+import type { Activities, Answer, LocalActivities, Report, Task } from '../workflows/contract.js';
 import { evaluate } from './evaluate/evaluate.js';
 import { prepare } from './evaluate/prepare.js';
 import { GoalFolder, isGoalId } from './home/goal-folder.js';
 import { Mandate } from './home/mandate.js';
-import { Receipts } from './session/receipts.js';
 import type { Activity } from './session/runner.js';
 import type { Runners } from './session/runners.js';
 import { pollWait, workTurn } from './work-turn/work-turn.js';
@@ -20,23 +19,25 @@ export interface Dependencies {
 
 /** Each activity acts only for the workflow run that the goal's folder names, and only on that folder's terms. */
 export function createActivities({ home, runners, launched }: Dependencies): Activities & LocalActivities {
-  const receipts = new Receipts();
   const grantedFolder = (run: string): GoalFolder | undefined => {
     const folder = calledFolder(home);
     return folder && run && folder.readRun() === run ? folder : undefined;
   };
 
+  const reportOn = async (name: keyof Activities, activity: Activity, task: Task): Promise<Report> => {
+    const folder = grantedFolder(task.run);
+    // Grants that it has not read send the workflow to the folder, where it learns that it has none.
+    if (!folder) return { outcome: { kind: 'interrupted' }, grantsRead: Number.MAX_SAFE_INTEGER };
+    // An attempt that was held up on its way must not take the goal back to a move that has been made.
+    if (task.move < (folder.readGoal()?.moves ?? 0)) return { outcome: { kind: 'interrupted' }, grantsRead: 0 };
+    return runners.of(folder).perform(name, activity, task);
+  };
+
   const heartbeating =
     (name: keyof Activities, activity: Activity) =>
-    async (task: Task): Promise<Report> => {
-      const folder = grantedFolder(task.run);
-      // Grants that it has not read send the workflow to the folder, where it learns that it has none.
-      if (!folder) return { outcome: { kind: 'interrupted' }, grantsRead: Number.MAX_SAFE_INTEGER };
-      // An attempt that was held up on its way must not take the goal back to a move that has been made.
-      if (task.move < (folder.readGoal()?.moves ?? 0)) return { outcome: { kind: 'interrupted' }, grantsRead: 0 };
-      const report = runners.of(folder).perform(name, activity, task);
+    async (task: Task): Promise<Answer> => {
       const pulse = setInterval(() => heartbeat(), HEARTBEAT_MS);
-      return receipts.keep(task, await report.finally(() => clearInterval(pulse)));
+      return { task, report: await reportOn(name, activity, task).finally(() => clearInterval(pulse)) };
     };
 
   return {
@@ -52,12 +53,7 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
       const folder = grantedFolder(run);
       return folder ? new Mandate(folder).newsAfter(after) : null;
     },
-    async vouch(task, report) {
-      // A run with no grant can do nothing with a report, and must get on to its ending.
-      return receipts.has(task, report) || !grantedFolder(task.run);
-    },
     async close({ run }, goal) {
-      receipts.forget(run);
       const final = calledFolder(home)?.readGoal();
       if (final?.endedAt && final.grantsRead >= goal.grantsRead) return { kind: 'closed', goal: final };
       const folder = grantedFolder(run);

@@ -7,6 +7,7 @@ import { Runners } from '../activities/session/runners.js';
 import { errorMessage } from '../activities/system/files.js';
 import { Liaison } from './liaison.js';
 import { installRuntime, workerOptions } from './options.js';
+import { createSeals } from './seals.js';
 import { createSinks } from './sinks.js';
 import { openLog } from './stack/log.js';
 import { temporalTarget } from './stack/target.js';
@@ -35,6 +36,7 @@ const worker = await Worker.create({
   connection,
   namespace,
   taskQueue,
+  dataConverter: { payloadCodecs: [createSeals(home)] },
   activities: createActivities({ home, runners, launched: (id) => liaison.launched(id) }),
   sinks: createSinks(home, runners),
 });

@@ -68,12 +68,18 @@ export interface Task extends Caller {
   lastChance: boolean;
 }
 
+/** A report names its task, so that a copy of it cannot pass for the answer to another. */
+export interface Answer {
+  task: Task;
+  report: Report;
+}
+
 export interface Activities {
-  prepare(task: Task): Promise<Report>;
-  work(task: Task): Promise<Report>;
+  prepare(task: Task): Promise<Answer>;
+  work(task: Task): Promise<Answer>;
   /** Tries a wait's command once, or ends the wait. */
-  poll(task: Task): Promise<Report>;
-  evaluate(task: Task): Promise<Report>;
+  poll(task: Task): Promise<Answer>;
+  evaluate(task: Task): Promise<Answer>;
 }
 
 export type Closing =
@@ -88,8 +94,6 @@ export interface LocalActivities {
   open(caller: Caller): Promise<Goal | null>;
   /** Null if the folder no longer names this run. */
   readGrants(caller: Caller, after: number): Promise<News | null>;
-  /** Whether this worker gave that report for the task. */
-  vouch(task: Task, report: Report): Promise<boolean>;
   /** Stops the goal's request and processes, and puts the ending on record. */
   close(caller: Caller, goal: Goal & { ending: Ending }): Promise<Closing>;
 }

@@ -1,5 +1,5 @@
 import { ActivityCancellationType, proxyActivities, proxyLocalActivities, rootCause } from '@temporalio/workflow';
-import type { Activities, Caller, LocalActivities, Report, Task } from './contract.js';
+import type { Activities, Answer, Caller, LocalActivities, Report } from './contract.js';
 import type { Goal } from './goal.js';
 import { activitySummary } from './summaries.js';
 import { oneLine } from './words.js';
@@ -18,16 +18,19 @@ const activities = proxyActivities<Activities>({
   cancellationType: ActivityCancellationType.TRY_CANCEL,
 });
 
-/** The report is whatever the activity was completed with, by whoever reached Temporal. */
-export type Answer = { task: Task; report: Report } | { failure: string };
+/** `forged` when the activity was completed by someone else who reached Temporal. */
+export type Result = { report: Report } | { failure: string } | { forged: true };
 
 /** Runs an activity under a name that reads well on the web UI's timeline. It never rejects. */
-export async function dispatch(activity: keyof Activities, goal: Goal, caller: Caller): Promise<Answer> {
+export async function dispatch(activity: keyof Activities, goal: Goal, caller: Caller): Promise<Result> {
   const lastChance = goal.strikes > 0 && goal.strikes + 1 === goal.brief.caps.stall;
   const task = { ...caller, move: goal.moves, turn: goal.turns + 1, revision: goal.brief.revision, lastChance };
   const summary = activitySummary(activity, goal);
   try {
-    return { task, report: await activities[activity].executeWithOptions({ summary }, [task]) };
+    // What lacks the worker's seal arrives as null.
+    const answer: Partial<Answer> | null = await activities[activity].executeWithOptions({ summary }, [task]);
+    const isOurs = answer?.task?.run === task.run && answer.task.move === task.move;
+    return isOurs && answer.report ? { report: answer.report } : { forged: true };
   } catch (error) {
     return { failure: `Temporal failed the activity: ${oneLine(rootCause(error) ?? 'no cause given', 300)}` };
   }

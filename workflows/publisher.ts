@@ -15,13 +15,13 @@ import { isRunning, type Status, statusOf } from './status.js';
 const { folder } = proxySinks<GoalSinks>();
 const STATE = defineSearchAttributeKey(SEARCH_ATTRIBUTES.state, 'KEYWORD');
 
-/** Each update costs the server a write to its listing, so a run of quick rounds shares one. */
-const LIST_EVERY_MS = 1000;
+/** Each update costs the server a write to its listing, so a long run of quick rounds shares one. */
+const BURST = { updates: 4, withinMs: 1000 };
 
 /** Shows the goal to those who cannot query it: in its folder, the web UI, the memo and a search attribute. */
 export class Publisher {
   private unlisted: Status | undefined;
-  private listedAt = 0;
+  private listedAt: number[] = [];
   private isDue = false;
 
   publish(goal: Goal): void {
@@ -29,13 +29,14 @@ export class Publisher {
     folder.publish(goal);
     setCurrentDetails(detailsOf(status));
     this.unlisted = status;
-    if (!isRunning(status.state) || Date.now() - this.listedAt >= LIST_EVERY_MS) this.list();
+    const isInBurst = Date.now() - (this.listedAt.at(-BURST.updates) ?? 0) < BURST.withinMs;
+    if (!isRunning(status.state) || !isInBurst) this.list();
     else if (!this.isDue) void this.listSoon();
   }
 
   private async listSoon(): Promise<void> {
     this.isDue = true;
-    await sleep(LIST_EVERY_MS, { summary: 'Update the listing' });
+    await sleep(BURST.withinMs, { summary: 'Update the listing' });
     this.isDue = false;
     this.list();
   }
@@ -44,7 +45,7 @@ export class Publisher {
     const status = this.unlisted;
     if (!status) return;
     this.unlisted = undefined;
-    this.listedAt = Date.now();
+    this.listedAt = [...this.listedAt, Date.now()].slice(-BURST.updates);
     updateMemo(status);
     // The attribute is set at the start only where the server has it.
     const indexed = workflowInfo().typedSearchAttributes.get(STATE);

@@ -1,10 +1,10 @@
-import { CancellationScope, condition } from '@temporalio/workflow';
+import { CancellationScope, condition, sleep } from '@temporalio/workflow';
 import { afterGrants, CLEARED, ended } from './after-grants.js';
 import { afterReport } from './after-report.js';
 import { isOutOfTime } from './caps.js';
 import { settleClock, timeCapAt } from './clock.js';
 import type { Activities, Caller } from './contract.js';
-import { type Answer, dispatch, local } from './dispatch.js';
+import { dispatch, local, type Result } from './dispatch.js';
 import type { Ending, Goal } from './goal.js';
 import type { Inbox } from './inbox.js';
 import { beginActivity } from './next-move.js';
@@ -42,32 +42,31 @@ export class Run {
     this.goal = beginActivity(this.goal, activity, Date.now());
     this.inbox.recovered = false;
     const scope = new CancellationScope();
-    let answer: Answer | undefined;
+    let result: Result | undefined;
     void scope.run(async () => {
-      answer = await dispatch(activity, this.goal, this.caller);
+      result = await dispatch(activity, this.goal, this.caller);
     });
     do {
       this.publisher.publish(this.goal);
-      await condition(() => answer !== undefined || this.isWanted());
+      await condition(() => result !== undefined || this.isWanted());
       await this.readInbox();
-    } while (!answer && !this.goal.ending && !this.inbox.recovered && !isOutOfTime(this.goal, Date.now()));
+    } while (!result && !this.goal.ending && !this.inbox.recovered && !isOutOfTime(this.goal, Date.now()));
 
     this.goal = { ...this.goal, busy: false };
-    if (answer) await this.take(answer);
+    if (result) this.take(result);
     else scope.cancel();
   }
 
   /** False if the goal's folder did not agree, and the goal goes on. */
   async end(ending: Ending): Promise<boolean> {
-    const closing = await local.close.executeWithOptions({ summary: endingSummary(ending) }, [
-      this.caller,
-      { ...this.goal, ending },
-    ]);
+    const closing = await local.close(this.caller, { ...this.goal, ending });
     switch (closing.kind) {
       case 'closed':
       case 'revoked':
         this.goal = closing.kind === 'closed' ? closing.goal : ended(this.goal, ending, Date.now());
         this.publisher.publish(this.goal);
+        // The timeline shows a timer's label, but not a local activity's.
+        void sleep(1, { summary: endingSummary(this.goal.ending ?? ending) });
         return true;
       case 'unread_grants':
         this.goal = { ...this.goal, ending: null };
@@ -94,13 +93,12 @@ export class Run {
     return this.inbox.announced || isOutOfTime(this.goal, Date.now());
   }
 
-  /** A report that was forged, or whose worker has died since, is dropped. Asking again repeats no work. */
-  private async take(answer: Answer): Promise<void> {
-    if ('failure' in answer) return this.block(answer.failure);
-    const { task, report } = answer;
-    if (!(await local.vouch(task, report))) return;
-    this.goal = afterReport(this.goal, report, Date.now());
-    if (report.grantsRead > this.goal.grantsRead) this.inbox.announced = true;
+  /** A forged result is dropped. Asking again repeats no work. */
+  private take(result: Result): void {
+    if ('failure' in result) this.block(result.failure);
+    if (!('report' in result)) return;
+    this.goal = afterReport(this.goal, result.report, Date.now());
+    if (result.report.grantsRead > this.goal.grantsRead) this.inbox.announced = true;
   }
 
   private block(reason: string): void {
