@@ -11,12 +11,9 @@ import { shortId } from '../views/parts.js';
 import { printJson, remark } from '../views/terminal.js';
 
 export async function clear(invocation: Invocation): Promise<number | void> {
-  const {
-    home,
-    cwd,
-    args: [id],
-    options: { json },
-  } = invocation;
+  const { home, cwd } = invocation;
+  const [id] = invocation.args;
+  const { json } = invocation.options;
   if (id === undefined && !goalAround(home, cwd)) {
     if (json) printJson(null);
     return remark('There is no goal here to clear. `goal list` shows those of other workspaces.');

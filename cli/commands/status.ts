@@ -6,12 +6,8 @@ import { statusText } from '../views/status.js';
 import { print, printJson } from '../views/terminal.js';
 
 export async function status(invocation: Invocation): Promise<void> {
-  const {
-    home,
-    cwd,
-    args: [id],
-    options,
-  } = invocation;
+  const { home, cwd, options } = invocation;
+  const [id] = invocation.args;
   if (id === undefined && !goalAround(home, cwd)) return (await import('./list.js')).list(invocation);
   const view = await readView(home, await findGoal(invocation, id));
   if (options.json) printJson(view);

@@ -9,12 +9,8 @@ import type { Invocation } from '../invocation.js';
 import { print, printJson, remark } from '../views/terminal.js';
 
 export async function ui(invocation: Invocation): Promise<void> {
-  const {
-    home,
-    cwd,
-    args: [id],
-    options,
-  } = invocation;
+  const { home, cwd, options } = invocation;
+  const [id] = invocation.args;
   const goal = id === undefined ? goalAround(home, cwd) : await findGoal(invocation, id);
   const workspace = projectAround(cwd);
   if (!usesCluster(home, process.env)) await ensureStack(home, { env: process.env, say: remark, workspace });

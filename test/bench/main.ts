@@ -8,7 +8,7 @@ import { startOurs } from './ours.js';
 import { startPeer } from './peer.js';
 import { bytes } from './rows/bytes.js';
 import { checkpoints } from './rows/checkpoints.js';
-import { commands, list, logs } from './rows/commands.js';
+import { commands, controls, list, logs } from './rows/commands.js';
 import { waiting, working } from './rows/crowd.js';
 import { memory } from './rows/memory.js';
 import { pace } from './rows/pace.js';
@@ -16,7 +16,7 @@ import type { Bench } from './rows/row.js';
 import { Workload } from './workload.js';
 
 const SHARED = { pace, bytes, memory };
-const ROWS = { ...SHARED, working, waiting, commands, list, logs, checkpoints };
+const ROWS = { ...SHARED, working, waiting, commands, controls, list, logs, checkpoints };
 
 const program = new Command('npm run bench --')
   .description('Measures the built command against a scripted model, on Linux, and prints a Markdown table.')

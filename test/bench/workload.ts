@@ -17,6 +17,7 @@ export interface Exchange extends Bill {
 }
 
 export interface Played extends Started {
+  key: string;
   launchedAt: number;
   /** Resolves once the last verdict is out. It starts no process, so it does not disturb the timings. */
   judged(): Promise<unknown>;
@@ -51,6 +52,7 @@ export class Workload {
     const launchedAt = performance.now();
     return {
       ...(await start()),
+      key,
       launchedAt,
       judged: () => this.until('the last verdict', () => goal.round > plan.rounds),
       exchanges: () =>

@@ -30,6 +30,39 @@ export const commands: OwnRow = async ({ contender, workload, sized }) => {
   return [...figures, await againstBareNode(contender, '`guard`', ['guard', 'ls'])];
 };
 
+/** The commands that act on a goal, in an order in which each is allowed. Each runs once, since it changes the goal. */
+export const controls: OwnRow = async ({ contender, workload, sized }) => {
+  const figures: Figure[] = [];
+  for (const rounds of [sized(25), sized(250)]) {
+    let isBusy = false;
+    const goal = await workload.launch({
+      rounds,
+      outputBytes: 2048,
+      intercept({ round, step }) {
+        if (round <= rounds) return undefined;
+        isBusy = true;
+        return step === 1 ? bash('sleep 600') : undefined;
+      },
+    });
+    await goal.ended();
+    const [{ id }] = await listGoals(contender);
+    const env = { ...contender.stack.env, ANTHROPIC_BASE_URL: workload.model.url, ANTHROPIC_API_KEY: goal.key };
+    const time = async (...args: string[]) => {
+      const { ms } = await timeNode([MAIN, ...args], { env }, 1);
+      figures.push({ measure: `\`${args[0]}\` of ${rounds} rounds`, unit: 'ms', value: ms });
+    };
+    await time('resume', id);
+    await workload.until('the resumed goal to work', () => isBusy);
+    await time('say', id, 'Go on.');
+    await time('amend', id, '--max-time', '13h');
+    await time('clear', id);
+    await time('verify', id);
+    await time('restore', id, '--turn', '0');
+    await time('prune', id, '--yes');
+  }
+  return figures;
+};
+
 export const list: OwnRow = async ({ contender, workload, sized }) => {
   const count = sized(1000);
   for (const goal of await launchMany(workload, count, { rounds: 1 })) await goal.judged();

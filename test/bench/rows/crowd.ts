@@ -7,6 +7,8 @@ import { gapsAfter, launchMany, type OwnRow } from './row.js';
 
 const IDLE_SECONDS = 10;
 const SETTLING_MS = 5000;
+/** How much slower than the first few the later goals may start. */
+const SLOWING = 1.3;
 
 /** All goals are held in mid-turn, one more must pass them by, and then all run on at once. */
 export const working: OwnRow = async ({ contender, workload, sized }) => {
@@ -36,9 +38,9 @@ export const working: OwnRow = async ({ contender, workload, sized }) => {
 export const waiting: OwnRow = async ({ contender, workload, sized }) => {
   const count = sized(2000);
   const roots = await contender.roots();
-  const trial = await launchMany(workload, 6, { rounds: 1 });
-  for (const goal of trial) await goal.ended();
-  const msAGoal = (performance.now() - trial[0].launchedAt) / trial.length;
+  const trial = await launchMany(workload, 30, { rounds: 1 });
+  const msAGoal = (SLOWING * (performance.now() - trial[0].launchedAt)) / trial.length;
+  for (const goal of trial) await goal.judged();
   await setTimeout(SETTLING_MS);
   const idle = await corePercent(roots, IDLE_SECONDS);
 
@@ -61,11 +63,13 @@ export const waiting: OwnRow = async ({ contender, workload, sized }) => {
 
   await setTimeout(Math.max(0, wakeAt - performance.now()));
   for (const goal of goals) await goal.judged();
+  const wakingMs = performance.now() - wakeAt;
   const met = (await countMet(contender)) - trial.length;
   return [
     { measure: 'Idle stack: share of a core', unit: '%', value: idle, under: 2 },
     { measure: `${count} goals waiting: share of a core`, unit: '%', value: busy, under: 2 },
     { measure: `${count} goals waiting: memory (PSS)`, unit: 'MiB', value: memory },
+    { measure: `${count} goals waking at once: time to the last verdict`, unit: 'ms', value: wakingMs },
     { measure: `${count} goals waiting: met after waking`, unit: 'goals', value: met, exactly: count },
   ];
 };
