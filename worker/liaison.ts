@@ -10,6 +10,8 @@ import type { SIGNALS } from '../workflows/contract.js';
 import type { Workflows } from './workflows.js';
 
 const SWEEP_MS = 1500;
+/** A listing costs more the more goals there are, so it is then made less often. */
+const LISTING_GAP_MS_A_GOAL = 10;
 /** A workflow that has not followed its goal's ending by then is terminated. */
 const LINGER_MS = 5000;
 
@@ -28,6 +30,7 @@ export class Liaison {
   private watcher: FSWatcher | undefined;
   private timer: NodeJS.Timeout | undefined;
   private stopped = false;
+  private nextListingAt = 0;
 
   constructor(
     private readonly home: string,
@@ -99,7 +102,10 @@ export class Liaison {
       this.unsettled.delete(id);
       await this.settle(id, signal);
     }
-    for (const id of await this.workflows.missingOf(this.active.ids())) await this.settle(id);
+    if (performance.now() < this.nextListingAt) return;
+    const active = this.active.ids();
+    this.nextListingAt = performance.now() + active.length * LISTING_GAP_MS_A_GOAL;
+    for (const id of await this.workflows.missingOf(active)) await this.settle(id);
   }
 
   /** One goal's calls to Temporal are made in order. A clear waits for none of them. */
