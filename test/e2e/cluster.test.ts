@@ -93,6 +93,14 @@ test("with the other host's worker down, status reads the memo and clear termina
   expect(scenario.model.requests).toHaveLength(requests);
 });
 
+test('status, from a shell that names another server, leaves a goal whose stack is down as it is', async () => {
+  const { id, scenario } = await busyGoalOn(there);
+  await there.run(['down']);
+  const elsewhere = scenario.goalWith({ env: { TEMPORAL_NAMESPACE: 'default' } }, 'status', id, '--json');
+  expect(await jsonOf(elsewhere)).toMatchObject({ state: 'working', workerPid: null });
+  await there.up();
+});
+
 test('a goal is met through a gateway that demands an API key', async () => {
   const stack = new Stack({
     TEMPORAL_ADDRESS: await gatewayDemanding('Bearer cluster-key-0123456789'),

@@ -34,8 +34,8 @@ export async function readView(home: string, found: Found): Promise<View> {
   if (view.workerPid !== null || hasEnded(view.state) || !found.readRun() || !mayHaveServer(home)) return view;
   // With no worker to notice it, a Terminate has not reached the folder.
   const { withTemporal } = await import('./temporal.js');
-  const isRunning = await withTemporal(home, (temporal) => temporal.isRunning(found.id)).catch(() => true);
-  if (isRunning) return view;
+  const isTerminated = await withTemporal(home, (temporal) => temporal.isTerminated(found.id)).catch(() => false);
+  if (!isTerminated) return view;
   await (await import('./clear.js')).endWithoutWorker(found, TERMINATED);
   return localView(found);
 }

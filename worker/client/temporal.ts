@@ -69,13 +69,21 @@ class Temporal {
     return this.view(id);
   }
 
-  async isRunning(id: string): Promise<boolean> {
-    const run = await this.client.workflow.getHandle(id).describe().catch(unlessGone);
-    return run?.status.name === 'RUNNING';
+  /** A workflow that is not found does not count: this shell may name another server than the goal's. */
+  async isTerminated(id: string): Promise<boolean> {
+    return (await this.statusOf(id)) === 'TERMINATED';
   }
 
   async terminate(id: string): Promise<void> {
     await this.client.workflow.getHandle(id).terminate('Cleared while no worker answered.').catch(unlessGone);
+  }
+
+  private async isRunning(id: string): Promise<boolean> {
+    return (await this.statusOf(id)) === 'RUNNING';
+  }
+
+  private async statusOf(id: string): Promise<string | undefined> {
+    return (await this.client.workflow.getHandle(id).describe().catch(unlessGone))?.status.name;
   }
 }
 
