@@ -57,8 +57,10 @@ test('is kept by a stopped holder, and is free once that is killed', async () =>
 });
 
 test('is not kept by a zombie', async () => {
-  const [line] = await once(start('sh', '-c', 'sleep 600 & echo $!; exec sleep 600').stdout, 'data');
-  const pid = Number(line);
+  const parent = start('sh', '-c', 'sleep 600 & echo $!; exec sleep 600');
+  const pid = Number((await once(parent.stdout, 'data'))[0]);
+  // While the parent is still a shell, it would reap the child.
+  await eventually('the exec', () => execFileSync('ps', ['-o', 'comm=', '-p', `${parent.pid}`]).includes('sleep'));
   tryLock(lock, pid);
   process.kill(pid, 'SIGKILL');
   await eventually('a zombie', () => execFileSync('ps', ['-o', 'stat=', '-p', `${pid}`]).includes('Z'));
