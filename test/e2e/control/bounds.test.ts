@@ -82,8 +82,11 @@ test("no secret reaches Temporal, the logs, the goal's folder, the report or the
   await user.reach('blocked');
   await user.order('resume');
   await user.reach('needs_answer');
+  // Paused, or the answer could let the goal reach its verdict before the amendment.
+  await user.order('pause');
   await user.order('say', `Take ${TOKEN}`);
   await user.order('amend', '--condition', `${TOKEN} still works`);
+  await user.order('resume');
   await user.reach('met');
 
   const handle = (await user.stack.temporal()).workflow.getHandle(id);
