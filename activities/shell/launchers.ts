@@ -15,6 +15,7 @@ export interface Lease {
 
 export interface Launchers {
   lend<T>(purpose: Pick<Command, 'by' | 'outside'>, use: (lease: Lease) => Promise<T>): Promise<T>;
+  hasBackground(): Promise<boolean>;
   rest(): Promise<void>;
   close(): Promise<void>;
 }
@@ -95,6 +96,11 @@ export function openLaunchers(bounds: Bounds, layout: Layout): Launchers {
       const done = lend(purpose, use).finally(() => lent.delete(done));
       lent.add(done);
       return done;
+    },
+    async hasBackground() {
+      const isBusy = (lane: Lane): Promise<boolean> =>
+        inTurn(lane, async () => (lane.held?.launcher.isAlive() ? lane.held.launcher.isBusy() : false));
+      return (await Promise.all([...lanes.values()].map(isBusy))).includes(true);
     },
     async rest() {
       const restLane = async (lane: Lane): Promise<void> => {

@@ -85,6 +85,7 @@ export function openShell(bounds: Bounds): Shell {
         .catch(() => {})
         .finally(() => (warming = undefined));
     },
+    hasBackground: () => launchers.hasBackground(),
     rest: () => launchers.rest(),
     async close() {
       await launchers.close();

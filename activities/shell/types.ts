@@ -52,6 +52,8 @@ export interface Shell {
   run(command: Command): Promise<CommandResult>;
   /** Starts the sandbox in the background. A failure is left for the first command to report. */
   warm(): void;
+  /** Whether a process that an earlier command started is still running. */
+  hasBackground(): Promise<boolean>;
   /** Gives up the sandbox unless something still runs in it. The next command starts it again. */
   rest(): Promise<void>;
   /** Resolves once every process of the goal is gone. */
