@@ -19,10 +19,14 @@ export interface GuardContext {
   /** Whether this absolute path was there at the start. An edit can give a user's file a new birth time. */
   existedAtStart(path: string): Promise<boolean>;
   /**
-   * Whether the tracked file at this absolute path held uncommitted changes of the user's at the start. Without this,
-   * every change to a file of the user's counts as theirs.
+   * Whether the file at this absolute path holds work of the user's that git lacks: uncommitted changes from before the
+   * goal, or anything that they have written there since. Without this, every change to a file of the user's is theirs.
    */
-  uncommittedAtStart?(path: string): Promise<boolean>;
+  hasUsersChanges?(path: string): Promise<boolean>;
+  /** Whether what happened at this file time could be the user's doing: it is before the goal, or between its commands. */
+  isUsersTime(time: number): boolean;
+  /** Whether a checkpoint can hold the file at this absolute path, so that `goal restore` could bring it back. */
+  isSaved(path: string): Promise<boolean>;
   /** Where this process finds a path that the command sees: the two differ for the private /tmp. */
   hostPath(path: string): string;
   /** Whether all at this absolute path is the goal's own scratch: its private /tmp or its package caches. */

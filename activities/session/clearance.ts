@@ -21,7 +21,9 @@ export function goalContext(
     rules,
     startedAt,
     existedAtStart: (path) => store.existedAtStart(path),
-    uncommittedAtStart: uncommittedAtStart(folder, workspace),
+    hasUsersChanges: uncommittedAtStart(folder, workspace),
+    isUsersTime: (time) => time < startedAt,
+    isSaved: async () => true,
   };
 }
 

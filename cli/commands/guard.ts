@@ -104,7 +104,14 @@ async function judgeFor({ home, cwd, options }: Invocation): Promise<Judge> {
   if (!folder || goalIn(folder).endedAt !== null) {
     const { settings, rules } = await loadConfig(home);
     const terms = { workspace, allow: [...(settings.allow ?? []), ...allow], rules };
-    const context = { ...place, ...terms, startedAt: Date.now(), existedAtStart: async () => true };
+    const context = {
+      ...place,
+      ...terms,
+      startedAt: Date.now(),
+      existedAtStart: async () => true,
+      isUsersTime: () => true,
+      isSaved: async () => true,
+    };
     return (command) => clearanceOf(command, context, settings.ask ?? false);
   }
 

@@ -95,7 +95,7 @@ export const assessStashDrop = inRepository(async (git, call, line) => {
   for (const [time, commit = ''] of going.map((entry) => entry.split(' '))) {
     // A stash that the goal made may hold changes that the user made.
     const files = await git('diff', '-z', '--name-only', `${commit}^`, commit);
-    const theirs = await Promise.all(files.map(async (file) => context.uncommittedAtStart?.(join(top, file))));
+    const theirs = await Promise.all(files.map(async (file) => context.hasUsersChanges?.(join(top, file))));
     if (Number(time) * 1000 < context.startedAt || theirs.includes(true)) users++;
   }
   return [users > 0 ? `${count(users, 'stashed change')} from before this goal` : undefined];
@@ -166,7 +166,7 @@ async function changedFiles(
     const stats = inspect(path);
     if (!stats || !(await loss.isUsers(path, stats))) continue;
     const untouched = stats.ctimeMs < context.startedAt;
-    if (untouched || ((await context.uncommittedAtStart?.(path)) ?? true)) lost.push(entry.slice(3));
+    if (untouched || ((await context.hasUsersChanges?.(path)) ?? true)) lost.push(entry.slice(3));
   }
   return lost.length > 0 ? `your uncommitted changes to ${count(lost.length, 'file')}: ${list(lost)}` : undefined;
 }

@@ -116,9 +116,9 @@ describe('after the goal has worked', () => {
 
   test("the goal may discard its own edits, but not the user's under them", async () => {
     shop.sh('echo goal | tee -a src/app.ts src/edited.ts');
-    const uncommittedAtStart = async (path) => path.endsWith('edited.ts');
-    expect(await decision('git checkout src/app.ts', { uncommittedAtStart })).toBe('allow');
-    expect(await decision('git checkout src/edited.ts', { uncommittedAtStart })).toBe('pause');
+    const hasUsersChanges = async (path) => path.endsWith('edited.ts');
+    expect(await decision('git checkout src/app.ts', { hasUsersChanges })).toBe('allow');
+    expect(await decision('git checkout src/edited.ts', { hasUsersChanges })).toBe('pause');
   });
 
   test("the user's files stay theirs in a new folder, and behind a link", async () => {

@@ -50,6 +50,8 @@ export async function createWorkspace() {
     allow: [],
     rules: [],
     startedAt,
+    isUsersTime: (time) => time < startedAt,
+    isSaved: async () => true,
     existedAtStart: async (path) => path === join(workspace, '.git'),
     hostPath: (path) => (isScratch(path) ? join(root, 'private-tmp', path.slice(4)) : path),
     isScratch,
