@@ -1,11 +1,14 @@
 import { controlAttempt } from './controls.js';
 import { needsCredentials } from './effects/credentials.js';
+import { Loss } from './effects/loss.js';
 import { type Finding, findingsIn } from './findings.js';
 import { goalWrittenSettings } from './git-settings.js';
 import { mayLeaveAsTyped } from './leaving.js';
 import { matchesPattern } from './patterns.js';
 import { type Call, lineage, type Word } from './reading/call.js';
+import { Hits } from './reading/hits.js';
 import { type Line, readLine } from './reading/line.js';
+import { deletion } from './rules/deletion.js';
 import type { Clearance, GuardContext } from './types.js';
 
 const MAX_SHOWN = 10;
@@ -15,12 +18,27 @@ export async function clearCommand(command: string, context: GuardContext): Prom
   // Outside the sandbox, /tmp is the real one.
   const seen = context.outside ? { ...context, hostPath: (path: string) => path, isScratch: () => false } : context;
   try {
-    return await decide(command, readLine(command, seen));
+    const line = readLine(command, seen);
+    const clearance = await decide(command, line);
+    return clearance.decision === 'refuse' ? clearance : { ...clearance, ...line.hits.field() };
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     const operation = 'Run a command that is too long or too deeply nested for the guard to read';
-    return { decision: 'pause', outside: context.outside, category: 'Unreadable', operation, scope: 'not known' };
+    const { outside, workspace } = context;
+    return { decision: 'pause', outside, category: 'Unreadable', operation, scope: 'not known', hits: [workspace] };
   }
+}
+
+/** Decides whether a file tool may replace the file at this absolute path. */
+export async function overwritePause(path: string, context: GuardContext): Promise<Clearance> {
+  const hits = new Hits(context);
+  const loss = new Loss(context, hits);
+  await loss.add(path, { through: true, unsavedOnly: true });
+  const scope = loss.effect()?.scope;
+  const common = { outside: false, ...hits.field() };
+  return scope
+    ? { decision: 'pause', category: deletion.name, operation: 'Overwrite a file', scope, ...common }
+    : { decision: 'allow', ...common };
 }
 
 async function decide(command: string, line: Line): Promise<Clearance> {

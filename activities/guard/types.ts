@@ -14,7 +14,7 @@ export interface GuardContext {
   outside: boolean;
   allow: readonly string[];
   rules: readonly UserRule[];
-  /** When the goal began, in epoch milliseconds: older files are the user's. */
+  /** When the goal began, in epoch milliseconds: scripts and git settings that are older are trusted. */
   startedAt: number;
   /** Whether this absolute path was there at the start. An edit can give a user's file a new birth time. */
   existedAtStart(path: string): Promise<boolean>;
@@ -33,9 +33,13 @@ export interface GuardContext {
   isScratch(path: string): boolean;
 }
 
+/**
+ * `hits` are the absolute paths in the workspace, of files or whole folders, that the command would delete, move,
+ * overwrite or append to, as far as the guard sees. Each exists now. The field is left out if there are none.
+ */
 export type Clearance =
   /** `operation` and `scope` are set when only the allow list lets it through. */
-  | { decision: 'allow'; outside: boolean; operation?: string; scope?: string }
-  | { decision: 'pause'; outside: boolean; category: string; operation: string; scope: string }
+  | { decision: 'allow'; outside: boolean; operation?: string; scope?: string; hits?: string[] }
+  | { decision: 'pause'; outside: boolean; category: string; operation: string; scope: string; hits?: string[] }
   /** Goes back to the model: split the line, or leave `goal`'s own controls alone. */
   | { decision: 'refuse'; operation: string; message: string };

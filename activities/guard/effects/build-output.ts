@@ -1,4 +1,4 @@
-import { join, relative, sep } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import { isWithin } from '../../system/files.js';
 import type { GuardContext } from '../types.js';
 import { askGit } from './git.js';
@@ -8,18 +8,21 @@ const ALWAYS = new Set(
    .ipynb_checkpoints htmlcov .coverage coverage.xml .nyc_output .next .nuxt .output .svelte-kit .astro .angular .vite
    .cache .turbo .parcel-cache .sass-cache .docusaurus .eslintcache .dart_tool .stack-work dist-newstyle .zig-cache zig-out
    _build _site .doctrees CMakeFiles CMakeCache.txt autom4te.cache DerivedData storybook-static playwright-report
-   .DS_Store Thumbs.db`.split(/\s+/),
+   .pnpm-store .DS_Store Thumbs.db`.split(/\s+/),
 );
 const ALWAYS_ENDING = /\.(py[cod]|py\[co\]|o|obj|class|egg-info|tsbuildinfo|gc(da|no)|orig|rej|swp|tmp)$|.~$/;
 /** In a workspace, these are output too. Elsewhere, `~/dist` or `/var/log/x.log` may be anything. */
 const IN_WORKSPACE =
-  /^(dist|venv|\.(gradle|terraform|expo|serverless|aws-sam)|cdk\.out|test-results|cmake-build-.*|.*\.(log|so|whl|map))$/;
+  /^(dist|venv|\.(gradle|terraform|expo|serverless|aws-sam)|cdk\.out|test-results|cmake-build-.*|nohup\.out|.*\.(so|whl|map|pid|cache))$/;
+const LOG = /\.log([.-][\d-]+)?(\.(gz|bz2|xz|zst|old))?$/;
 const LOCK_FILE =
   /^(package-lock\.json|pnpm-lock\.yaml|bun\.lockb|(yarn|bun|Cargo|Gemfile|Podfile|poetry|uv|composer)\.lock)$/;
 /** Some projects keep sources under these names. */
-const UNLESS_TRACKED = /^(build|target|out|coverage)$/;
+const UNLESS_TRACKED = /^(build|target|out|coverage|logs?)$/;
 const IF_IGNORED =
   /^(bin|obj|lib|es|esm|cjs|gen|generated|vendor|deps|Pods|env|tmp|temp|cache|public|site|build[-_][^.]*)$/;
+/** The others in `IF_IGNORED` must be ignored for their own sake: `data/public` is ignored only because `data` is. */
+const TEMPORARY = /^(tmp|temp|cache)$/;
 
 const MAX_QUESTIONS = 100;
 
@@ -38,28 +41,40 @@ export class BuildOutput {
   async contains(path: string): Promise<boolean> {
     const { workspace } = this.context;
     let reached = isWithin(workspace, path) ? workspace : sep;
-    for (const name of relative(reached, path).split(sep).filter(Boolean)) {
-      reached = join(reached, name);
-      if (await this.is(reached, name)) return true;
-    }
+    const steps = relative(reached, path)
+      .split(sep)
+      .filter(Boolean)
+      .map((name) => ({ name, path: (reached = join(reached, name)) }));
+    if (steps.some((step) => this.byName(step.path, step.name))) return true;
+    for (const step of steps) if (await this.is(step.path, step.name)) return true;
     return false;
   }
 
   async is(path: string, name: string): Promise<boolean> {
-    const { workspace } = this.context;
-    if (isWithin(path, workspace)) return false;
-    if (isOutputName(name)) return true;
-    if (!isWithin(workspace, path)) return false;
-    if (IN_WORKSPACE.test(name) || LOCK_FILE.test(name)) return true;
-    if (!UNLESS_TRACKED.test(name) && !IF_IGNORED.test(name)) return false;
+    const plain = this.byName(path, name);
+    if (plain !== undefined) return plain;
     const answer = this.answers.get(path) ?? (this.questions++ < MAX_QUESTIONS && (await this.ask(path, name)));
     this.answers.set(path, answer);
     return answer;
   }
 
+  /** Undefined if only git can tell. */
+  private byName(path: string, name: string): boolean | undefined {
+    const { workspace } = this.context;
+    if (isWithin(path, workspace)) return false;
+    if (isOutputName(name)) return true;
+    if (!isWithin(workspace, path)) return false;
+    if (path.includes('/.git/', workspace.length)) return name.endsWith('.lock');
+    if (IN_WORKSPACE.test(name) || LOG.test(name) || LOCK_FILE.test(name)) return true;
+    return UNLESS_TRACKED.test(name) || IF_IGNORED.test(name) ? undefined : false;
+  }
+
   private async ask(path: string, name: string): Promise<boolean> {
     const folder = join(path, '..');
     if (UNLESS_TRACKED.test(name)) return !(await askGit(folder, ['ls-files', '--', name], this.context));
-    return (await askGit(folder, ['check-ignore', '--', `./${name}`], this.context)) !== undefined;
+    const isIgnored = async (each: string): Promise<boolean> =>
+      (await askGit(join(each, '..'), ['check-ignore', '--', `./${basename(each)}`], this.context)) !== undefined;
+    if (!(await isIgnored(path))) return false;
+    return TEMPORARY.test(name) || folder === this.context.workspace || !(await isIgnored(folder));
   }
 }

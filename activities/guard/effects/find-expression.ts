@@ -65,6 +65,19 @@ export function compileFind(args: readonly string[]): (candidate: Candidate) => 
   };
 }
 
+/** Whether `-delete` is an action of the `find` itself, and not a value or a word of a command that it runs. */
+export function findDeletes(args: readonly string[]): boolean {
+  let inCommand = false;
+  return args.some((arg, at) => {
+    const before = args[at - 1] ?? '';
+    if (inCommand) inCommand = arg !== ';' && !(arg === '+' && before === '{}');
+    else if (/^-(i?(name|path|wholename|regex)|printf)$/.test(before)) return false;
+    else if (/^-(exec|ok)(dir)?$/.test(arg)) inCommand = true;
+    else return arg === '-delete';
+    return false;
+  });
+}
+
 function valued(name: string, value: string): Test {
   if (name === '-type' && /^[fd]$/.test(value))
     return ({ folder }) => (folder === undefined ? undefined : folder === (value === 'd'));

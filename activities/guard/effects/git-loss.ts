@@ -1,185 +1,169 @@
 import { join, resolve } from 'node:path';
-import { count } from '../../../workflows/words.js';
 import { inspect } from '../../system/inspect.js';
-import type { Call, Word } from '../reading/call.js';
-import type { Line } from '../reading/line.js';
-import { readOptions } from '../reading/options.js';
-import type { Effect } from '../rules/rule.js';
-import { askGit } from './git.js';
+import type { Call } from '../reading/call.js';
+import { checkOut, discardChanges, discardTracked, pathspecs } from './git-files.js';
+import { CHECKOUT_VALUED, refChanges } from './git-ref-changes.js';
+import { moveRefs } from './git-refs.js';
+import {
+  commitNamed,
+  gitOptions,
+  inRepository,
+  type Losses,
+  otherGitCalls,
+  type Repository,
+  repositoryAt,
+} from './git-repository.js';
 import { Loss } from './loss.js';
-import { list } from './wording.js';
+import { birthTime } from './ownership.js';
 
-type Ask = (...args: string[]) => Promise<string[]>;
-type Assess = (call: Call, line: Line) => Promise<Effect | undefined>;
+const DISCARDS = /^(reset .*--ha|restore |clean |stash (drop|clear)|(checkout|switch) (.* )?(-f|--force|--|\.)( |$))/;
+const SUBMODULE_MODE = '160000';
+/** The files by which git knows that an operation is under way. */
+const UNDER_WAY = ['MERGE_HEAD', 'rebase-merge', 'rebase-apply', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'sequencer'];
 
 /** `git reset --hard`: the user's uncommitted changes, and their commits that no other ref would hold. */
-export const assessReset = inRepository(async (git, call, line) => {
-  const [target = 'HEAD'] = operands(call);
-  const [branch = ''] = await git('symbolic-ref', '--short', '--quiet', 'HEAD');
-  const kept = [`--exclude=${branch}`, '--branches', '--tags', '--remotes', '--end-of-options', target];
-  const kind = earlierGit(call, line, /^add /) ? 'untracked too' : 'any';
-  return [await changedFiles(git, line, [], kind), await olderCommits(git, line, ['HEAD', '--not', ...kept])];
-});
+export const assessHardReset = inRepository(async (repository, call) => [
+  ...(await replaceTree(repository, call, gitOptions(call).operands[0]?.text)),
+  ...(await moveRefs(repository, call)),
+]);
 
-/** `git checkout`, `git switch` and `git restore`, where they overwrite files. */
-export const assessCheckout = inRepository(async (git, call, line) => {
-  const options = readOptions(call.words.slice(1), 'b B c C s source orphan');
-  const [verb] = call.args;
-  const paths = options.operands.map((word) => pathspec(word));
-  if (verb === 'restore') {
-    const staged = options.has('S staged');
-    if (staged && !options.has('W worktree')) return [];
-    return [await changedFiles(git, line, paths, staged || options.has('s source') ? 'any' : 'unstaged')];
+/** Any other reset. A soft or mixed one leaves the commits' changes in the files, unless the line then discards them. */
+export const assessReset = inRepository(
+  async (repository, call) => {
+    const options = gitOptions(call);
+    if (!options.has('keep merge')) {
+      const treeStays = !otherGitCalls(call, repository.line).later.some(({ args }) => DISCARDS.test(args.join(' ')));
+      return moveRefs(repository, call, { treeStays });
+    }
+    const commit = await commitNamed(repository, options.operands[0]?.text ?? 'HEAD');
+    return [
+      options.has('merge') ? await discardChanges(repository, [], 'staged') : undefined,
+      commit && (await checkOut(repository, commit, [], { forced: false })),
+      ...(await moveRefs(repository, call)),
+    ];
+  },
+  (call) =>
+    !call.args.some((arg) => arg.startsWith('--ha')) && (refChanges(call).length > 0 || call.args.includes('--merge')),
+  { unseenPauses: (call) => gitOptions(call).has('keep merge') },
+);
+
+/** `git checkout`, `git switch` and `git restore`, where they overwrite files or leave commits behind. */
+export const assessCheckout = inRepository(async (repository, call) => [
+  ...(await overwrittenByCheckout(repository, call)),
+  ...(refChanges(call).length > 0 ? await moveRefs(repository, call) : []),
+]);
+
+async function overwrittenByCheckout(repository: Repository, call: Call): Promise<Losses> {
+  const options = gitOptions(call, CHECKOUT_VALUED);
+  const words = [...pathspecs(options.operands), ...(options.has('pathspec-from-file') ? [':/'] : [])];
+  const isRestore = call.args[0] === 'restore';
+  if (isRestore && options.has('S staged') && !options.has('W worktree')) return [];
+  const first = call.args[1] === '--' ? undefined : words[0]?.replace(/^-$/, '@{-1}');
+  const source = isRestore ? options.value('s source') : first;
+  const commit = source && (await commitNamed(repository, source));
+  const isBranch = call.args[0] === 'switch' || options.has('b B orphan');
+  const paths = isBranch ? [] : words.slice(commit && !isRestore ? 1 : 0);
+
+  if (
+    options.has('f force discard-changes') &&
+    !(paths.length > 0 && (commit || (await namesFiles(repository, paths))))
+  ) {
+    return replaceTree(repository, call, commit);
   }
-  const hasPaths = call.args.includes('--') || paths.includes('.');
-  if (options.has('f force discard-changes') && !hasPaths) return [await changedFiles(git, line, [], 'any')];
-  if (verb === 'switch' || options.has('b B orphan') || !paths[0]) return [];
-  const [commit] =
-    call.args[1] === '--'
-      ? []
-      : await git('rev-parse', '--verify', '--quiet', '--end-of-options', `${paths[0]}^{commit}`);
-  const files = commit ? paths.slice(1) : paths;
-  return files.length > 0 ? [await changedFiles(git, line, files, commit ? 'any' : 'unstaged')] : [];
+  const replaced = commit && (await checkOut(repository, commit, paths, { forced: paths.length > 0 }));
+  if (paths.length === 0) return [replaced];
+  const kind = commit || options.has('S staged s source') ? 'tracked' : 'unstaged';
+  return [await discardChanges(repository, paths, kind), replaced];
+}
+
+/** A word that names no commit and no file may be a branch that only a remote has. */
+async function namesFiles({ git }: Repository, paths: string[]): Promise<boolean> {
+  return !paths.includes(':/') && (await git('ls-files', '-z', '--', ...paths)).length > 0;
+}
+
+async function replaceTree(repository: Repository, call: Call, revision: string | undefined): Promise<Losses> {
+  const commit = revision && (await commitNamed(repository, revision));
+  return [
+    ...(await discardTracked(repository, call)),
+    commit && (await checkOut(repository, commit, [], { forced: true })),
+  ];
+}
+
+export const assessCheckoutIndex = inRepository(
+  async (repository, call) => {
+    const options = gitOptions(call);
+    const paths = options.has('a all stdin') ? ['.'] : pathspecs(options.operands);
+    return paths.length > 0 ? [await discardChanges(repository, paths, 'unstaged')] : [];
+  },
+  (call) => gitOptions(call).has('f force') && !gitOptions(call).has('prefix temp'),
+);
+
+export const assessReadTree = inRepository(
+  (repository, call) => replaceTree(repository, call, gitOptions(call).operands.at(-1)?.text),
+  (call) => gitOptions(call).has('u') && gitOptions(call).has('reset'),
+);
+
+/** Giving up a merge, rebase or the like undoes the conflicts that were resolved, and all else that it has staged. */
+export const assessAbort = inRepository(async (repository, call) => {
+  const states = UNDER_WAY.flatMap((name) => inspect(join(repository.gitDir, name)) ?? []);
+  if (states.length === 0) return [];
+  const [operation] = call.args;
+  const isUsers = states.some((stats) => repository.line.context.isUsersTime(birthTime(stats)));
+  const changes = await discardChanges(repository, [], operation === 'rebase' ? 'tracked' : 'staged');
+  return [isUsers ? `the ${operation} that you began` : undefined, changes];
 });
 
-export const assessClean = inRepository(async (git, call, { context }) => {
-  const options = readOptions(call.words.slice(1), 'e exclude');
-  const paths = options.operands.map((word) => pathspec(word));
+export const assessClean = inRepository(async ({ git, cwd, line }, call) => {
+  const options = gitOptions(call, 'e exclude');
+  const paths = pathspecs(options.operands);
   const rules = options.has('x') ? [] : ['--exclude-standard', ...(options.has('X') ? ['--ignored'] : [])];
   const kept = options.values('e exclude').map(({ text }) => `--exclude=${text}`);
-  const loss = new Loss(context);
+  const loss = new Loss(line.context, line.hits);
   const untracked = ['ls-files', '-z', '--others', '--directory', '--no-empty-directory'];
   for (const path of await git(...untracked, ...rules, ...kept, '--', ...paths)) {
-    if (options.has('d') || paths.length > 0 || !path.endsWith('/')) await loss.add(resolve(call.cwd ?? '', path));
+    const goes = options.has('d') || paths.length > 0 || !path.endsWith('/');
+    if (goes) await loss.add(resolve(cwd, path), { recursive: true });
   }
   return [loss.effect()?.scope];
 });
 
-export const assessGitRm = inRepository(async (git, call, line) => [
-  await changedFiles(
-    git,
-    line,
-    readOptions(call.words.slice(1)).operands.map((word) => pathspec(word)),
-    'any',
-  ),
-]);
+/** Without force, git removes only files that are as they were committed. */
+export const assessGitRm = inRepository(
+  async (repository, call) => {
+    const options = gitOptions(call);
+    const paths = pathspecs(options.operands);
+    for (const name of await repository.git('ls-files', '-z', '--', ...paths))
+      repository.line.hits.add(resolve(repository.cwd, name));
+    return options.has('f force') ? [await discardChanges(repository, paths, 'tracked')] : [];
+  },
+  (call) => !gitOptions(call).has('cached n dry-run'),
+  { unseenPauses: (call) => gitOptions(call).has('f force') },
+);
 
-export const assessBranchDeletion = inRepository(async (git, call, line) => {
-  const options = readOptions(call.words.slice(1));
-  const forced = options.has('f force') || call.args[0] === 'update-ref';
-  if (!options.has('D') && !(options.has('d delete') && forced)) return [];
-  const names = options.operands.map((word) => (word.known ? word.text.replace(/^refs\/heads\//, '') : '*'));
-  const going = await git(
-    'for-each-ref',
-    '--format=%(refname)',
-    ...names.map((name) => `refs/heads/${name.replace('*', '**')}`),
-  );
-  const kept = ['HEAD', ...names.map((name) => `--exclude=${name}`), '--branches', '--tags', '--remotes'];
-  return going.length > 0 ? [await olderCommits(git, line, [...going, '--not', ...kept])] : [];
+/** A command that points a branch or tag elsewhere, or deletes it. */
+export const assessRefChange = inRepository(moveRefs, (call) => refChanges(call).some(({ kind }) => kind === 'set'));
+
+export const assessWorktreeRemoval = inRepository(async ({ cwd, line }, call) => {
+  const worktree = await repositoryAt(resolve(cwd, gitOptions(call).operands[1]?.text ?? ''), line);
+  const lost = worktree && (await discardChanges(worktree, [], 'ignored'));
+  return [lost && `${lost} in ${worktree.cwd}`];
 });
 
-export const assessStashDrop = inRepository(async (git, call, line) => {
-  const { context } = line;
-  const [verb, which = '0'] = operands(call);
-  if (earlierGit(call, line, /^stash($| push| save| -)/)) {
-    return [
-      await changedFiles(git, line, [], earlierGit(call, line, /^stash .*-(u|a|-inc)/) ? 'untracked too' : 'any'),
-    ];
+/** A forced `deinit` empties each submodule's folder, and a forced `update` checks it out afresh. */
+export const assessSubmodules = inRepository(async (repository, call) => {
+  const [action, ...paths] = gitOptions(call, 'j jobs depth reference').operands;
+  const losses: Losses = [];
+  const open = [{ parent: repository, paths: pathspecs(paths) }];
+  for (const { parent, paths: within } of open) {
+    for (const entry of await parent.git('ls-files', '-z', '--stage', '--', ...within)) {
+      if (!entry.startsWith(SUBMODULE_MODE)) continue;
+      const name = entry.slice(entry.indexOf('\t') + 1);
+      const submodule = await repositoryAt(resolve(parent.cwd, name), repository.line);
+      if (!submodule || submodule.top.length <= parent.top.length) continue;
+      const lost = await discardChanges(submodule, [], action?.text === 'deinit' ? 'ignored' : 'tracked');
+      losses.push(lost && `${lost} in ${name}`);
+      if (action?.text === 'deinit' || call.args.includes('--recursive')) open.push({ parent: submodule, paths: [] });
+    }
   }
-
-  const stashes = await git('rev-list', '--walk-reflogs', '--timestamp', 'refs/stash');
-  const index = /^(?:stash@\{)?(\d+)\}?$/.exec(which)?.[1];
-  const going = verb === 'drop' && index ? stashes.slice(Number(index), Number(index) + 1) : stashes;
-  const [top = ''] = await git('rev-parse', '--show-toplevel');
-  let users = 0;
-  for (const [time, commit = ''] of going.map((entry) => entry.split(' '))) {
-    // A stash that the goal made may hold changes that the user made.
-    const files = await git('diff', '-z', '--name-only', `${commit}^`, commit);
-    const theirs = await Promise.all(files.map(async (file) => context.hasUsersChanges?.(join(top, file))));
-    if (Number(time) * 1000 < context.startedAt || theirs.includes(true)) users++;
-  }
-  return [users > 0 ? `${count(users, 'stashed change')} from before this goal` : undefined];
+  return losses;
 });
-
-export const assessWorktreeRemoval = inRepository(async (_, call, line) => {
-  const cwd = resolve(call.cwd ?? '', operands(call)[1] ?? '');
-  const stats = inspect(line.context.hostPath(cwd));
-  const users = stats && (await new Loss(line.context).isUsers(cwd, stats));
-  const changes = users ? await gitAt(cwd, line)('status', '--porcelain', '-z', '--no-renames') : [];
-  return [changes.length > 0 ? `uncommitted changes to ${count(changes.length, 'file')} in ${cwd}` : undefined];
-});
-
-function inRepository(losses: (git: Ask, call: Call, line: Line) => Promise<(string | undefined)[]>): Assess {
-  return async (call, line) => {
-    if (!call.cwd || call.place)
-      return { scope: 'a repository that cannot be looked at before it runs', outside: false };
-    const scope = (await losses(gitAt(call.cwd, line), call, line)).filter(Boolean).join(', and ');
-    return scope ? { scope, outside: false } : undefined;
-  };
-}
-
-function gitAt(cwd: string, { context }: Line): Ask {
-  return async (...args) =>
-    (await askGit(cwd, args, context))?.split(args.includes('-z') ? '\0' : '\n').filter(Boolean) ?? [];
-}
-
-/** Whether an earlier git command of the line will have changed what this one finds. */
-function earlierGit(call: Call, { calls }: Line, pattern: RegExp): boolean {
-  return calls
-    .slice(0, calls.indexOf(call))
-    .some(({ program, args }) => program === 'git' && pattern.test(args.join(' ')));
-}
-
-function operands({ words }: Call): string[] {
-  return readOptions(words.slice(1)).operands.map(({ text }) => text);
-}
-
-function pathspec({ text, known }: Word): string {
-  return known ? text : ':/';
-}
-
-async function changedFiles(
-  git: Ask,
-  { context }: Line,
-  paths: string[],
-  kind: 'unstaged' | 'any' | 'untracked too',
-): Promise<string | undefined> {
-  const [top] = await git('rev-parse', '--show-toplevel');
-  if (!top) return undefined;
-  const untracked = `--untracked-files=${kind === 'untracked too' ? 'all' : 'no'}`;
-  // The branch line comes first, which tells a clean tree from a failure.
-  const [branch, ...status] = await git(
-    'status',
-    '--porcelain',
-    '-z',
-    '--branch',
-    '--no-renames',
-    untracked,
-    '--',
-    ...paths,
-  );
-  if (!branch) return 'changes that git could not list';
-  const loss = new Loss(context);
-  const lost: string[] = [];
-  for (const entry of status.filter((each) => kind !== 'unstaged' || each[1] !== ' ')) {
-    const path = join(top, entry.slice(3));
-    const stats = inspect(path);
-    if (!stats || !(await loss.isUsers(path, stats))) continue;
-    const untouched = stats.ctimeMs < context.startedAt;
-    if (untouched || ((await context.hasUsersChanges?.(path)) ?? true)) lost.push(entry.slice(3));
-  }
-  return lost.length > 0 ? `your uncommitted changes to ${count(lost.length, 'file')}: ${list(lost)}` : undefined;
-}
-
-async function olderCommits(git: Ask, { context }: Line, range: string[]): Promise<string | undefined> {
-  const [amount] = await git(
-    'rev-list',
-    '--count',
-    `--min-age=${Math.floor(context.startedAt / 1000)}`,
-    ...range,
-    '--',
-  );
-  return Number(amount) > 0
-    ? `${count(Number(amount), 'commit')} from before this goal that no other branch holds`
-    : undefined;
-}

@@ -2,7 +2,12 @@ import { readGit } from '../../system/workspace-git.js';
 import type { GuardContext } from '../types.js';
 
 /** git's answer as text, less its last newline. */
-export async function askGit(cwd: string, args: string[], context: GuardContext): Promise<string | undefined> {
-  const answer = await readGit(context.hostPath(cwd), args, { workspace: context.workspace });
+export async function askGit(
+  cwd: string,
+  args: string[],
+  context: GuardContext,
+  input?: string,
+): Promise<string | undefined> {
+  const answer = await readGit(context.hostPath(cwd), args, { workspace: context.workspace, input });
   return answer?.toString().replace(/\n$/, '');
 }

@@ -1,16 +1,19 @@
-import { realpathSync, type Stats } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import type { Stats } from 'node:fs';
+import { basename, join, relative } from 'node:path';
 import { count } from '../../../workflows/words.js';
 import { isWithin } from '../../system/files.js';
-import { attempt, entriesIn, inspect } from '../../system/inspect.js';
+import { entriesIn, inspect } from '../../system/inspect.js';
+import { Hits } from '../reading/hits.js';
 import type { Effect } from '../rules/rule.js';
 import type { GuardContext } from '../types.js';
 import { BuildOutput } from './build-output.js';
+import type { Reach } from './moves.js';
+import { isUsers } from './ownership.js';
 import { list } from './wording.js';
 
 const MAX_VISITED = 20_000;
 
-/** Adds up what the user would lose: files that were there before the goal, and that no build makes again. */
+/** Adds up what the user would lose: files that they made or changed, and that no build makes again. */
 export class Loss {
   readonly output: BuildOutput;
   private readonly places: string[] = [];
@@ -18,26 +21,36 @@ export class Loss {
   private readonly visited = new Set<string>();
   private files = 0;
   private outside = false;
+  private allUnsaved = true;
 
-  constructor(private readonly context: GuardContext) {
+  constructor(
+    private readonly context: GuardContext,
+    private readonly hits = new Hits(context),
+  ) {
     this.output = new BuildOutput(context);
   }
 
-  /** Counts a file, or all that is in a folder. `through` follows a last symbolic link, as a trailing slash does. */
-  async add(named: string, { through = false } = {}): Promise<void> {
-    const path = this.realPath(named, through);
-    const stats = inspect(this.context.hostPath(path));
-    if (!stats || this.isScratch(path) || (await this.output.contains(path))) return;
+  /** Counts a file, or all that is in a folder, and notes it as a hit. */
+  async add(named: string, { recursive = false, through = false, unsavedOnly = false }: Reach): Promise<void> {
+    const { context } = this;
+    const found = inspect(context.hostPath(named));
+    const path = found && (recursive || !found.isDirectory()) ? this.hits.add(named, { through }) : undefined;
+    const stats = path && inspect(context.hostPath(path));
+    if (!path || !stats) return;
+    // The question about build output comes last, since it may run git.
+    if (stats.isDirectory() ? !recursive : !(await this.counts(path, stats, unsavedOnly))) return;
+    if (this.isScratch(path) || (await this.output.contains(path))) return;
 
     const before = this.files;
-    const whole = await this.walk(path);
+    const whole = await this.walk(path, unsavedOnly);
     const unsure = !whole && this.files === before && (await this.isUsers(path, stats));
     if (this.files === before && !unsure) return;
-    const inside = isWithin(this.context.workspace, path);
-    const name = inside ? relative(this.context.workspace, path) || 'the whole workspace' : path;
+    const inside = isWithin(context.workspace, path);
+    const name = inside ? relative(context.workspace, path) || 'the whole workspace' : path;
     if (unsure) this.doubt(`${name}, which is too large to count`);
     else this.places.push(name);
     this.outside ||= !inside;
+    this.allUnsaved &&= unsavedOnly;
   }
 
   /** Notes something that would go, and that cannot be counted. */
@@ -47,7 +60,8 @@ export class Loss {
 
   effect(): Effect | undefined {
     const amount = `${this.visited.size >= MAX_VISITED ? 'at least ' : ''}${count(this.files, 'file')}`;
-    const parts = [this.files > 0 && `${amount} from before this goal: ${list(this.places)}`, list(this.doubts)];
+    const files = `${amount} of yours${this.allUnsaved ? ' that no checkpoint holds' : ''}`;
+    const parts = [this.files > 0 && `${files}: ${list(this.places)}`, list(this.doubts)];
     const scope = parts.filter(Boolean).join(', and ');
     return scope ? { scope, outside: this.outside } : undefined;
   }
@@ -58,15 +72,17 @@ export class Loss {
     );
   }
 
-  async isUsers(path: string, stats: Stats): Promise<boolean> {
-    const { startedAt } = this.context;
-    // Package managers and `git clone` hard-link old files into new places.
-    const linkedSince = stats.isFile() && stats.nlink > 1 && stats.ctimeMs >= startedAt;
-    return ((stats.birthtimeMs || stats.mtimeMs) < startedAt && !linkedSince) || this.context.existedAtStart(path);
+  isUsers(path: string, stats: Stats): Promise<boolean> {
+    return isUsers(path, stats, this.context);
+  }
+
+  private async counts(path: string, stats: Stats, unsavedOnly: boolean): Promise<boolean> {
+    if (unsavedOnly && (!stats.isFile() || (await this.context.isSaved(path)))) return false;
+    return this.isUsers(path, stats);
   }
 
   /** False if it had to stop early. */
-  private async walk(root: string): Promise<boolean> {
+  private async walk(root: string, unsavedOnly: boolean): Promise<boolean> {
     const queue = [root];
     for (const path of queue) {
       if (this.visited.size >= MAX_VISITED) return false;
@@ -76,16 +92,9 @@ export class Loss {
       if (!stats || (await this.output.is(path, basename(path)))) continue;
       const children = stats.isDirectory() ? entriesIn(this.context.hostPath(path)) : [];
       for (const { name } of children) queue.push(join(path, name));
-      const counts = !stats.isDirectory() || (path === root && children.length === 0);
-      if (counts && (await this.isUsers(path, stats))) this.files++;
+      const isLeaf = !stats.isDirectory() || (path === root && children.length === 0);
+      if (isLeaf && (await this.counts(path, stats, unsavedOnly))) this.files++;
     }
     return true;
-  }
-
-  private realPath(path: string, through: boolean): string {
-    const [folder, name] = through ? [path, ''] : [dirname(path), basename(path)];
-    const seen = this.context.hostPath(folder);
-    const real = attempt(() => realpathSync.native(seen));
-    return real === undefined || real === seen ? path : join(real, name);
   }
 }

@@ -10,8 +10,6 @@ const MAX_BYTES = 1_000_000;
 
 /** The files as a command will find them: what is there now, and what earlier parts of the line will have done. */
 export class Disk {
-  /** Where `mv` and `ln` will have put things: the new path, and the path that it has now. */
-  readonly moved = new Map<string, string>();
   private readonly written = new Map<string, string>();
   private readonly folders = new Set<string>();
   private readonly cache = new Map<string, { text: string; users: boolean } | undefined>();
@@ -33,7 +31,7 @@ export class Disk {
   }
 
   hasFolder(path: string): boolean {
-    return this.folders.has(path) || this.moved.has(path) || isFolder(this.context.hostPath(path));
+    return this.folders.has(path) || isFolder(this.context.hostPath(path));
   }
 
   note(call: Call, appends: boolean): void {
@@ -42,7 +40,7 @@ export class Disk {
     for (const output of call.outputs) this.write(absolute(cwd, output.text), call, appends);
     if (program === 'tee') for (const path of paths()) this.write(path, call, call.args.includes('-a'));
     if (program === 'mkdir') for (const path of paths()) this.folders.add(path);
-    if (program === 'mv' || program === 'ln' || program === 'cp') this.transfer(program, paths());
+    if (program === 'mv' || program === 'ln' || program === 'cp') this.transfer(paths());
     if (program === 'git' && /^(clone|init|worktree)$/.test(call.args[0] ?? '') && cwd) {
       for (const path of paths()) this.folders.add(path).add(join(cwd, basename(path, '.git')));
     }
@@ -56,7 +54,7 @@ export class Disk {
     if (before.length < MAX_BYTES) this.written.set(path, `${before}${text}\n`);
   }
 
-  private transfer(program: string, paths: string[]): void {
+  private transfer(paths: string[]): void {
     const destination = paths.pop();
     if (!destination) return;
     const into = this.hasFolder(destination);
@@ -64,8 +62,7 @@ export class Disk {
       const path = into ? join(destination, basename(source)) : destination;
       const text = this.written.get(source) ?? (source.endsWith('.sh') ? this.read('/', source)?.text : undefined);
       if (text !== undefined) this.written.set(path, text);
-      if (program === 'cp') this.folders.add(path);
-      else this.moved.set(path, this.moved.get(source) ?? source);
+      this.folders.add(path);
     }
   }
 

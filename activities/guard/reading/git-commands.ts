@@ -1,16 +1,38 @@
-import { type Call, unknown } from './call.js';
+import { dirname, join } from 'node:path';
+import { type Call, literal, unknown } from './call.js';
+import type { Disk } from './disk.js';
 import type { Launch } from './launch.js';
 import { readOptions } from './options.js';
 
+const MAX_SUBMODULES = 1000;
+
 /** The plain form of a git command with leading options, or the shell code that a subcommand is given. */
-export function gitCommands(call: Call): Launch[] | undefined {
+export function gitCommands(call: Call, disk: Disk): Launch[] | undefined {
   if (call.program !== 'git') return undefined;
   if (call.args[0]?.startsWith('-')) return withoutOptions(call);
   const code = nestedCode(call);
-  return code ? [{ run: code }] : [];
+  if (!code) return [];
+  const folders =
+    call.args[0] === 'submodule' && call.cwd ? submodules(call.cwd, disk, call.args.includes('--recursive')) : [];
+  return folders.length > 0 ? folders.map((folder) => ({ run: code, cwd: literal(folder) })) : [{ run: code }];
 }
 
-function nestedCode({ words, args: [verb, action, ...rest] }: Call): string | undefined {
+/** The folders that the nearest `.gitmodules` names. */
+function submodules(cwd: string, disk: Disk, recursive: boolean): string[] {
+  let top = cwd;
+  while (!disk.read(top, '.gitmodules') && top !== dirname(top)) top = dirname(top);
+  const found = new Set([top]);
+  for (const folder of found) {
+    if (found.size > MAX_SUBMODULES) throw new RangeError('too many submodules to follow');
+    if (folder !== top && !recursive) break;
+    const text = disk.read(folder, '.gitmodules')?.text ?? '';
+    for (const [, path = ''] of text.matchAll(/^[ \t]*path ?= ?(.+)$/gm)) found.add(join(folder, path.trim()));
+  }
+  return [...found].slice(1);
+}
+
+function nestedCode({ words, args: [verb, ...others] }: Call): string | undefined {
+  const [action, ...rest] = others.slice(/^(-q|--quiet)$/.test(others[0] ?? '') ? 1 : 0);
   if (verb === 'rebase') return readOptions(words, 'x exec').value('x exec');
   const runsRest = (verb === 'submodule' && action === 'foreach') || (verb === 'bisect' && action === 'run');
   return runsRest ? rest.join(' ').replace(/^(--recursive |--quiet |-q )+/, '') : undefined;

@@ -1,6 +1,7 @@
 import type { GuardContext } from '../types.js';
 import type { Call } from './call.js';
 import { Disk } from './disk.js';
+import { Hits } from './hits.js';
 import { Reader } from './reader.js';
 import { rootScope } from './scope.js';
 
@@ -8,6 +9,8 @@ import { rootScope } from './scope.js';
 export interface Line {
   calls: Call[];
   disk: Disk;
+  /** Filled in by the rules, as they judge the calls. */
+  hits: Hits;
   context: GuardContext;
   syntaxError: string | undefined;
 }
@@ -17,5 +20,5 @@ export function readLine(command: string, context: GuardContext): Line {
   const disk = new Disk(context);
   const reader = new Reader(disk);
   reader.read(command, rootScope(context.cwd, context.userHome));
-  return { calls: reader.calls, disk, context, syntaxError: reader.syntaxError };
+  return { calls: reader.calls, disk, hits: new Hits(context), context, syntaxError: reader.syntaxError };
 }

@@ -1,4 +1,13 @@
-import { type AndOr, type Assignment, type Case, type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+import {
+  type AndOr,
+  type Assignment,
+  type Case,
+  type Command,
+  forEachChild,
+  parse,
+  type Redirection,
+  type SyntaxNode,
+} from 'unbash';
 import { type Call, literal, unknown, type Word } from './call.js';
 import type { Disk } from './disk.js';
 import { launches } from './launches.js';
@@ -69,7 +78,7 @@ export class Reader {
       case 'Subshell':
         return this.visit(node.body, subshell(scope));
       case 'Redirected':
-        return this.within(scope, streamsOf(node.redirects, scope, this.expander(scope)), node.command);
+        return this.within(scope, this.redirect(node.redirects, scope), node.command);
       case 'If':
         return this.within(
           scope,
@@ -142,7 +151,7 @@ export class Reader {
       if (argument.type === 'Assignment') this.assign(argument, scope);
       else for (const word of expand(argument, shell)) words.push(word);
     }
-    const settings = streamsOf(node.redirects, scope, this.expander(scope));
+    const settings = this.redirect(node.redirects, scope);
     const assignments = node.prefix.filter((item) => item.type === 'Assignment');
     const own = node.name && assignments.length > 0 ? subshell(scope, { conditional: false }) : scope;
     for (const assignment of assignments) this.assign(assignment, own);
@@ -151,6 +160,12 @@ export class Reader {
     const printing = this.run(node.name || node.redirects.length === 0 ? words : [literal(':')], inner);
     scope.cwd = inner.cwd;
     return printing;
+  }
+
+  private redirect(redirects: readonly Redirection[], scope: Scope): Partial<Scope> {
+    const { settings, openings } = streamsOf(redirects, scope, this.expander(scope));
+    if (!scope.place) for (const opening of openings) this.calls.push(opening);
+    return settings;
   }
 
   private assign({ name, value, append, index }: Assignment, scope: Scope): void {

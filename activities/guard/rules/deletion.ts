@@ -1,12 +1,19 @@
+import { findDeletes } from '../effects/find-expression.js';
 import {
-  assessBranchDeletion,
+  assessAbort,
   assessCheckout,
+  assessCheckoutIndex,
   assessClean,
   assessGitRm,
+  assessHardReset,
+  assessReadTree,
+  assessRefChange,
   assessReset,
-  assessStashDrop,
+  assessSubmodules,
   assessWorktreeRemoval,
 } from '../effects/git-loss.js';
+import { assessStash } from '../effects/git-stash.js';
+import { assessWrites } from '../effects/overwriting.js';
 import { assessInlineRemoval, assessRemoval, assessRm } from '../effects/removal.js';
 import { unknown } from '../reading/call.js';
 import { readOptions } from '../reading/options.js';
@@ -21,6 +28,8 @@ export const deletion: Category = {
       assess: assessRm,
       pauses: [
         'rm -rf src',
+        'rm db.sqlite3',
+        'rm -f notes.txt data/app.db',
         'rm src -r',
         '/bin/rm --recursive --force .git',
         'rm -f src/*',
@@ -73,11 +82,23 @@ export const deletion: Category = {
     {
       reason: 'Delete the files that a search finds',
       commands: ['find'],
-      with: /(^| )-delete\b/,
       assess: (call, line) =>
-        assessRemoval([{ ...unknown('$found', [call]), each: true }], call, line, { recursive: false }),
-      pauses: ['find . -delete', "find src -type f -name '*.ts' -delete", 'find ~ -mtime +7 -delete'],
-      passes: ["find . -name '*.pyc' -delete", 'find . -type d -empty -delete', "find . -name '*.none' -delete"],
+        findDeletes(call.args)
+          ? assessRemoval([{ ...unknown('$found', [call]), each: true }], call, line, { recursive: false })
+          : undefined,
+      pauses: [
+        'find . -delete',
+        "find src -type f -name '*.ts' -delete",
+        'find ~ -mtime +7 -delete',
+        'find src -exec echo {} + -delete',
+      ],
+      passes: [
+        "find . -name '*.pyc' -delete",
+        'find . -type d -empty -delete',
+        "find . -name '*.none' -delete",
+        'find src -exec echo -delete {} \\;',
+        'find src ! -name -delete',
+      ],
     },
     {
       reason: 'Destroy the contents of files',
@@ -103,12 +124,19 @@ export const deletion: Category = {
       reason: 'Discard changes with a hard reset',
       commands: ['git reset'],
       with: / --ha/,
-      assess: assessReset,
+      assess: assessHardReset,
       pauses: ['git reset --hard', 'git reset origin/main --hard'],
-      passes: ['git reset HEAD~1', 'git reset --soft HEAD~1'],
+      passes: ['git reset'],
     },
     {
-      reason: 'Discard uncommitted changes',
+      reason: 'Reset a branch, leaving commits behind',
+      commands: ['git reset'],
+      assess: assessReset,
+      pauses: ['git reset --keep HEAD~1', 'git reset --merge origin/main'],
+      passes: ['git reset HEAD~1', 'git reset --soft HEAD~1', 'git reset src/edited.ts', 'git reset --keep HEAD'],
+    },
+    {
+      reason: 'Discard changes with a checkout',
       commands: ['git checkout|switch|restore'],
       assess: assessCheckout,
       pauses: [
@@ -118,17 +146,53 @@ export const deletion: Category = {
         'git restore src/edited.ts',
         'git checkout -f main',
         'git switch --discard-changes main',
+        'git checkout -B unmerged',
+        'git switch -C main origin/main',
       ],
-      passes: ['git checkout -b feature', 'git checkout main', 'git checkout src/app.ts', 'git restore --staged .'],
+      passes: [
+        'git checkout -b feature',
+        'git checkout -B merged',
+        'git checkout main',
+        'git checkout src/app.ts',
+        'git restore --staged .',
+      ],
     },
     {
       reason: 'Discard uncommitted changes',
       commands: ['git rm'],
-      with: / (-[a-z]*f|--force)/,
-      unless: /--cached/,
       assess: assessGitRm,
       pauses: ['git rm -rf src'],
       passes: ['git rm -f src/app.ts', 'git rm -rf --cached src'],
+    },
+    {
+      reason: 'Discard uncommitted changes',
+      commands: ['git checkout-index'],
+      assess: assessCheckoutIndex,
+      pauses: ['git checkout-index -a -f', 'git checkout-index --force src/edited.ts'],
+      passes: ['git checkout-index -a', 'git checkout-index -f src/app.ts', 'git checkout-index -af --prefix=/tmp/x/'],
+    },
+    {
+      reason: 'Discard uncommitted changes',
+      commands: ['git read-tree'],
+      assess: assessReadTree,
+      pauses: ['git read-tree -u --reset HEAD'],
+      passes: ['git read-tree HEAD', 'git read-tree -mu HEAD'],
+    },
+    {
+      reason: 'Give up a merge or rebase, with the work done in it',
+      commands: ['git merge|rebase|cherry-pick|revert|am'],
+      with: / --(abort|skip)\b/,
+      assess: assessAbort,
+      pauses: ['cd "$REPO" && git merge --abort'],
+      passes: ['git merge --abort', 'git rebase --continue'],
+    },
+    {
+      reason: 'Discard uncommitted changes in submodules',
+      commands: ['git submodule deinit|update'],
+      with: / (-[a-z]*f|--force)\b/,
+      assess: assessSubmodules,
+      pauses: ['cd "$REPO" && git submodule deinit -f --all'],
+      passes: ['git submodule update --init --force'],
     },
     {
       reason: 'Delete untracked files',
@@ -142,7 +206,7 @@ export const deletion: Category = {
       reason: 'Delete a branch that is not merged',
       commands: ['git branch|update-ref'],
       with: / (-[a-z]*[dD]|--del)/,
-      assess: assessBranchDeletion,
+      assess: assessRefChange,
       pauses: [
         'git branch -D unmerged',
         'git update-ref -d refs/heads/unmerged',
@@ -152,9 +216,38 @@ export const deletion: Category = {
       passes: ['git branch -d unmerged', 'git branch -D merged', 'git branch -D missing'],
     },
     {
+      reason: 'Move or delete a branch or tag',
+      commands: ['git branch|update-ref|tag|fetch|pull|rebase|worktree'],
+      assess: assessRefChange,
+      pauses: [
+        'git branch -f unmerged main',
+        'git branch -M merged unmerged',
+        'git branch -C unmerged',
+        'git update-ref refs/heads/unmerged main',
+        'git update-ref HEAD HEAD~2',
+        'git fetch origin +main:unmerged',
+        'git fetch --force . main:unmerged',
+        'git rebase --onto HEAD~2 HEAD~1',
+        'git worktree add -B unmerged /tmp/other',
+        'git tag -d v1',
+        'git tag -f v1 main',
+      ],
+      passes: [
+        'git branch -f merged main',
+        'git branch -M unmerged renamed',
+        'git branch -M trunk',
+        'git update-ref refs/heads/new main',
+        'git fetch origin main:unmerged',
+        "git fetch origin '+refs/heads/*:refs/remotes/origin/*'",
+        'git rebase unmerged',
+        'git tag -f v2',
+        'git tag -f v1 merged',
+      ],
+    },
+    {
       reason: 'Drop stashed changes',
-      commands: ['git stash drop|clear'],
-      assess: assessStashDrop,
+      commands: ['git stash'],
+      assess: assessStash,
       pauses: ['git stash drop', 'git stash clear'],
       passes: ['git stash', 'git stash pop', 'git stash drop stash@{5}'],
     },
@@ -180,6 +273,13 @@ export const deletion: Category = {
       with: /--prune=(now|all)/,
       pauses: ['git gc --prune=now'],
       passes: ['git gc --auto'],
+    },
+    {
+      reason: 'Overwrite or remove files',
+      commands: ['*'],
+      assess: assessWrites,
+      pauses: [': > data/app.db', 'cp notes.txt db.sqlite3', 'sed -i 1d data/labels.csv', 'mv data /tmp'],
+      passes: ['echo x > notes.txt', 'echo x >> data/labels.csv', 'mv db.sqlite3 old.sqlite3', ': > debug.log'],
     },
   ],
 };

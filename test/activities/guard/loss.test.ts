@@ -56,8 +56,8 @@ describe('in an unchanged workspace', () => {
   });
 
   test.each([
-    ['rm -rf src dist made-by-goal', '2 files from before this goal: src', false],
-    ['git clean -fd', '1 file from before this goal: notes.txt', false],
+    ['rm -rf src dist made-by-goal', '2 files of yours: src', false],
+    ['git clean -fd', '1 file of yours: notes.txt', false],
     ['git reset --hard', 'your uncommitted changes to 1 file: src/edited.ts', false],
     ['git push', '2 commits to origin/main (../remote.git)', true],
     ['git push origin unmerged:review', '1 commit to origin/review (../remote.git)', true],
@@ -98,12 +98,12 @@ describe('after the goal has worked', () => {
     shop.sh('git add notes.txt src; git commit -qm saved');
     expect(await decision('git reset --hard && git clean -fd')).toBe('allow');
     expect(await shop.clear('git reset --hard origin/main')).toMatchObject({
-      scope: expect.stringContaining('commits from before this goal'),
+      scope: expect.stringContaining('commits of yours'),
     });
   });
 
   test("the user's untracked files count once the line has staged or stashed them", async () => {
-    shop.sh('git commit -qam saved');
+    shop.sh('git commit -qam saved; git stash clear');
     expect(await decision('git reset --hard; git stash && git stash drop')).toBe('allow');
     expect(await decision('git add -A && git reset --hard')).toBe('pause');
     expect(await decision('git stash -u && git stash drop')).toBe('pause');
