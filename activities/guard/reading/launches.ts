@@ -14,7 +14,7 @@ export function launches(call: Call, disk: Disk): Launch[] {
   return (
     remoteCommands(call, disk) ??
     itemCommands(call) ??
-    gitCommands(call) ??
+    gitCommands(call, disk) ??
     unwrap(call) ??
     packageScripts(call, disk) ??
     makeRecipes(call, disk) ??
