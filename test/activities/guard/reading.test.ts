@@ -96,7 +96,7 @@ test.each([
   'goal status --json',
   'goal guard "git push"',
 ])('is not alarmed by %j', async (command) => {
-  expect(await shop.clear(command)).toEqual({ decision: 'allow', outside: false });
+  expect({ ...(await shop.clear(command)), hits: undefined }).toEqual({ decision: 'allow', outside: false });
 });
 
 test.each(['goal approve', 'goal -C .. start x', 'env A=1 /usr/bin/goal amend --max-cost none', 'sh -c "goal say hi"'])(

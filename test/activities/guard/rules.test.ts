@@ -20,6 +20,6 @@ describe.each(rules)('$category: $reason', ({ category, reason, pauses, passes }
   });
 
   test.each(passes)('passes %j', async (command) => {
-    expect(await shop.clear(command)).toEqual({ decision: 'allow', outside: false });
+    expect({ ...(await shop.clear(command)), hits: undefined }).toEqual({ decision: 'allow', outside: false });
   });
 });
