@@ -123,9 +123,14 @@ export const COMMANDS: CommandSpec[] = [
     {
       usage: 'restore [ID]',
       summary: 'put the files back',
+      details: 'Take back what the goal changed. Your own work is left alone, and where the two meet, you are asked.',
       options: {
         '--turn <N>': 'as they were after turn N; 0 is the start',
-        '--undo': 'as they were before the last restore',
+        '--undo': 'reverse the last restore, and then the one before it',
+        '--force': 'go ahead over files that have changed since, or on another branch',
+        '--copies': 'list your versions that the goal or a restore replaced',
+        '--copy <ID>': 'put one of those back',
+        '--file <PATH>': 'with --copies or --copy: every saved version of this file',
       },
       load: async () => (await import('./commands/restore.js')).restore,
     },

@@ -19,3 +19,7 @@ export async function prompt(question: string, signal?: AbortSignal): Promise<st
     lines.close();
   }
 }
+
+export async function askYesNo(question: string): Promise<boolean> {
+  return /^y(es)?$/i.test((await prompt(`${question} [y/N] `)) ?? '');
+}

@@ -25,6 +25,6 @@ export function presenceAt(objects: Objects, start: Commit, workspace: string): 
 }
 
 /** The last part stays as it is: removing a link does not touch what it points to. */
-function resolveFolders(path: RawPath): RawPath {
+export function resolveFolders(path: RawPath): RawPath {
   return resolve(realPath(dirname(path)) ?? dirname(path), basename(path));
 }

@@ -1,15 +1,24 @@
-import { isBinary } from '../system/files.js';
-import { presenceAt } from './at-start.js';
-import { describeChanges, type KnownCounts } from './diff/changes.js';
+import { resolve } from 'node:path';
+import { isBinary, isWithin } from '../system/files.js';
+import { presenceAt, resolveFolders } from './at-start.js';
+import { describeCopies, foundNowhereElse, replacedVersions, versionsOf } from './authorship/copies.js';
+import { ownChanges, withoutGoal } from './authorship/own-changes.js';
+import { isUsers, Runs } from './authorship/runs.js';
+import { describeChanges, type KnownCounts, kindOf } from './diff/changes.js';
 import { type DiffContext, gitDiff, isKept } from './diff/git-diff.js';
 import { describePatches } from './diff/patches.js';
+import { realPath, statOf } from './disk.js';
+import { isSaved } from './is-saved.js';
 import { Pace } from './pace.js';
-import { toRaw } from './raw-paths.js';
+import { type RawPath, toRaw, toText } from './raw-paths.js';
 import { Recorder } from './recorder.js';
 import { restore } from './restore/restore.js';
-import { findCommit, listNames, readCommit } from './store/history.js';
+import { isInGit } from './spare.js';
+import { Batch } from './store/batch.js';
+import { type Commit, findCommit, listNames, readCommit } from './store/history.js';
 import { Objects } from './store/objects.js';
 import { compareTrees, type Difference, entryFinder, MODE } from './store/trees.js';
+import type { Author } from './timeline.js';
 import type { Checkpoint, Checkpoints } from './types.js';
 
 interface Options {
@@ -24,7 +33,7 @@ const MAX_READ_BYTES = 2 ** 20;
 
 /** Several processes may hold the same checkpoints, so long as only one at a time takes or restores. */
 export function openCheckpoints({ folder, workspace, home = folder }: Options): Checkpoints {
-  const begin = (): { recorder: Recorder; counts: KnownCounts; closing: AbortController } => ({
+  const begin = (): { recorder: Recorder; counts: KnownCounts; closing: AbortController; runs?: Runs } => ({
     recorder: new Recorder(new Objects(folder), workspace, [folder, home]),
     counts: new Map(),
     closing: new AbortController(),
@@ -58,9 +67,92 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
     return [diffing, await compareTrees(objects, readCommit(objects, from).tree, readCommit(objects, to).tree, pace)];
   }
 
+  const root = (): RawPath => realPath(toRaw(workspace)) ?? toRaw(workspace);
+  const commitOf = (id: string): Commit => readCommit(state.recorder.objects, id);
+  const runsFrom = (start: Commit): Runs => (state.runs ??= new Runs(state.recorder.objects, start));
+  const newBatch = (): Batch => new Batch(state.recorder.objects, new Pace(state.closing.signal));
+
+  /** The paths in the workspace that an absolute one stands for: itself and, for a link, what it leads to. */
+  function inWorkspace(absolutePath: string): RawPath[] {
+    const [top, path] = [root(), resolveFolders(toRaw(resolve(absolutePath)))];
+    const paths = [...new Set([path, realPath(path) ?? path])].filter((each) => isWithin(top, each));
+    return paths.map((each) => each.slice(top.length + 1));
+  }
+
+  /** Those of the paths that are the user's, and that a scan would leave out. */
+  async function usersIgnored(paths: RawPath[], { objects, timeline, start, head }: Recorder): Promise<RawPath[]> {
+    const find = entryFinder(objects, head?.tree);
+    const ignored: RawPath[] = [];
+    for (const path of paths.filter((each) => each !== '' && !isInGit(each) && !find(each))) {
+      const stats = statOf(`${root()}/${path}`);
+      const isUsers = stats && timeline.authorAt(stats.birthtimeMs || stats.mtimeMs) !== 'goal';
+      if (isUsers && !(await isSaved(root(), stats.isDirectory() ? `${path}/any` : path, objects, { start, head })))
+        ignored.push(path);
+    }
+    return ignored;
+  }
+
   return {
-    take: (name) => inTurn((recorder, pace) => recorder.record(name, pace)).then(publicPart),
-    peek: () => inTurn((recorder, pace) => recorder.record(null, pace)).then(publicPart),
+    get timeline() {
+      return state.recorder.timeline;
+    },
+    take: (name) =>
+      inTurn(async (recorder, pace) => {
+        if (name === 'start') return recorder.recordStart(pace);
+        await recorder.scan(pace);
+        return recorder.name(name, pace);
+      }).then(publicPart),
+    peek: () => inTurn((recorder, pace) => recorder.scan(pace).then(() => recorder.peek(pace))).then(publicPart),
+    scan: ({ hits = [], whole = true, by } = {}) =>
+      inTurn(async (recorder, pace) => {
+        const paths = hits.flatMap(inWorkspace);
+        const watch = by ? [] : await usersIgnored(paths, recorder);
+        if (whole || paths.length > 0) await recorder.scan(pace, { only: whole ? undefined : paths, watch, by });
+      }),
+    save: () => inTurn((recorder, pace) => recorder.save(pace)),
+    scanWeight: () => state.recorder.scanner.weight,
+
+    changesByOthers: (since) =>
+      inTurn(async ({ start, head }, pace) => {
+        const files = new Map<string, Author>();
+        if (!start || !head) return { upTo: '', files };
+        const runs = runsFrom(start);
+        for (const run of runs.between(since ? commitOf(since) : start, head).filter(isUsers)) {
+          for (const { path } of await runs.changesIn(run, 'tree', pace)) files.set(toText(path), run.by as Author);
+        }
+        return { upTo: head.commit, files };
+      }),
+
+    async withoutGoal(from, to) {
+      const runs = runsFrom(state.recorder.start ?? commitOf(from));
+      return (await withoutGoal(runs, commitOf(from), commitOf(to), newBatch())).commit;
+    },
+
+    async ignoredChanges(from, to) {
+      const runs = runsFrom(state.recorder.start ?? commitOf(from));
+      const changes = await ownChanges(runs, [commitOf(from), commitOf(to)], 'spare', newBatch());
+      return Array.from(changes, ([path, change]) => ({
+        path: toText(path),
+        kind: kindOf(change),
+        added: null,
+        removed: null,
+      }));
+    },
+
+    copies: (file) =>
+      inTurn(async ({ objects, start, head }, pace) => {
+        if (!start || !head) return [];
+        const runs = runsFrom(start);
+        if (file !== undefined) return describeCopies(await versionsOf(toRaw(file), runs, objects, head, pace));
+        return describeCopies(await foundNowhereElse(await replacedVersions(runs, start, head, pace), workspace, pace));
+      }),
+
+    isSaved: (absolutePath) =>
+      inTurn(async ({ objects, start, head }) => {
+        const [path] = inWorkspace(absolutePath);
+        return path !== undefined && isSaved(root(), path, objects, { start, head });
+      }),
+
     names: () => listNames(state.recorder.objects, new Pace(state.closing.signal)),
     changes: async (from, to) => describeChanges(...(await compare(from, to)), state.counts),
     patches: async (from, to, limits) => describePatches(...(await compare(from, to)), limits),
@@ -94,16 +186,21 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
       return wasThere?.(absolutePath) ?? true;
     },
 
-    async restore(name) {
-      const { done, ...restored } = await inTurn((recorder, pace) => restore(recorder, name, pace));
+    async restore(request, agreed = []) {
+      const result = await inTurn((recorder, pace) => restore(recorder, request, agreed, pace));
+      if ('conflicts' in result) return result;
+      const { done, ...restored } = result;
       return { ...restored, changes: await describeChanges(context(), done, state.counts) };
     },
 
-    async close() {
-      state.closing.abort();
+    async close({ save } = { save: false }) {
+      const { recorder, closing } = state;
+      closing.abort();
       state = begin();
       wasThere = undefined;
       await queue;
+      // Without it, the next scan tells authors apart by the times of the files.
+      if (save) await recorder.save(new Pace()).catch(() => undefined);
     },
   };
 }

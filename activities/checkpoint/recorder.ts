@@ -1,96 +1,251 @@
-import { UserError } from '../system/user-error.js';
-import { lastChange } from './changed-at.js';
-import { findRoot, realPath } from './disk.js';
+import { join } from 'node:path';
+import { changeTime, lastChange } from './changed-at.js';
+import { findRoot } from './disk.js';
 import type { Pace } from './pace.js';
-import { type RawPath, toRaw } from './raw-paths.js';
-import { readExcludes } from './scan/ignore-rules.js';
+import { covers, type RawPath } from './raw-paths.js';
 import { digestRefs } from './scan/repository.js';
-import { type Scanned, scanWorkspace } from './scan/scan.js';
-import { loadSeen, type SeenFolder, saveSeen } from './scan/seen.js';
-import { Tracked } from './scan/tracked.js';
-import { saveSpare } from './spare.js';
+import type { Scanned } from './scan/scan.js';
+import { Scanner } from './scanner.js';
+import { SpareFiles, worthWatching } from './spare.js';
 import { Batch } from './store/batch.js';
-import { type Commit, findCommit, latestCommit, nameCommit, readNotes, writeCommit } from './store/history.js';
+import {
+  type Commit,
+  type Committer,
+  findCommit,
+  latestCommit,
+  moveHead,
+  nameCommit,
+  readCommit,
+  writeCommit,
+} from './store/history.js';
 import { prepareFolder } from './store/layout.js';
 import type { Objects } from './store/objects.js';
-import { compareTrees, entryFinder } from './store/trees.js';
+import { compareTrees, type Entry, fileFinder, isSame, updateTree } from './store/trees.js';
+import { type Author, Timeline } from './timeline.js';
 
-/** Reading this many files again would cost the next process more than the saved statuses do. */
-const WORTH_SAVING = 1000;
+export interface ScanOptions {
+  /** Look at these files and folders alone. */
+  only?: readonly RawPath[] | undefined;
+  /** Ignored files of the user's to watch from now on. */
+  watch?: readonly RawPath[];
+  /** Who made all that is found. Otherwise the timeline says. */
+  by?: Committer | undefined;
+  /** A checkpoint whose files are recorded even if they are ignored by now. */
+  follow?: Commit | undefined;
+}
 
-/** Takes checkpoints, one at a time. All that it remembers between them is checked against the disk before use. */
+interface Chain {
+  /** The commit on disk that `head` builds on. */
+  saved: string;
+  head: Commit;
+  /** The period of the timeline in which the last whole scan was made. */
+  period: number;
+}
+
+type Files = Pick<Commit, 'tree' | 'spare'>;
+
+/**
+ * Records the workspace as a chain of commits, each with the changes of one author. A scan adds commits in memory, which
+ * is quick enough to do around every command; `save` puts them on disk.
+ */
 export class Recorder {
-  readonly #tracked = new Tracked();
-  #seen: SeenFolder | undefined;
+  readonly timeline: Timeline;
+  readonly scanner: Scanner;
+  readonly #spare = new SpareFiles();
+  #start: Commit | undefined;
+  #chain: Chain | undefined;
+  #watched: Set<RawPath> | undefined;
+  #notes: Scanned['notes'] | undefined;
 
   constructor(
     readonly objects: Objects,
     readonly workspace: string,
-    readonly ours: readonly string[],
-  ) {}
-
-  /** With `restoring`, it also saves every file that putting that checkpoint back could overwrite. */
-  async record(name: string | null, pace: Pace, restoring?: { target: Commit; spare: RawPath[] }): Promise<Commit> {
-    const { objects } = this;
-    const start = findCommit(objects, 'start');
-    if (start && name === 'start') return start;
-    const root = findRoot(this.workspace);
-    await prepareFolder(objects);
-    const previous = latestCommit(objects);
-    const takenAt = Date.now();
-    const batch = new Batch(objects, pace);
-    const { top, notes, filesRead, inodes } = await this.#scan(root, batch, start, [
-      start,
-      previous,
-      restoring?.target,
-    ]);
-    const sparePaths = name === 'start' ? notes.ignored : restoring?.spare;
-    const addJson = (value: unknown): string => batch.add('blob', Buffer.from(JSON.stringify(value)));
-    const stored = {
-      tree: top.id,
-      notes: addJson(notes),
-      inodes: name === 'start' ? addJson(inodes) : undefined,
-      spare: sparePaths && (await saveSpare(root, batch, sparePaths)),
-    };
-    await batch.flush();
-    this.#seen = top;
-    if (filesRead >= WORTH_SAVING) await saveSeen(objects.folder, top);
-
-    const differences = previous ? await compareTrees(objects, previous.tree, top.id, pace) : [];
-    const changed = await lastChange(root, differences, previous?.takenAt ?? 0, pace);
-    // A retry takes the same name again, and must not forget what the first attempt saw change.
-    const carried = previous?.name === name ? previous.changedAt : null;
-    const changedAt = Math.max(changed ?? 0, carried ?? 0) || null;
-    const refs = await digestRefs(root, pace);
-    const number = (previous?.number ?? 0) + 1;
-    const commit = writeCommit(batch, { ...stored, name, number, takenAt, changedAt, refs }, previous);
-    await batch.flush();
-    pace.signal?.throwIfAborted();
-    return name === null ? commit : nameCommit(objects, name, commit);
+    ours: readonly string[],
+  ) {
+    this.timeline = new Timeline(join(objects.folder, 'timeline'));
+    this.scanner = new Scanner(objects, workspace, ours);
   }
 
-  async #scan(
-    root: RawPath,
-    batch: Batch,
-    start: Commit | undefined,
-    followed: (Commit | undefined)[],
-  ): Promise<Scanned> {
-    const { objects } = this;
-    const atStart = start && readNotes(objects, start);
-    const finders = [...new Set(followed.map((commit) => commit?.tree))].map((tree) => entryFinder(objects, tree));
-    const plan = {
+  get start(): Commit | undefined {
+    return (this.#start ??= findCommit(this.objects, 'start'));
+  }
+
+  /** The latest commit, saved or not. */
+  get head(): Commit | undefined {
+    const saved = latestCommit(this.objects);
+    // Another process has recorded the workspace meanwhile, and its account stands.
+    if (saved && saved.commit !== this.#chain?.saved) {
+      this.#chain = { saved: saved.commit, head: saved, period: this.timeline.savedScan };
+      this.#watched = undefined;
+    }
+    return this.#chain?.head;
+  }
+
+  /** The authors who could have changed something since the last whole scan. */
+  get unscanned(): Set<Author> {
+    const periods = this.timeline.since(this.#chain?.period ?? 0);
+    // A goal of format 1 has no timeline.
+    if (periods.length === 0) return new Set([findCommit(this.objects, 'end') ? 'user' : 'uncertain']);
+    return new Set(periods.map(({ author }) => author));
+  }
+
+  async recordStart(pace: Pace): Promise<Commit> {
+    if (this.start) return this.start;
+    const root = findRoot(this.workspace);
+    await prepareFolder(this.objects);
+    this.timeline.begin('user');
+    const takenAt = Date.now();
+    const batch = new Batch(this.objects, pace);
+    const { top, notes, inodes } = await this.scanner.scan(batch, []);
+    const spare = updateTree(batch, undefined, await this.#spare.look(root, batch, worthWatching(root, notes.ignored)));
+    const stored = { tree: top.id, spare, notes: addJson(batch, notes), inodes: addJson(batch, inodes) };
+    const refs = await digestRefs(root, pace);
+    const commit = writeCommit(
+      batch,
+      { ...stored, name: 'start', by: 'nobody', takenAt, changedAt: null, refs },
+      undefined,
+    );
+    await this.#flush(batch);
+    return nameCommit(this.objects, 'start', commit);
+  }
+
+  async scan(pace: Pace, { only: asked, watch = [], by, follow }: ScanOptions = {}): Promise<Commit> {
+    const start = this.start ?? (await this.recordStart(pace));
+    const previous = this.head ?? start;
+    const chain = this.#chain as Chain;
+    const root = findRoot(this.workspace);
+    const batch = new Batch(this.objects, pace);
+    const only = this.scanner.knows(previous.tree) ? asked : undefined;
+    const [period, takenAt] = [this.timeline.position, Date.now()];
+    const commit = (files: Files, author: Committer): void => {
+      const { head } = chain;
+      if (files.tree === head.tree && files.spare === (head.spare ?? start.spare)) return;
+      const facts = { name: null, by: author, takenAt, notes: head.notes, refs: head.refs, changedAt: null };
+      chain.head = writeCommit(batch, { ...files, ...facts }, head);
+    };
+
+    const watched = await this.#watchedPaths(start, previous, pace);
+    let spare = previous.spare ?? start.spare;
+    const fresh = watch.filter((path) => !watched.has(path));
+    if (fresh.length > 0) {
+      spare = updateTree(batch, spare, await this.#spare.look(root, batch, fresh));
+      commit({ tree: previous.tree, spare }, 'nobody');
+      for (const path of fresh) watched.add(path);
+    }
+
+    const { top, notes } = await this.scanner.scan(batch, [start, previous, ...(follow ? [follow] : [])], only);
+    const narrowed = only && new Set(only);
+    const looked = await this.#spare.look(
       root,
       batch,
-      tracked: this.#tracked,
-      ours: this.ours.flatMap((path) => realPath(toRaw(path)) ?? []),
-      excludes: atStart?.excludes ?? (await readExcludes(root)),
-      ignoredAtStart: new Set(atStart?.ignored),
-      isFollowed: (path: RawPath) => finders.some((find) => find(path)),
-    };
-    const scanned = await scanWorkspace(plan, this.#seen ?? loadSeen(objects.folder));
-    // Had it vanished midway, the scan would hold only a part.
-    findRoot(this.workspace);
-    if (!scanned) throw new UserError(`The workspace ${this.workspace} cannot be read. Check its permissions.`);
-    return scanned;
+      [...watched].filter((path) => !narrowed || covers(narrowed, path)),
+    );
+    const findSpare = fileFinder(this.objects, spare);
+    const spareChanges = [...looked].filter(([path, entry]) => !isSame(findSpare(path), entry));
+    const found = { tree: top.id, spare: spareChanges.length > 0 ? updateTree(batch, spare, spareChanges) : spare };
+
+    // A scan that was meant to be partial also finds the changes of others.
+    const authors = by && only === asked ? new Set([by]) : this.unscanned;
+    if (authors.size > 1) {
+      const differences = await compareTrees(this.objects, previous.tree, top.id, pace);
+      const changes = differences.map(({ path, after }) => [path, after] as const);
+      for (const author of ['user', 'uncertain'] as const) {
+        const [inTree, inSpare] = [
+          await this.#madeBy(author, changes, pace),
+          await this.#madeBy(author, spareChanges, pace),
+        ];
+        if (inTree.length + inSpare.length === 0) continue;
+        spare = updateTree(batch, spare, inSpare);
+        commit({ tree: updateTree(batch, chain.head.tree, inTree), spare }, author);
+      }
+    }
+    commit(found, authors.size > 1 ? 'goal' : ([...authors][0] ?? 'goal'));
+    if (!only) [chain.period, this.#notes] = [period, notes];
+    return chain.head;
   }
+
+  /** Gives the last whole scan a name, and saves it. */
+  async name(name: string, pace: Pace): Promise<Commit> {
+    const batch = new Batch(this.objects, pace);
+    const commit = await this.#describe(name, batch);
+    await this.#flush(batch);
+    return this.#saved(await nameCommit(this.objects, name, commit));
+  }
+
+  /** The last whole scan, readable by git but known to no other process. */
+  async peek(pace: Pace): Promise<Commit> {
+    const batch = new Batch(this.objects, pace);
+    const commit = await this.#describe(null, batch);
+    await this.#flush(batch);
+    return commit;
+  }
+
+  async save(pace: Pace): Promise<void> {
+    const { head } = this;
+    if (!head) return;
+    if (head.commit !== this.#chain?.saved) {
+      await this.#flush(new Batch(this.objects, pace));
+      await moveHead(this.objects, head);
+    }
+    this.#saved(head);
+  }
+
+  #saved(head: Commit): Commit {
+    const period = this.#chain?.period ?? 0;
+    this.#chain = { saved: head.commit, head, period };
+    this.timeline.saveScan(period);
+    return head;
+  }
+
+  async #flush(batch: Batch): Promise<void> {
+    await batch.flush();
+    await this.scanner.saveStatuses();
+    batch.pace.signal?.throwIfAborted();
+  }
+
+  async #describe(name: string | null, batch: Batch): Promise<Commit> {
+    const { objects, head } = this;
+    if (!head) throw new Error('The workspace has not been scanned.');
+    const root = findRoot(this.workspace);
+    // The time of the last change counts from the goal's own last checkpoint, not from one of a restore.
+    let named = head;
+    while (!/^(start|turn-|end)/.test(named.name ?? '') && named.parent) named = readCommit(objects, named.parent);
+    const differences = await compareTrees(objects, named.tree, head.tree, batch.pace);
+    const changed = await lastChange(root, differences, named.takenAt, batch.pace);
+    // A retry takes the same name again, and must not forget what the first attempt saw change.
+    const changedAt = Math.max(changed ?? 0, (named.name === name && named.changedAt) || 0) || null;
+    const { tree, spare, by } = head;
+    const facts = { name, by, takenAt: Date.now(), changedAt, refs: await digestRefs(root, batch.pace) };
+    return writeCommit(batch, { tree, spare, notes: addJson(batch, this.#notes), ...facts }, head);
+  }
+
+  async #watchedPaths(start: Commit, previous: Commit, pace: Pace): Promise<Set<RawPath>> {
+    if (this.#watched) return this.#watched;
+    const lists = [start, previous].map(({ spare }) => compareTrees(this.objects, undefined, spare, pace));
+    this.#watched = new Set((await Promise.all(lists)).flat().map(({ path }) => path));
+    return this.#watched;
+  }
+
+  /** Tells authors apart by the times of the files. A deletion leaves only its folder's time, which anyone may have set. */
+  async #madeBy<Change extends readonly [RawPath, Entry | undefined]>(
+    author: Author,
+    changes: Change[],
+    pace: Pace,
+  ): Promise<Change[]> {
+    const root = findRoot(this.workspace);
+    const since = this.timeline.since(this.#chain?.period ?? 0)[0]?.from ?? 0;
+    const mayBeGoals = this.unscanned.has('goal');
+    const made: Change[] = [];
+    for (const change of changes) {
+      if (pace.due) await pace.rest();
+      const [path, entry] = change;
+      const likely = this.timeline.authorAt(changeTime(root, path, since));
+      if ((!entry && mayBeGoals && likely === 'user' ? 'uncertain' : likely) === author) made.push(change);
+    }
+    return made;
+  }
+}
+
+function addJson(batch: Batch, value: unknown): string {
+  return batch.add('blob', Buffer.from(JSON.stringify(value)));
 }

@@ -1,3 +1,5 @@
+import type { Author, Timeline } from './timeline.js';
+
 export interface Checkpoint {
   /** The commit in our own git directory. */
   commit: string;
@@ -27,21 +29,70 @@ export interface FilePatch {
   cut: boolean;
 }
 
+export interface FileNote {
+  path: string;
+  reason: string;
+}
+
+/** A version of a file that is no longer in the workspace. */
+export interface Copy {
+  id: string;
+  path: string;
+  replacedAt: number;
+  replacedBy: Author | 'restore';
+}
+
+export type RestoreRequest =
+  | { checkpoint: string }
+  | { copy: string; file?: string }
+  /** Reverses the latest restore that still stands. `restoredTo` lists the checkpoints of all restores so far. */
+  | { restoredTo: readonly string[] };
+
+/** The paths whose conflicts the user has agreed to. With `nothing` the conflicts are only listed, even if there are none. */
+export type Agreement = readonly string[] | 'all' | 'nothing';
+
+/** Nothing was restored, because these files may hold work of the user's. */
+export interface Conflicts {
+  conflicts: FileNote[];
+}
+
 export interface Restored {
-  /** The name of the checkpoint that holds the files as they were just before. */
+  /** What the files went back to: a checkpoint's name, or a copy. */
+  checkpoint: string;
+  /** The checkpoint that holds the files as they were just before. */
   undo: string;
   changes: FileChange[];
   /** What was left as it is, each with the reason. */
-  kept: { path: string; reason: string }[];
+  kept: FileNote[];
   /** The workspace's HEAD or refs differ from what they were at that checkpoint, and were left so. */
   refsMoved: boolean;
 }
 
 /** A checkpoint's name is `start`, `turn-3`, `end` or the like. Taking a name again moves it, except `start`. */
 export interface Checkpoints {
+  /** Who has the workspace, and who had it. */
+  readonly timeline: Timeline;
   take(name: string): Promise<Checkpoint>;
   /** The workspace as it is now, with no name. It moves nothing, so it is safe beside a running worker. */
   peek(): Promise<Checkpoint>;
+  /**
+   * Records who has changed what, in memory. `hits` are absolute paths that are about to change or just have: the user's
+   * ignored files among them are watched from now on. With `whole` false, only they are looked at.
+   */
+  scan(options?: { hits?: readonly string[]; whole?: boolean; by?: Author }): Promise<void>;
+  /** Puts what the scans found on disk. */
+  save(): Promise<void>;
+  /** The size of the last whole scan, in files. Zero before this process's first. */
+  scanWeight(): number;
+  /** The files that others than the goal have changed since a commit, and the commit to ask from next time. */
+  changesByOthers(since?: string): Promise<{ upTo: string; files: Map<string, Author> }>;
+  /** The commit from which a diff to `to` shows only what the goal did since `from`. */
+  withoutGoal(from: string, to: string): Promise<string>;
+  /** The watched ignored files that the goal changed between two commits. */
+  ignoredChanges(from: string, to: string): Promise<FileChange[]>;
+  /** What the goal or a restore replaced, and neither the workspace nor its repository has. With `file`, all its earlier versions. */
+  copies(file?: string): Promise<Copy[]>;
+  isSaved(this: void, absolutePath: string): Promise<boolean>;
   find(name: string): Promise<Checkpoint | undefined>;
   /** Oldest first. */
   names(): Promise<string[]>;
@@ -61,7 +112,7 @@ export interface Checkpoints {
   /** A file's text at a commit; undefined if it is absent, binary or over 1 MB. */
   read(commit: string, path: string): Promise<string | undefined>;
   existedAtStart(absolutePath: string): Promise<boolean>;
-  restore(name: string): Promise<Restored>;
+  restore(request: RestoreRequest, agreed?: Agreement): Promise<Restored | Conflicts>;
   /** Ends what is under way and any helper process. A later call starts afresh. */
-  close(): Promise<void>;
+  close(options?: { save: boolean }): Promise<void>;
 }

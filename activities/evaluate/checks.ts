@@ -3,6 +3,7 @@ import { duration } from '../../workflows/words.js';
 import type { PastCheck } from '../journal/round-log.js';
 import { authorizeCommand } from '../session/authorize.js';
 import type { Session } from '../session/session.js';
+import type { CommandResult } from '../shell/types.js';
 import { CANNOT_START } from '../tools/command.js';
 
 /** As the shell reports a program that it may not run. */
@@ -46,7 +47,9 @@ async function runCheck(session: Session, command: string, baseline: boolean): P
   journal.append({ type: 'call', id: call, tool: 'check', what: command, outside, allowed });
   if (spendsApproval) await journal.flush();
   session.doing(`check: ${session.redact(command)}`);
-  const ran = await session.shell.run({ command, by: 'check', cwd, outside, timeoutMs, signal });
+  const run = (): Promise<CommandResult> =>
+    session.shell.run({ command, by: 'check', cwd, outside, timeoutMs, signal });
+  const ran = await session.shared.asGoal(authority.hits ?? [], run);
   const { exitCode, timedOut, durationMs } = ran;
   const output = [
     ran.output.trimEnd(),

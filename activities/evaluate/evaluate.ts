@@ -15,19 +15,27 @@ import { verdictInquiry } from './verdict.js';
 const ASKS_FOR_A_PASS = /\b(pass(es|ing)?|green|succeeds?|exits? 0)\b/i;
 
 /** Gathers what code can see of a round, and the evaluator's verdict on it. The workflow decides. */
-export async function evaluate(session: Session, { turn, revision }: Task, checkpointName?: string): Promise<Outcome> {
+export async function evaluate(session: Session, task: Task, checkpointName?: string): Promise<Outcome> {
+  const outcome = await evaluateOnce(session, task, checkpointName);
+  if (outcome.kind !== 'evaluated' || session.memory.round.last?.verdict.ruling.outcome !== 'met') return outcome;
+  // The user may have changed a file meanwhile. Once more is enough: one who keeps typing must not keep the goal spending.
+  await session.shared.catchUp({ afterHold: true });
+  return session.memory.round.inDoubt ? evaluateOnce(session, task, checkpointName) : outcome;
+}
+
+async function evaluateOnce(session: Session, { turn, revision }: Task, checkpointName?: string): Promise<Outcome> {
   const { memory, terms, snapshots, journal } = session;
   if (terms.condition !== '' && (memory.criteria?.grant ?? 0) < session.mandate.conditionRevision) {
     return { kind: 'blocked', reason: 'Temporal asked for a verdict before the condition had its criteria.' };
   }
   const changes = await changesSinceStart(session, turn, checkpointName);
   // Before and after, because a check runs the model's code and could put a file back.
-  const changedBefore = await snapshots.changedProtected();
+  const changedBefore = await snapshots.changedProtected(changes.files);
   const checks = await runChecks(session, { baseline: false });
   if (!Array.isArray(checks)) return checks;
   const changedProtected = new Set([
     ...changedBefore,
-    ...(checks.length > 0 ? await snapshots.changedProtected() : []),
+    ...(checks.length > 0 ? await snapshots.changedProtected(changes.files) : []),
   ]);
 
   const needsVerdict = terms.condition !== '' || changes.tests.length > 0;
@@ -59,8 +67,8 @@ export async function evaluate(session: Session, { turn, revision }: Task, check
 }
 
 async function changesSinceStart({ snapshots, terms }: Session, turn: number, name?: string): Promise<Changes> {
-  const from = (await snapshots.start()).commit;
   const to = (await snapshots.ofRound(turn, name)).commit;
+  const from = await snapshots.store.withoutGoal((await snapshots.start()).commit, to);
   const files = await snapshots.store.changes(from, to);
   return { from, to, files, tests: await findTestChanges(snapshots.store, from, to, files, terms.checks) };
 }

@@ -33,8 +33,9 @@ const diff = defineTool({
   description: "One file's change since the goal began. With no path, the list of changed files.",
   input: z.object({ path: z.string().optional(), offset }),
   async run({ path, offset = 0 }, { session: { snapshots, memory, redact } }) {
-    const start = await snapshots.start();
-    const span = [start.commit, (memory.round.checkpoint ?? start).commit] as const;
+    const start = (await snapshots.start()).commit;
+    const end = memory.round.checkpoint?.commit ?? start;
+    const span = [await snapshots.store.withoutGoal(start, end), end] as const;
     if (path === undefined) {
       const files = await snapshots.store.changes(...span);
       return success(page(files.map((file) => `${file.kind} ${file.path}`).join('\n'), offset));

@@ -1,5 +1,6 @@
 import type { Bounds } from '../shell/types.js';
-import { errorCode, errorMessage } from '../system/files.js';
+import { errorCode, errorMessage, isWithin } from '../system/files.js';
+import { attempt } from '../system/inspect.js';
 import { type EditInput, edit } from './edit.js';
 import { type ReadInput, read } from './read.js';
 import { type SearchInput, search } from './search.js';
@@ -17,6 +18,8 @@ export interface Files {
   write(input: WriteInput, cwd: string): Promise<FileResult>;
   edit(input: EditInput, cwd: string): Promise<FileResult>;
   search(input: SearchInput, cwd: string): Promise<FileResult>;
+  /** The real path of a file that the user can change too. Undefined for the goal's private files and forbidden ones. */
+  sharedPath(path: string, cwd: string): string | undefined;
 }
 
 type Tool<Input> = (input: Input, cwd: string, view: View) => string | Promise<string>;
@@ -45,5 +48,9 @@ export function openFiles(bounds: Bounds): Files {
         return { text: (text.length > 2000 ? `…${text.slice(-2000)}` : text).toWellFormed(), isError: true };
       }
     };
-  return { read: offer(read), write: offer(write), edit: offer(edit), search: offer(search) };
+  const sharedPath: Files['sharedPath'] = (path, cwd) => {
+    const place = attempt(() => view.locate(path, cwd, 'read'));
+    return place && (place.source === place.path || isWithin(view.workspace, place.path)) ? place.path : undefined;
+  };
+  return { read: offer(read), write: offer(write), edit: offer(edit), search: offer(search), sharedPath };
 }

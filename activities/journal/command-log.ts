@@ -15,6 +15,7 @@ const KEPT_PROOFS = 8;
 const KEPT_OUTSIDE = 50;
 /** Files are stamped by the kernel's coarse clock, which can lag ours by a tick. */
 const CLOCK_TICK_MS = 4;
+const FILES_CHANGED = 'files changed after it ran';
 const BEFORE_A_WAIT = 'it ran before a wait';
 
 /** The commands that can still be evidence, and what has happened since they ran. */
@@ -38,6 +39,8 @@ export class CommandLog {
     } else if (entry.type === 'result' && entry.ran) {
       this.recent.push({ ...entry.ran, number: ++this.total, turn, output: entry.text, endedAt: entry.at });
       if (this.recent.length > KEPT_COMMANDS) this.recent.shift();
+    } else if (entry.type === 'users_changes') {
+      this.outdate(FILES_CHANGED);
     } else if (entry.type === 'checkpoint') {
       this.filesChangedAt = Math.max(this.filesChangedAt, entry.checkpoint.changedAt ?? 0);
     } else if (entry.type === 'evaluation') {
@@ -60,6 +63,6 @@ export class CommandLog {
   staleness({ number, endedAt, followedAt = Infinity }: PastCommand): string | undefined {
     if (number <= this.outdated.upTo) return this.outdated.why;
     const changedSince = this.filesChangedAt >= endedAt + 1 || this.filesChangedAt + CLOCK_TICK_MS > followedAt;
-    return changedSince ? 'files changed after it ran' : undefined;
+    return changedSince ? FILES_CHANGED : undefined;
   }
 }

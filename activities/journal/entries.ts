@@ -90,8 +90,14 @@ export type EntryBody =
       isError: boolean;
       ran?: Ran;
       exhibit?: Exhibit;
+      /** A digest of each file that the model knows as it now is, by absolute path. */
+      saw?: Record<string, string>;
       briefs?: true;
     }
+  /** `paths` may be cut. `upTo` is a commit of the checkpoints. */
+  | { type: 'users_changes'; upTo: string; paths: string[]; total: number }
+  | { type: 'branch'; name: string | null }
+  | { type: 'branch_switched'; to: string | null }
   | { type: 'loop_end'; reason: string }
   | { type: 'turn_end'; turn: number; why: 'stopped' | 'step_limit' | 'budget' }
   | { type: 'checkpoint'; turn: number; checkpoint: Checkpoint }

@@ -1,4 +1,5 @@
 import { type Grant, redefinesDone } from '../home/grants.js';
+import { BranchLog } from './branch-log.js';
 import { CommandLog } from './command-log.js';
 import type { Criteria, Entry, EntryOf, Role, Survey } from './entries.js';
 import { Ledger } from './ledger.js';
@@ -8,6 +9,7 @@ import { JournalReader } from './read.js';
 import { RoundLog } from './round-log.js';
 import { Thread } from './thread.js';
 import { TurnLog } from './turn-log.js';
+import { UsersChanges } from './users-changes.js';
 
 export interface Remark {
   text: string;
@@ -22,6 +24,10 @@ export class Memory {
   readonly round = new RoundLog();
   readonly commands = new CommandLog();
   readonly novelty = new Novelty();
+  readonly branch = new BranchLog();
+  readonly usersChanges = new UsersChanges();
+  /** A digest of each file as the model last saw it. */
+  readonly seen = new Map<string, string>();
   readonly provider = { work: new ProviderLog(), evaluator: new ProviderLog() };
   readonly threads: Partial<Record<Role, Thread>> = {};
   readonly remarks: Remark[] = [];
@@ -34,6 +40,8 @@ export class Memory {
   question: EntryOf<'question'> | undefined;
   readonly answered = new Set<string>();
   outcome: EntryOf<'outcome'> | undefined;
+  /** When the last activity ended, unless a call has begun since. */
+  idleSince: number | undefined;
 
   /** For reading only. A `Journal` keeps its own memory current. */
   static async of(journalPath: string): Promise<Memory> {
@@ -60,6 +68,8 @@ export class Memory {
     this.round.take(entry);
     this.commands.take(entry, this.turn.number);
     this.novelty.take(entry);
+    this.branch.take(entry);
+    this.usersChanges.take(entry);
     if ('role' in entry) {
       this.provider[entry.role].take(entry, this.threads[entry.role]);
       if (entry.type === 'thread') this.threads[entry.role] = new Thread(entry);
@@ -71,7 +81,10 @@ export class Memory {
     if (entry.type === 'criteria') this.criteria = entry.criteria;
     if (entry.type === 'question') this.question = entry;
     if (entry.type === 'result' && entry.id === this.question?.id) this.question = undefined;
-    if (entry.type === 'outcome') this.outcome = entry;
+    if (entry.type === 'result')
+      for (const [path, digest] of Object.entries(entry.saw ?? {})) this.seen.set(path, digest);
+    if (entry.type === 'outcome') [this.outcome, this.idleSince] = [entry, entry.at];
+    if (entry.type === 'call') this.idleSince = undefined;
   }
 
   private takeGrant(grant: Grant): void {

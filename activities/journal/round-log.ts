@@ -17,6 +17,7 @@ export class RoundLog {
 
   take(entry: Entry): void {
     if (entry.type === 'checkpoint') this.lastTree = entry.checkpoint.tree;
+    if (entry.type === 'users_changes') this.inDoubt = true;
     if (entry.type === 'grant') {
       this.inDoubt ||= ['resume', 'restore', 'say', 'amend'].includes(entry.grant.kind);
       if ('changes' in entry.grant && entry.grant.changes.checks) [this.baseline, this.checks] = [[], []];

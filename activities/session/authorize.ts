@@ -2,7 +2,8 @@ import { homedir } from 'node:os';
 import type { Outcome } from '../../workflows/contract.js';
 import type { Approval } from '../../workflows/goal.js';
 import { clip, duration } from '../../workflows/words.js';
-import type { GuardContext } from '../guard/types.js';
+import { overwritePause } from '../guard/guard.js';
+import type { Clearance, GuardContext } from '../guard/types.js';
 import { type Layout, layoutOf } from '../shell/layout.js';
 import { ASKED, clearanceOf, goalContext, type Pause } from './clearance.js';
 import { decisionOn, isAlwaysApproved } from './decisions.js';
@@ -19,7 +20,8 @@ export interface Proposal {
 }
 
 export type Authority =
-  | { kind: 'go'; outside: boolean; allowed?: string }
+  /** `hits` are the paths that it is seen to delete or overwrite. */
+  | { kind: 'go'; outside: boolean; allowed?: string; hits?: string[] | undefined }
   | { kind: 'refused'; message: string }
   | Extract<Outcome, { kind: 'needs_person' }>;
 
@@ -28,8 +30,37 @@ const SHOWN_CHARS = 2000;
 
 /** Passes a command through the guard, and through the user if need be. `ask` puts even a harmless one to them. */
 export async function authorizeCommand(session: Session, proposal: Proposal, ask: boolean): Promise<Authority> {
-  const clearance = await clearanceOf(proposal.command, contextFor(session, proposal), ask);
+  return authorize(session, proposal, await clearanceOf(proposal.command, guardContext(session, proposal), ask));
+}
+
+/**
+ * For the file tools. The change stands in for the command, so that the user sees what would be written. `replaces` says
+ * that all of the file's content goes, where an edit's old text stays in the journal.
+ */
+export async function authorizeEdit(
+  session: Session,
+  { call, change, file, replaces }: { call: string; change: string; file: string | undefined; replaces: boolean },
+): Promise<Authority> {
+  const proposal = { call, command: change, cwd: session.cwd, outside: false };
+  const hits = file === undefined ? [] : [file];
+  const guarded = file !== undefined && replaces && (await overwritePause(file, guardContext(session, proposal)));
+  if (guarded && guarded.decision === 'pause') return authorize(session, proposal, { ...guarded, hits });
+  if (!session.terms.ask) return authorize(session, proposal, { decision: 'allow', outside: false, hits });
+  const { category, edit: operation, scope } = ASKED;
+  return authorize(session, proposal, { decision: 'pause', category, operation, scope, outside: false, hits });
+}
+
+function authorize(session: Session, proposal: Proposal, clearance: Clearance): Authority {
   if (clearance.decision === 'refuse') return { kind: 'refused', message: clearance.message };
+  const authority = decide(session, proposal, clearance);
+  return authority.kind === 'go' ? { ...authority, hits: clearance.hits } : authority;
+}
+
+function decide(
+  session: Session,
+  proposal: Proposal,
+  clearance: Exclude<Clearance, { decision: 'refuse' }>,
+): Authority {
   if (clearance.decision === 'pause') return consult(session, proposal.call, approvalFor(session, proposal, clearance));
   // What was once put to the user stays theirs to decide, unless they have since allowed it.
   const asked = session.memory.turn.askedFor(proposal.call);
@@ -39,24 +70,10 @@ export async function authorizeCommand(session: Session, proposal: Proposal, ask
   return { kind: 'go', outside: clearance.outside, allowed: clearance.operation };
 }
 
-/** For `--ask`. The change stands in for the command, so that the user sees what would be written. */
-export function authorizeEdit(session: Session, call: string, change: string): Authority {
-  if (!session.terms.ask) return { kind: 'go', outside: false };
-  const pause: Pause = {
-    decision: 'pause',
-    category: ASKED.category,
-    operation: ASKED.edit,
-    scope: ASKED.scope,
-    outside: false,
-  };
-  return consult(
-    session,
-    call,
-    approvalFor(session, { call, command: change, cwd: session.cwd, outside: false }, pause),
-  );
-}
-
-function contextFor({ folder, mandate, snapshots, bounds }: Session, { cwd, outside }: Proposal): GuardContext {
+export function guardContext(
+  { folder, mandate, snapshots, bounds }: Session,
+  { cwd, outside }: Pick<Proposal, 'cwd' | 'outside'>,
+): GuardContext {
   // Looks at the disk, and few commands need it.
   let layout: Layout | undefined;
   const laidOut = (): Layout => (layout ??= layoutOf(bounds));

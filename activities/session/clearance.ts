@@ -5,7 +5,7 @@ import type { Clearance, GuardContext } from '../guard/types.js';
 import type { GoalFolder } from '../home/goal-folder.js';
 import type { Mandate } from '../home/mandate.js';
 import type { Checkpoints } from '../checkpoint/types.js';
-import { uncommittedAtStart } from './uncommitted.js';
+import { usersWork } from './users-work.js';
 
 export type Pause = Extract<Clearance, { decision: 'pause' }>;
 
@@ -15,16 +15,7 @@ export function goalContext(
   { terms: { workspace, allow, rules }, startedAt }: Mandate,
   store: Checkpoints,
 ): Omit<GuardContext, 'cwd' | 'userHome' | 'outside' | 'hostPath' | 'isScratch'> {
-  return {
-    workspace,
-    allow,
-    rules,
-    startedAt,
-    existedAtStart: (path) => store.existedAtStart(path),
-    hasUsersChanges: uncommittedAtStart(folder, workspace),
-    isUsersTime: (time) => time < startedAt,
-    isSaved: async () => true,
-  };
+  return { workspace, allow, rules, startedAt, ...usersWork(folder, workspace, startedAt, store) };
 }
 
 /** The guard's answer. With `ask`, even a harmless command pauses, unless all of it is on the allow list. */
@@ -39,7 +30,7 @@ export async function clearanceOf(command: string, context: GuardContext, ask: b
   const isListed = context.allow.length > 0 && mayLeaveAsTyped(command, readLine(command, context));
   return isListed
     ? { ...clearance, operation }
-    : { decision: 'pause', category: ASKED.category, operation, scope, outside };
+    : { decision: 'pause', category: ASKED.category, operation, scope, outside, hits: clearance.hits };
 }
 
 export const ASKED = {

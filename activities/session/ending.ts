@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ended } from '../../workflows/after-grants.js';
 import type { Ending, Goal } from '../../workflows/goal.js';
+import type { Checkpoints, FileChange } from '../checkpoint/types.js';
+import { isOutputName } from '../guard/effects/build-output.js';
 import type { GoalFolder } from '../home/goal-folder.js';
 import type { Mandate } from '../home/mandate.js';
 import type { Journal } from '../journal/journal.js';
@@ -45,11 +47,21 @@ async function recordAftermath(folder: GoalFolder, workspace: string, outside: s
   try {
     const start = await checkpoints.find('start');
     // No command runs before the first checkpoint is in, so without one nothing has changed.
-    const files = start ? await checkpoints.changes(start.commit, (await checkpoints.take('end')).commit) : [];
+    const files = start ? await changesUpToEnd(checkpoints, start.commit) : [];
     folder.writeAftermath({ changes: { total: files.length, files: files.slice(0, LISTED_CHANGES) }, outside });
   } catch {
     folder.writeAftermath({ changes: null, outside });
   } finally {
     await checkpoints.close();
   }
+}
+
+async function changesUpToEnd(checkpoints: Checkpoints, start: string): Promise<FileChange[]> {
+  checkpoints.timeline.endAbandonedPeriod();
+  const end = (await checkpoints.take('end')).commit;
+  const files = await checkpoints.changes(await checkpoints.withoutGoal(start, end), end);
+  const listed = new Set(files.map(({ path }) => path));
+  const isNews = ({ path }: FileChange): boolean =>
+    !listed.has(path) && !path.split('/').some(isOutputName) && !path.endsWith('.log');
+  return [...(await checkpoints.ignoredChanges(start, end)).filter(isNews), ...files];
 }

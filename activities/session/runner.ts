@@ -6,6 +6,7 @@ import { DISK_FULL, isDiskFull } from '../home/reserve.js';
 import { errorMessage } from '../system/files.js';
 import { UserError } from '../system/user-error.js';
 import { boundsOf } from './bounds.js';
+import { checkBranch } from './branch.js';
 import { interruptionOf } from './interruption.js';
 import { LiveBoard } from './live-board.js';
 import { openJournal } from './open-journal.js';
@@ -15,6 +16,7 @@ export type Activity = (session: Session, task: Task) => Promise<Outcome>;
 
 const REST_AFTER_MS = 5000;
 const MOST_FAULTS = 3;
+const HOLDS: Outcome['kind'][] = ['needs_person', 'blocked', 'interrupted'];
 const INTERRUPTED: Outcome = { kind: 'interrupted' };
 
 /**
@@ -59,9 +61,8 @@ export class Runner {
   async stop(): Promise<Session | undefined> {
     this.stopper.abort();
     clearTimeout(this.restTimer);
-    // A checkpoint under way does not heed the signal.
-    await Promise.allSettled([this.session?.shell.close(), this.session?.snapshots.store.close(), this.settled()]);
-    await this.session?.shell.close();
+    await Promise.allSettled([this.session?.stop(), this.settled()]);
+    await this.session?.stop();
     this.board.flush();
     return this.session;
   }
@@ -89,11 +90,22 @@ export class Runner {
     const { journal, memory } = session;
     if (memory.outcome?.move === move) return memory.outcome.outcome;
     journal.chargeLostRequest();
-    const outcome = session.interruption() ?? (await activity(session, task));
+    const outcome = session.interruption() ?? (await this.inSharedWorkspace(session, activity, task));
     journal.append({ type: 'outcome', move, outcome, grantsRead: memory.grantsRead });
     await journal.flush();
     this.faults = 0;
     return memory.outcome?.outcome ?? outcome;
+  }
+
+  private async inSharedWorkspace(session: Session, activity: Activity, task: Task): Promise<Outcome> {
+    const { memory, shared } = session;
+    // Whatever ends a hold is a grant.
+    await shared.catchUp({ afterHold: memory.grantsRead > (memory.outcome?.grantsRead ?? 0) });
+    const outcome = await activity(session, task);
+    // The turn's own checkpoint is under way. If this one cannot be taken, the next activity meets the cause.
+    if (outcome.kind !== 'turn_ended')
+      await shared.leave({ forHold: HOLDS.includes(outcome.kind) }).catch(() => undefined);
+    return outcome;
   }
 
   /** A fault that may pass is thrown, and Temporal tries again. */
@@ -128,12 +140,13 @@ export class Runner {
       interruption: (session) => this.interruption(session),
       show: (live) => this.board.show(live),
     });
+    this.session.shared.takeOver();
     return this.session;
   }
 
   private interruption(session: Session): Outcome | undefined {
     if (!this.current || this.windingDown || this.current.move !== this.latest?.move) return INTERRUPTED;
-    return interruptionOf(session, this.current.task);
+    return interruptionOf(session, this.current.task) ?? checkBranch(session);
   }
 }
 

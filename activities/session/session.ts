@@ -12,7 +12,8 @@ import { createClient } from '../model/client.js';
 import { type Limits, lookUpLimits } from '../model/limits.js';
 import { openShell } from '../shell/shell.js';
 import type { Bounds, Shell } from '../shell/types.js';
-import { Snapshots } from './snapshots.js';
+import { SharedWorkspace } from './shared-workspace.js';
+import { checkpointsOf, Snapshots } from './snapshots.js';
 
 /** How whoever runs a session steers it, and hears what it is doing. */
 export interface Controls {
@@ -29,6 +30,7 @@ export class Session {
   readonly shell: Shell;
   readonly files: ReturnType<typeof openFiles>;
   readonly snapshots: Snapshots;
+  readonly shared: SharedWorkspace;
   readonly redact: (text: string) => string;
   /** Background processes that the model started in an earlier session are gone, and it has not been told. */
   shellIsNew = true;
@@ -45,7 +47,9 @@ export class Session {
     this.client = createClient(caller);
     this.shell = openShell(bounds);
     this.files = openFiles(bounds);
-    this.snapshots = new Snapshots(folder, mandate.terms, journal);
+    const store = checkpointsOf(folder, mandate.terms.workspace);
+    this.shared = new SharedWorkspace(store, journal, this.shell);
+    this.snapshots = new Snapshots(folder, mandate.terms, journal, store, this.shared);
     this.redact = redactor(caller.env);
   }
 
@@ -89,8 +93,14 @@ export class Session {
     return limits;
   }
 
+  /** Resolves once the goal's processes are gone. A checkpoint under way does not heed the signal, so it is ended here. */
+  async stop(): Promise<void> {
+    await Promise.allSettled([this.shell.close(), this.snapshots.store.close({ save: true })]);
+    this.shared.close();
+  }
+
   async close(): Promise<void> {
-    await Promise.allSettled([this.shell.close(), this.snapshots.store.close()]);
+    await this.stop();
     await this.journal.close();
   }
 }

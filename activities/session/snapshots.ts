@@ -1,11 +1,12 @@
 import { openCheckpoints } from '../checkpoint/checkpoints.js';
-import type { Checkpoint, Checkpoints } from '../checkpoint/types.js';
+import type { Checkpoint, Checkpoints, FileChange } from '../checkpoint/types.js';
 import type { GoalFolder } from '../home/goal-folder.js';
 import type { Terms } from '../home/terms.js';
 import type { Journal } from '../journal/journal.js';
 import { readJson, writeJson } from '../system/files.js';
 import { changedProtected, snapshotProtected } from '../tampering/protect.js';
-import { noteUncommitted } from './uncommitted.js';
+import type { SharedWorkspace } from './shared-workspace.js';
+import { changedByUserAlone, noteUncommitted } from './users-work.js';
 
 export function checkpointsOf(folder: GoalFolder, workspace: string): Checkpoints {
   return openCheckpoints({ folder: folder.file('checkpoints'), workspace, home: folder.home });
@@ -20,7 +21,6 @@ interface Beginning {
 
 /** How the workspace began, and how it stands after each turn. */
 export class Snapshots {
-  readonly store: Checkpoints;
   private beginning: Promise<Beginning> | undefined;
   private ahead: Promise<unknown> | undefined;
 
@@ -28,9 +28,9 @@ export class Snapshots {
     private readonly folder: GoalFolder,
     private readonly terms: Pick<Terms, 'workspace' | 'protect'>,
     private readonly journal: Journal,
-  ) {
-    this.store = checkpointsOf(folder, terms.workspace);
-  }
+    readonly store: Checkpoints,
+    private readonly shared: SharedWorkspace,
+  ) {}
 
   /** Await it before anything may change a file. It can be begun earlier, to overlap the first requests. */
   async start(): Promise<Checkpoint> {
@@ -53,6 +53,7 @@ export class Snapshots {
   async take(turn: number, name = checkpointName(turn)): Promise<Checkpoint> {
     await this.start();
     const taken = await this.store.take(name);
+    await this.shared.recordUsersChanges();
     // A crash may have lost the record of the checkpoint that saw the change.
     const missedChange = taken.changedAt === null && taken.tree !== this.journal.memory.round.lastTree;
     const checkpoint = missedChange ? { ...taken, changedAt: Date.now() } : taken;
@@ -60,11 +61,13 @@ export class Snapshots {
     return checkpoint;
   }
 
-  async changedProtected(): Promise<string[]> {
+  /** `own` are the goal's changes. What the user did to a protected file is not held against it. */
+  async changedProtected(own: readonly FileChange[]): Promise<string[]> {
     const { workspace, protect } = this.terms;
     if (protect.length === 0) return [];
     const changes = await changedProtected(workspace, protect, (await this.begin()).protectedFiles);
-    return changes.map(({ path, kind }) => `${path} (${kind})`);
+    const isUsers = await changedByUserAlone(this.store, workspace, own);
+    return changes.filter(({ path }) => !isUsers(path)).map(({ path, kind }) => `${path} (${kind})`);
   }
 
   private begin(): Promise<Beginning> {

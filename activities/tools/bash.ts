@@ -33,7 +33,11 @@ export const bash = defineTool({
     if (hasStarted(call)) return OUTCOME_UNKNOWN;
     const { session, id } = call;
     const proposal = { call: id, command, cwd: session.cwd, outside: outside_sandbox };
-    const instead = await begin(call, 'bash', command, () => authorizeCommand(session, proposal, session.terms.ask));
-    return instead ?? runCommand(session, command, timeout_seconds * 1000);
+    return begin(
+      call,
+      { tool: 'bash', what: command },
+      () => authorizeCommand(session, proposal, session.terms.ask),
+      (hits) => runCommand(session, command, timeout_seconds * 1000, hits),
+    );
   },
 });

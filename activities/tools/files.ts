@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Outcome } from '../../workflows/contract.js';
-import { authorizeEdit } from '../session/authorize.js';
+import { type Authority, authorizeEdit } from '../session/authorize.js';
 import { begin, hasStarted, OUTCOME_UNKNOWN } from './command.js';
-import { type Call, defineTool, type ToolResult } from './tool.js';
+import { digestsOf, staleViewOf } from './seen-files.js';
+import { type Call, defineTool, failure, type ToolResult } from './tool.js';
 
 const path = z.string().min(1).describe("Absolute, or relative to the shell's directory.");
 
@@ -16,7 +17,12 @@ export const read = defineTool({
   description:
     'Read a text file, with line numbers, or list a folder. A long file is cut, with the offset to go on from.',
   input: z.object({ path, ...lineRange }),
-  run: (input, { session }) => session.files.read(input, session.cwd),
+  async run(input, { session: { files, cwd } }) {
+    // Taken first, so that a change during the read counts as unseen.
+    const saw = digestsOf([files.sharedPath(input.path, cwd)]);
+    const result = await files.read(input, cwd);
+    return result.isError ? result : { ...result, saw };
+  },
 });
 
 export const write = defineTool({
@@ -41,14 +47,25 @@ export const edit = defineTool({
 
 async function change(
   call: Call,
-  tool: string,
-  file: string,
+  tool: 'write' | 'edit',
+  path: string,
   detail: string,
   apply: () => Promise<ToolResult>,
 ): Promise<ToolResult | Outcome> {
   if (hasStarted(call)) return OUTCOME_UNKNOWN;
-  const instead = await begin(call, tool, file, () =>
-    authorizeEdit(call.session, call.id, `${tool} ${file}\n${detail}`),
-  );
-  return instead ?? apply();
+  const { session, id } = call;
+  const file = session.files.sharedPath(path, session.cwd);
+  const refusal = async (): Promise<string | undefined> => file && staleViewOf(session, file);
+  const authorize = async (): Promise<Authority> => {
+    const message = await refusal();
+    if (message) return { kind: 'refused', message };
+    return authorizeEdit(session, { call: id, change: `${tool} ${path}\n${detail}`, file, replaces: tool === 'write' });
+  };
+  const applyIfCurrent = async (): Promise<ToolResult> => {
+    // Asked again, since saving the call and scanning a large workspace take long enough for the user to save the file.
+    const message = await refusal();
+    const result = message ? failure(message) : await apply();
+    return result.isError ? result : { ...result, saw: digestsOf([file]) };
+  };
+  return begin(call, { tool, what: path }, authorize, (hits) => session.shared.asGoal(hits, applyIfCurrent));
 }

@@ -5,7 +5,7 @@ import type { EntryOf } from '../journal/entries.js';
 import { jsonSchemaOf } from '../model/params.js';
 import type { Session } from '../session/session.js';
 
-export type ToolResult = Pick<EntryOf<'result'>, 'text' | 'isError' | 'ran' | 'briefs'>;
+export type ToolResult = Pick<EntryOf<'result'>, 'text' | 'isError' | 'ran' | 'briefs' | 'saw'>;
 
 export interface Call {
   session: Session;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Outcome } from '../../workflows/contract.js';
 import { duration, oneLine } from '../../workflows/words.js';
-import { authorizeCommand } from '../session/authorize.js';
+import { type Authority, authorizeCommand } from '../session/authorize.js';
 import { outsideSandbox } from './bash.js';
 import { begin, CANNOT_START, hasStarted, runCommand } from './command.js';
 import { type Call, defineTool, success, type ToolResult } from './tool.js';
@@ -29,11 +29,11 @@ export const wait = defineTool({
     const ms = Math.ceil(seconds * 1000);
     if (!hasStarted(call)) {
       const proposal = { call: id, cwd: session.cwd, outside: outside_sandbox, repeatsForMs: ms };
-      const instead = await begin(call, 'wait', until ?? duration(ms), () =>
+      const authorize = (): Authority | Promise<Authority> =>
         until === undefined
           ? { kind: 'go', outside: false }
-          : authorizeCommand(session, { ...proposal, command: until }, session.terms.ask),
-      );
+          : authorizeCommand(session, { ...proposal, command: until }, session.terms.ask);
+      const instead = await begin(call, { tool: 'wait', what: until ?? duration(ms) }, authorize, () => undefined);
       if (instead) return instead;
     }
     const since = session.memory.turn.started?.at ?? Date.now();

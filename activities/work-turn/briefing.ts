@@ -22,6 +22,7 @@ export function threadOpening(session: Session, earlierWork: string): string {
     memory.remarks.length > 0 && 'What the user has said since setting the goal, oldest first:',
     ...lastRemarks(memory.remarks, 40_000).map(userMessage),
     ...memory.unheard.filter(({ kind }) => kind === 'restore').map(newsOf),
+    usersFiles(session),
   );
 }
 
@@ -54,8 +55,15 @@ export function newsForModel(session: Session): string {
   const isAmended = unheard.some((grant) => 'changes' in grant);
   return paragraphs(
     ...unheard.map(newsOf),
+    usersFiles(session),
     isAmended && `The user has amended the goal. It is now:\n${goalStatement(session)}`,
   );
+}
+
+function usersFiles({ memory: { usersChanges } }: Session): string | undefined {
+  if (usersChanges.untold.size === 0) return undefined;
+  const names = [...usersChanges.untold].map((path) => JSON.stringify(path)).join(', ');
+  return `The user works in this checkout too, and has changed, added or deleted ${names}${usersChanges.hasMore ? ' and more' : ''}. These changes are theirs: do not discard them, and commit them only if the goal asks you to. Read such a file again before you change it. Results from before these changes no longer count as evidence.`;
 }
 
 function placeInTurn({ memory }: Session, turn: number): string | undefined {
@@ -68,7 +76,7 @@ function placeInTurn({ memory }: Session, turn: number): string | undefined {
 function newsOf(grant: Grant): string | undefined {
   if (grant.kind === 'say') return userMessage(grant.text);
   if (grant.kind !== 'restore') return undefined;
-  return `The user put the workspace's files back to the checkpoint "${grant.checkpoint}". Look again before you rely on what you remember of them.`;
+  return `The user put files of the workspace back, to "${grant.checkpoint}". Look again before you rely on what you remember of them.`;
 }
 
 function goalStatement({ terms, memory }: Session): string {

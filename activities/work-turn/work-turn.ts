@@ -42,7 +42,7 @@ async function advance(session: Session, task: Task): Promise<Outcome | undefine
     const interval = !isOpen && session.terms.everyMs !== null && { afterInterval: true as const };
     journal.append({ type: 'message', role: 'work', turn: task.turn, ...interval, text: turnOpening(session, task) });
   } else if (memory.turn.loopEnded !== null) endTurn(session, 'stopped');
-  else if (memory.unheard.length > 0) {
+  else if (memory.unheard.length + memory.usersChanges.untold.size > 0) {
     journal.append({ type: 'message', role: 'work', briefs: true, text: newsForModel(session) });
   } else if (thread.reply?.fate === 'stop') endTurn(session, 'stopped');
   else if (memory.turn.steps >= MOST_STEPS) endTurn(session, 'step_limit');

@@ -1,9 +1,12 @@
 import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { openCheckpoints } from '../../activities/checkpoint/checkpoints.js';
 import type { Clearance } from '../../activities/guard/types.js';
 import { Mandate } from '../../activities/home/mandate.js';
 import { clearanceOf, goalContext } from '../../activities/session/clearance.js';
 import { isAlwaysApproved } from '../../activities/session/decisions.js';
+import { checkpointsOf } from '../../activities/session/snapshots.js';
 import { isWithin } from '../../activities/system/files.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { goalIn } from '../../worker/client/status.js';
@@ -104,19 +107,14 @@ async function judgeFor({ home, cwd, options }: Invocation): Promise<Judge> {
   if (!folder || goalIn(folder).endedAt !== null) {
     const { settings, rules } = await loadConfig(home);
     const terms = { workspace, allow: [...(settings.allow ?? []), ...allow], rules };
-    const context = {
-      ...place,
-      ...terms,
-      startedAt: Date.now(),
-      existedAtStart: async () => true,
-      isUsersTime: () => true,
-      isSaved: async () => true,
-    };
+    // A goal that would start now has no checkpoints, and this makes none.
+    const { isSaved } = openCheckpoints({ folder: join(home, 'none'), workspace });
+    const users = { startedAt: Date.now(), existedAtStart: async () => true, isUsersTime: () => true, isSaved };
+    const context = { ...place, ...terms, ...users };
     return (command) => clearanceOf(command, context, settings.ask ?? false);
   }
 
   const mandate = new Mandate(folder);
-  const { checkpointsOf } = await import('../../activities/session/snapshots.js');
   const goal = goalContext(folder, mandate, checkpointsOf(folder, workspace));
   const context = { ...place, ...goal, allow: [...goal.allow, ...allow] };
   return async (command) => {

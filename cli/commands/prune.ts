@@ -1,3 +1,4 @@
+import type { Copy } from '../../activities/checkpoint/types.js';
 import { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { View } from '../../activities/home/view.js';
 import { wrongState } from '../../worker/client/control.js';
@@ -10,12 +11,15 @@ import {
   sizeOf,
   viewIfReadable,
 } from '../../worker/client/prune.js';
+import { withCheckpoints } from '../../worker/client/span.js';
 import { localViews } from '../../worker/client/status.js';
 import { count } from '../../workflows/words.js';
 import type { Invocation } from '../invocation.js';
-import { canPrompt, prompt } from '../prompt.js';
+import { askYesNo, canPrompt } from '../prompt.js';
 import { durationMs, parseFrom } from '../settings/values.js';
+import { copyLine } from '../views/copies.js';
 import { listText } from '../views/list.js';
+import { shortId } from '../views/parts.js';
 import { print, printJson, remark } from '../views/terminal.js';
 
 export async function prune(invocation: Invocation<{ olderThan?: string; yes?: boolean }>): Promise<void> {
@@ -25,6 +29,7 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
   const folders = await candidates(invocation, endedBy);
   const caches = args[0] === undefined && olderThan === undefined && hasIdleCaches(home);
   const bytes = await sizeOf(home, [...folders.map(({ id }) => `goals/${id}`), ...(caches ? [CACHES] : [])]);
+  const copies = await onlyCopiesIn(folders);
   const also = caches ? ', and the package caches' : '';
   if (!json) {
     if (folders.length === 0 && !caches)
@@ -34,17 +39,31 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
     remark(
       `This deletes the journals and checkpoints of ${count(folders.length, 'goal')}${also} (${(bytes / 1e6).toFixed(1)} MB): no more logs, diff, restore or resume. No workspace is touched.`,
     );
+    if (copies.length > 0) {
+      remark('These versions of files exist nowhere else. `goal restore GOAL --copy ID` puts one back.', 'yellow');
+      print(copies.map((copy) => `${shortId(copy.goal)}  ${copyLine(copy)}`).join('\n'));
+    }
   }
-  const isAgreed = yes || (!json && canPrompt() && /^y(es)?$/i.test((await prompt('Delete them? [y/N] ')) ?? ''));
+  const isAgreed = yes || (!json && canPrompt() && (await askYesNo('Delete them?')));
   if (!isAgreed) {
-    if (json) printJson({ goals: folders.map(({ id }) => id), caches, bytes, deleted: false });
+    if (json) printJson({ goals: folders.map(({ id }) => id), caches, bytes, copies, deleted: false });
     return remark('Nothing was deleted. Add --yes to delete them without being asked.');
   }
   const deleted: string[] = [];
   for (const folder of folders) if (await deleteGoal(folder)) deleted.push(folder.id);
   if (caches) await deleteIdleCaches(home);
-  if (json) printJson({ goals: deleted, caches, bytes, deleted: true });
+  if (json) printJson({ goals: deleted, caches, bytes, copies, deleted: true });
   else remark(`Deleted ${count(deleted.length, 'goal')}${also}.`);
+}
+
+async function onlyCopiesIn(folders: GoalFolder[]): Promise<(Copy & { goal: string })[]> {
+  const copies = [];
+  for (const folder of folders) {
+    // A goal that is damaged must still be deletable.
+    const found = await withCheckpoints(folder, (store) => store.copies()).catch(() => []);
+    copies.push(found.map((copy) => ({ goal: folder.id, ...copy })));
+  }
+  return copies.flat();
 }
 
 /** A goal that cannot be read may not have ended, so it goes only when it is named. */

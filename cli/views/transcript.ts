@@ -92,6 +92,12 @@ function linesOf(entry: Entry): Line[] {
         ['dim', news ? `missing: ${news}` : ''],
       ];
     }
+    case 'users_changes':
+      return [
+        ['yellow', `the user changed ${entry.paths.join(', ')}${entry.total > entry.paths.length ? ' and more' : ''}`],
+      ];
+    case 'branch_switched':
+      return [['yellow', `the user switched to ${entry.to ?? 'a detached HEAD'}`]];
     case 'ended':
       return [['bold', `ended: ${entry.ending.state}. ${entry.ending.reason}`]];
     default:

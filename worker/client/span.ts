@@ -26,7 +26,7 @@ export function withSpan<T>(
     const isOpen = turn === turns + 1 && stage !== 'between_turns';
     const to = turn === undefined || isOpen ? await latest() : await checkpointAfter(store, turn, turns);
     const from = await checkpointAfter(store, Math.max(0, (turn ?? 0) - 1), turns);
-    return work(store, from.commit, to.commit);
+    return work(store, await store.withoutGoal(from.commit, to.commit), to.commit);
   });
 }
 

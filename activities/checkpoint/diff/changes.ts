@@ -27,11 +27,15 @@ export async function describeChanges(
   );
   if (known.size + counted.size > MOST_KNOWN) known.clear();
   return differences.map((difference, at) => {
-    const { path, before, after } = difference;
+    const { path } = difference;
     const counts = remembered[at] ?? counted.get(path) ?? UNCOUNTED;
     if (known.size < MOST_KNOWN) known.set(keyOf(difference), counts);
-    return { path: toText(path), kind: !before ? 'added' : after ? 'modified' : 'deleted', ...counts };
+    return { path: toText(path), kind: kindOf(difference), ...counts };
   });
+}
+
+export function kindOf({ before, after }: Omit<Difference, 'path'>): FileChange['kind'] {
+  return !before ? 'added' : after ? 'modified' : 'deleted';
 }
 
 async function countLines(context: DiffContext, differences: Difference[]): Promise<Map<RawPath, Counts>> {

@@ -6,15 +6,13 @@ import { UserError } from '../../system/user-error.js';
 import type { Pace } from '../pace.js';
 import { Batch } from '../store/batch.js';
 import type { Objects } from '../store/objects.js';
-import { type Difference, MODE, writeFiles } from '../store/trees.js';
+import { type Difference, EMPTY_TREE, MODE, updateTree } from '../store/trees.js';
 
 export interface DiffContext {
   objects: Objects;
   workspace: string;
   pace: Pace;
 }
-
-const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
 export function isKept({ before, after }: Difference): boolean {
   return before?.mode !== MODE.unkept && after?.mode !== MODE.unkept;
@@ -33,9 +31,10 @@ export async function* gitDiff(
   if (!git) throw new UserError('git is needed to show this change, and is not on PATH. Install it and try again.');
   const batch = new Batch(objects, pace);
   const trees = (['before', 'after'] as const).map((side) =>
-    writeFiles(
+    updateTree(
       batch,
-      differences.flatMap(({ path, [side]: entry }) => (entry ? [[path, entry] as const] : [])),
+      undefined,
+      differences.map(({ path, [side]: entry }) => [path, entry]),
     ),
   );
   await batch.flush();

@@ -1,39 +1,85 @@
 import { mkdirSync } from 'node:fs';
 import { errorMessage } from '../../system/files.js';
+import { entriesIn } from '../../system/inspect.js';
 import { UserError } from '../../system/user-error.js';
+import { Runs } from '../authorship/runs.js';
 import { findRoot } from '../disk.js';
 import type { Pace } from '../pace.js';
 import { parentsOf, type RawPath, toText } from '../raw-paths.js';
 import type { Recorder } from '../recorder.js';
-import { findCommit, listNames, readNotes } from '../store/history.js';
-import { compareTrees, type Difference } from '../store/trees.js';
-import type { Restored } from '../types.js';
+import { Batch } from '../store/batch.js';
+import { type Commit, listNames, readNotes } from '../store/history.js';
+import type { Difference } from '../store/trees.js';
+import type { Agreement, Conflicts, FileNote, Restored, RestoreRequest } from '../types.js';
 import { WorkspaceFiles } from './files.js';
 import { planRestore, type Step } from './plan.js';
+import { type Source, sourceOf } from './sources.js';
 
-/** Puts the files back as they were at a checkpoint, after saving them as they are. */
+/** Takes changes back, after saving the files as they are. It changes nothing while a conflict is not agreed to. */
 export async function restore(
   recorder: Recorder,
-  name: string,
+  request: RestoreRequest,
+  agreed: Agreement,
   pace: Pace,
-): Promise<Omit<Restored, 'changes'> & { done: Difference[] }> {
-  const { objects, workspace } = recorder;
+): Promise<Conflicts | (Omit<Restored, 'changes'> & { done: Difference[] })> {
+  const { objects, workspace, start, head } = recorder;
+  if (!start || !head) throw new UserError('The goal has no checkpoint yet, so it has changed nothing.');
   const names = await listNames(objects, pace);
-  const target = findCommit(objects, name);
-  if (!target) {
-    const choice = names.length > 0 ? `The latest are: ${names.slice(-8).join(', ')}.` : 'None has been taken yet.';
-    throw new UserError(`There is no checkpoint named ${JSON.stringify(name)}. ${choice}`);
-  }
-  const start = findCommit(objects, 'start') ?? target;
-  const undo = `undo-${names.filter((taken) => taken.startsWith('undo-')).length + 1}`;
-  mkdirSync(workspace, { recursive: true });
-  const spare = new Set((await compareTrees(objects, undefined, start.spare, pace)).map(({ path }) => path));
-  const now = await recorder.record(undo, pace, { target, spare: [...spare] });
+  const runs = new Runs(objects, start);
+  const source = await sourceOf(request, { runs, batch: new Batch(objects, pace), start, head, names });
+  const { target } = source;
 
-  const notes = readNotes(objects, target);
-  const privateSpare = readNotes(objects, start).private.filter((path) => spare.has(path));
-  const files = new WorkspaceFiles(findRoot(workspace), new Set([...notes.private, ...privateSpare]));
-  const steps = await planRestore(objects, { start, target, now }, files, pace);
+  // Whoever deleted the workspace, all of it is wanted back, and nothing in it can be lost.
+  const isRebuild = entriesIn(workspace).length === 0;
+  mkdirSync(workspace, { recursive: true });
+  const scanned = await recorder.scan(pace, { follow: target, by: isRebuild ? 'goal' : undefined });
+  const changes = {
+    tree: await source.changesUpTo(scanned, 'tree'),
+    spare: await source.changesUpTo(scanned, 'spare'),
+  };
+  const files = workspaceFiles(recorder, [start, target]);
+  const draft = await planRestore(objects, { start, target, now: scanned }, changes, files, pace);
+  // What is in the way but in no checkpoint is saved too, if it is small.
+  const watch = draft
+    .filter(({ path, before }) => changes.spare.has(path) || (!before && files.stat(path)?.isFile()))
+    .map(({ path }) => path);
+  const now = watch.length > 0 ? await recorder.scan(pace, { only: watch, watch }) : scanned;
+  const steps = now === scanned ? draft : await planRestore(objects, { start, target, now }, changes, files, pace);
+
+  const conflicts = notesOf(steps.map(({ path, refusal, conflict }) => [path, refusal ? undefined : conflict]));
+  const isAgreed = agreed === 'all' || (agreed !== 'nothing' && conflicts.every(({ path }) => agreed.includes(path)));
+  if (!isAgreed && !isRebuild) return { conflicts };
+
+  const number = source.undoes ?? names.filter((name) => name.startsWith('undo-')).length + 1;
+  const undo = source.undoes ? 'before-undo' : `undo-${number}`;
+  const before = await recorder.name(undo, pace);
+  const kept = await carryOut(recorder, source, steps, files, pace);
+  await recorder.scan(pace, { follow: target, by: 'restore' });
+  await recorder.name(`${source.undoes ? 'undone' : 'restored'}-${number}`, pace);
+  return {
+    checkpoint: 'copy' in request ? `copy ${request.copy}` : (target.name ?? ''),
+    undo,
+    done: steps.filter(({ path }) => !kept.has(path)),
+    kept: notesOf([...kept]),
+    refsMoved: !('copy' in request) && before.refs !== target.refs,
+  };
+}
+
+function workspaceFiles({ objects, workspace }: Recorder, commits: Commit[]): WorkspaceFiles {
+  return new WorkspaceFiles(
+    findRoot(workspace),
+    new Set(commits.flatMap((commit) => readNotes(objects, commit).private)),
+  );
+}
+
+/** Returns what was left as it is, with the reasons. */
+async function carryOut(
+  { objects, timeline }: Recorder,
+  { target, left }: Source,
+  steps: Step[],
+  files: WorkspaceFiles,
+  pace: Pace,
+): Promise<Map<RawPath, string>> {
   const kept = new Map(steps.flatMap(({ path, refusal }) => (refusal ? [[path, refusal]] : [])));
   const attempt = async (path: RawPath, action: () => void): Promise<void> => {
     if (pace.due) await pace.rest();
@@ -43,27 +89,27 @@ export async function restore(
       kept.set(path, errorMessage(error));
     }
   };
-
   const removals = steps.filter(({ after }) => !after);
   for (const { path } of removals) await attempt(path, () => files.remove(path));
   for (const { path, after } of steps) {
     if (after) await attempt(path, () => files.write(path, after.mode, objects.read(after.id)));
   }
-  for (const folder of spentFolders(removals, readNotes(objects, now).empty, [...notes.empty, ...notes.ignored])) {
-    await attempt(folder, () => files.removeIfEmpty(folder));
-  }
-  for (const folder of notes.empty) await attempt(folder, () => files.makeFolder(folder));
-  return {
-    undo,
-    done: steps.filter(({ path }) => !kept.has(path)),
-    kept: Array.from(kept, ([path, reason]) => ({ path: toText(path), reason })),
-    refsMoved: now.refs !== target.refs,
-  };
+
+  // No tree holds an empty folder, so these are put right by the checkpoints' notes.
+  const [then, since] = [readNotes(objects, target), readNotes(objects, left)];
+  const isMadeByUser = (folder: RawPath): boolean =>
+    !/^(restored|undone)-/.test(left.name ?? '') && timeline.authorAt(files.stat(folder)?.birthtimeMs ?? 0) !== 'goal';
+  const spent = new Set([
+    ...removals.flatMap(({ path }) => parentsOf(path)),
+    ...since.empty.filter((folder) => !isMadeByUser(folder)),
+  ]);
+  for (const folder of [...then.empty, ...then.ignored]) spent.delete(folder);
+  for (const folder of [...spent].sort().reverse()) await attempt(folder, () => files.removeIfEmpty(folder));
+  const stayedEmpty = new Set(since.empty);
+  for (const folder of then.empty) if (!stayedEmpty.has(folder)) await attempt(folder, () => files.makeFolder(folder));
+  return kept;
 }
 
-/** The folders that may have nothing left in them and were not there before, deepest first. */
-function spentFolders(removals: Step[], emptyNow: RawPath[], thereBefore: RawPath[]): RawPath[] {
-  const folders = new Set([...removals.flatMap(({ path }) => parentsOf(path)), ...emptyNow]);
-  for (const folder of thereBefore) folders.delete(folder);
-  return [...folders].sort().reverse();
+function notesOf(reasons: [RawPath, string | undefined][]): FileNote[] {
+  return reasons.flatMap(([path, reason]) => (reason ? [{ path: toText(path), reason }] : []));
 }

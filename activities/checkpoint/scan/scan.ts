@@ -19,16 +19,22 @@ export interface ScanPlan {
   ignoredAtStart: ReadonlySet<RawPath>;
   /** Whether an earlier checkpoint holds this path. If so, no rule can hide it. */
   isFollowed(path: RawPath): boolean;
+  /** If given, all but these files and folders is taken to be as it was. */
+  only?: readonly RawPath[] | undefined;
 }
 
 export interface Scanned {
   top: SeenFolder;
   notes: Notes;
   filesRead: number;
+  bytesRead: number;
   inodes: number[];
 }
 
-interface Scan extends ScanPlan, Omit<Scanned, 'top'> {}
+interface Scan extends ScanPlan, Omit<Scanned, 'top'> {
+  /** For each folder that is scanned in part, the names in it to look at. */
+  partial: Map<RawPath, Set<RawPath>>;
+}
 
 /** What holds for everything in a folder. */
 interface Scope {
@@ -41,9 +47,30 @@ type Tracks = (path: RawPath) => Promise<boolean>;
 /** Stores the workspace's files, those of nested repositories too. It reads only what differs from `earlier`. */
 export async function scanWorkspace(plan: ScanPlan, earlier: SeenFolder | undefined): Promise<Scanned | undefined> {
   const notes = { ignored: [], empty: [], private: [], excludes: plan.excludes };
-  const scan: Scan = { ...plan, notes, filesRead: 0, inodes: [] };
+  const scan: Scan = {
+    ...plan,
+    notes,
+    filesRead: 0,
+    bytesRead: 0,
+    inodes: [],
+    partial: partialFolders(plan.only ?? []),
+  };
   const top = await scanFolder(scan, '', earlier, { rules: generatedRules(plan.excludes) });
-  return top && { top, notes, filesRead: scan.filesRead, inodes: scan.inodes };
+  return top && { top, notes, filesRead: scan.filesRead, bytesRead: scan.bytesRead, inodes: scan.inodes };
+}
+
+function partialFolders(only: readonly RawPath[]): Scan['partial'] {
+  const partial: Scan['partial'] = new Map();
+  const whole = new Set(only);
+  for (const path of only) {
+    let folder = '';
+    for (const name of path.split('/')) {
+      if (whole.has(folder)) break;
+      partial.set(folder, (partial.get(folder) ?? new Set<RawPath>()).add(name));
+      folder = below(folder, name);
+    }
+  }
+  return partial;
 }
 
 /** Undefined when the folder cannot be listed. */
@@ -60,9 +87,11 @@ async function scanFolder(
     rules: rulesIn(root, folder, names, outer.rules),
     tracks: names.includes('.git') ? trackedAt(scan, folder) : outer.tracks,
   };
-  const inside = new Map<RawPath, Seen>();
+  const wanted = scan.partial.get(folder);
+  const inside = new Map<RawPath, Seen>(wanted && earlier?.inside);
+  for (const name of wanted ?? []) inside.delete(name);
   let isAsBefore = true;
-  for (const name of names) {
+  for (const name of wanted ?? names) {
     if (batch.pace.due) await batch.pace.rest();
     if (batch.full) await batch.flush();
     const path = below(folder, name);
@@ -81,8 +110,11 @@ async function scanFolder(
     let seen: Seen | undefined;
     if (stats.isDirectory()) seen = await scanFolder(scan, path, known && 'inside' in known ? known : undefined, scope);
     else if (known && 'stamp' in known && isUnchanged(known, stats)) seen = known;
-    if (!seen) scan.filesRead++;
-    seen ??= see(batch, absolute, stats);
+    if (!seen) {
+      seen = see(batch, absolute, stats);
+      scan.filesRead++;
+      if (seen.mode !== MODE.unkept && !isSame(known, seen)) scan.bytesRead += stats.size;
+    }
     // It was deleted while we looked.
     if (seen.mode === MODE.unkept && !statOf(absolute)) continue;
 

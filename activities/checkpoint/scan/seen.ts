@@ -7,7 +7,7 @@ import type { Batch } from '../store/batch.js';
 import { publish } from '../store/publish.js';
 import { type Entry, MODE } from '../store/trees.js';
 
-const MAX_KEPT_BYTES = 32 * 2 ** 20;
+export const MAX_KEPT_BYTES = 32 * 2 ** 20;
 const CACHE = 'seen.json';
 
 /** A file as a scan found it, with enough of its status to tell that it need not be read again. */
@@ -26,12 +26,12 @@ export function isUnchanged({ stamp }: SeenFile, { ctimeMs, mtimeMs, size, ino }
 }
 
 /** Stores a file or a link. Of anything that cannot be kept, only its status is recorded. */
-export function see(batch: Batch, path: RawPath, stats: Stats): SeenFile {
+export function see(batch: Batch, path: RawPath, stats: Stats, maxBytes = MAX_KEPT_BYTES): SeenFile {
   const stamp: SeenFile['stamp'] = [stats.ctimeMs, stats.mtimeMs, stats.size, stats.ino];
   // Within one tick of the file system's clock, the file could change again and keep its stamp.
   const tickMs = stats.ctimeMs % 10 === 0 ? 2000 : CLOCK_LAG_MS;
   const isSettled = Date.now() - stats.ctimeMs > tickMs;
-  const content = stats.isSymbolicLink() ? readLink(path) : readPlain(path, MAX_KEPT_BYTES);
+  const content = stats.isSymbolicLink() ? readLink(path) : readPlain(path, maxBytes);
   if (!content) return { mode: MODE.unkept, id: hash('sha1', stamp.join()), stamp: null };
   const mode = stats.isSymbolicLink() ? MODE.link : stats.mode & 0o100 ? MODE.program : MODE.file;
   return { mode, id: batch.add('blob', content), stamp: isSettled ? stamp : null };

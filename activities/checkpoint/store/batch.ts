@@ -13,11 +13,8 @@ const FULL_COUNT = 5000;
 /** Below this, handing content to another thread costs more than deflating it. */
 const THREAD_BYTES = 32 * 2 ** 10;
 
-/** New objects on their way to disk. They can be read only after `flush`. */
+/** Adds objects to the pending ones, and writes those to disk. */
 export class Batch {
-  #pending = new Map<string, GitObject>();
-  #bytes = 0;
-
   constructor(
     readonly objects: Objects,
     readonly pace: Pace,
@@ -25,23 +22,26 @@ export class Batch {
 
   /** A caller that adds much flushes when this says so, which keeps memory flat. */
   get full(): boolean {
-    return this.#bytes > FULL_BYTES || this.#pending.size >= FULL_COUNT;
+    return this.objects.pendingBytes > FULL_BYTES || this.objects.pending.size >= FULL_COUNT;
   }
 
   add(type: GitObject['type'], content: Buffer): string {
-    const id = createHash('sha1').update(header({ type, content })).update(content).digest('hex');
-    if (!this.#pending.has(id) && !this.objects.has(id)) {
-      this.#pending.set(id, { type, content });
-      this.#bytes += content.length;
+    const id = idOf({ type, content });
+    if (!this.objects.has(id)) {
+      this.objects.pending.set(id, { type, content });
+      this.objects.pendingBytes += content.length;
     }
     return id;
   }
 
   async flush(): Promise<void> {
-    const pending = this.#pending;
-    this.#pending = new Map();
-    this.#bytes = 0;
-    if (pending.size > MOST_LOOSE) return this.#writePack(pending);
+    const { objects } = this;
+    const pending = new Map(objects.pending);
+    await (pending.size > MOST_LOOSE ? this.#writePack(pending) : this.#writeLoose(pending));
+    for (const [id, { content }] of pending) if (objects.pending.delete(id)) objects.pendingBytes -= content.length;
+  }
+
+  async #writeLoose(pending: Map<string, GitObject>): Promise<void> {
     const written = Array.from(pending, async ([id, object]) => {
       const whole = Buffer.concat([Buffer.from(header(object)), object.content]);
       await publish(this.objects.folder, looseName(id), await compress(whole));
@@ -64,6 +64,10 @@ export class Batch {
     await publish(this.objects.folder, `objects/pack/${name}.idx`, index);
     this.objects.loadNewPacks();
   }
+}
+
+export function idOf(object: GitObject): string {
+  return createHash('sha1').update(header(object)).update(object.content).digest('hex');
 }
 
 function header({ type, content }: GitObject): string {

@@ -2,19 +2,28 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Pace } from '../pace.js';
 import type { RawPath } from '../raw-paths.js';
+import type { Author } from '../timeline.js';
 import type { Checkpoint } from '../types.js';
 import type { Batch } from './batch.js';
 import type { Objects } from './objects.js';
 import { publish } from './publish.js';
 
+/** `nobody` is for a commit that only begins to watch an ignored file. */
+export type Committer = Author | 'restore' | 'nobody';
+
 export interface Commit extends Checkpoint {
+  parent: string | undefined;
+  /** Who made the changes since the parent. */
+  by: Committer;
+  /** The latest earlier commit by someone else, so that a walk can skip a long run of one author's commits. */
+  runAfter?: string | undefined;
   name: string | null;
   /** Counts up, whatever the clock does. */
   number: number;
   takenAt: number;
   /** The blob that holds its `Notes`. */
   notes: string;
-  /** A tree of small ignored files, which only a restore reads. `start` and the undo checkpoints have one. */
+  /** A tree of the user's ignored files, which no diff shows. In format 1, only `start` and `undo-N` have one. */
   spare?: string | undefined;
   /** In `start` alone: the blob that lists its files' inodes, by which they are known after a move. */
   inodes?: string | undefined;
@@ -36,9 +45,11 @@ const NAME = /^\w[\w-]*$/;
 
 export function writeCommit(
   batch: Batch,
-  { tree, ...facts }: Omit<Commit, 'commit'>,
+  { tree, ...given }: Omit<Commit, 'commit' | 'parent' | 'number' | 'runAfter'>,
   parent: Commit | undefined,
 ): Commit {
+  const runAfter = (parent?.by === given.by && parent.runAfter) || parent?.commit;
+  const facts = { ...given, number: (parent?.number ?? 0) + 1, runAfter };
   const author = `goal <> ${Math.floor(facts.takenAt / 1000)} +0000`;
   const headers = [
     `tree ${tree}`,
@@ -47,13 +58,16 @@ export function writeCommit(
     `committer ${author}`,
   ];
   const text = `${headers.join('\n')}\n\n${facts.name ?? 'unnamed'}\n\n${JSON.stringify(facts)}\n`;
-  return { ...facts, tree, commit: batch.add('commit', Buffer.from(text)) };
+  return { ...facts, tree, parent: parent?.commit, commit: batch.add('commit', Buffer.from(text)) };
 }
 
 export function readCommit(objects: Objects, commit: string): Commit {
   const lines = objects.read(commit).toString().trimEnd().split('\n');
-  const facts = JSON.parse(lines.at(-1) ?? '') as Omit<Commit, 'commit' | 'tree'>;
-  return { ...facts, commit, tree: lines[0]?.slice('tree '.length) ?? '' };
+  const facts = JSON.parse(lines.at(-1) ?? '') as Omit<Commit, 'commit' | 'tree' | 'parent' | 'by'>;
+  // Format 1 names no author. The worker took its checkpoints, except those of `restore` and `verify`.
+  const by = /^(undo-|verify$)/.test(facts.name ?? '') ? 'uncertain' : 'goal';
+  const parent = /^parent (\w+)$/.exec(lines[1] ?? '')?.[1];
+  return { by, ...facts, commit, parent, tree: lines[0]?.slice('tree '.length) ?? '' };
 }
 
 export function readNotes(objects: Objects, { notes }: Commit): Notes {
@@ -78,8 +92,12 @@ export async function nameCommit(objects: Objects, name: string, commit: Commit)
   if (!NAME.test(name)) throw new Error(`${JSON.stringify(name)} cannot name a checkpoint`);
   await publish(objects.folder, `refs/tags/${name}`, `${commit.commit}\n`, { once: name === 'start' });
   const named = findCommit(objects, name) ?? commit;
-  await publish(objects.folder, 'HEAD', `${named.commit}\n`);
+  await moveHead(objects, named);
   return named;
+}
+
+export function moveHead(objects: Objects, { commit }: Commit): Promise<void> {
+  return publish(objects.folder, 'HEAD', `${commit}\n`);
 }
 
 export async function listNames(objects: Objects, pace: Pace): Promise<string[]> {

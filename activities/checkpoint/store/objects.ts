@@ -1,21 +1,28 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
-import { findOffset, readPacked } from './pack.js';
+import { findOffset, type GitObject, readPacked } from './pack.js';
 
 /** Reads the objects of our git directory, without the cost of starting git. They never change once written. */
 export class Objects {
   /** Each pack's index, by the pack's path. */
   readonly #indexes = new Map<string, Buffer>();
 
+  /** Objects that are not on disk yet. Only this process can read them. */
+  readonly pending = new Map<string, GitObject>();
+
+  pendingBytes = 0;
+
   constructor(readonly folder: string) {}
 
   /** May miss what another process has just packed; writing that again does no harm. */
   has(id: string): boolean {
-    return this.#findPacked(id) !== undefined || existsSync(join(this.folder, looseName(id)));
+    return this.pending.has(id) || this.#findPacked(id) !== undefined || existsSync(join(this.folder, looseName(id)));
   }
 
   read(id: string): Buffer {
+    const pending = this.pending.get(id);
+    if (pending) return pending.content;
     const packed = this.#findPacked(id);
     if (packed) return readPacked(packed.path, packed.offset);
     const path = join(this.folder, looseName(id));

@@ -12,6 +12,8 @@ export const MODE = {
   unkept: '160000',
 } as const;
 
+export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+
 export interface Entry {
   mode: (typeof MODE)[keyof typeof MODE];
   id: string;
@@ -55,19 +57,41 @@ export function writeTree(batch: Batch, tree: Tree): string {
   return batch.add('tree', bytes);
 }
 
-/** Writes the nested trees that hold these files, given by path. */
-export function writeFiles(batch: Batch, files: Iterable<readonly [RawPath, Entry]>): string {
-  const tree = new Map<RawPath, Entry>();
-  const folders = new Map<RawPath, [RawPath, Entry][]>();
+/** A tree with some files set or, where there is no entry, removed. */
+export function updateTree(
+  batch: Batch,
+  id: string | undefined,
+  files: Iterable<readonly [RawPath, Entry | undefined]>,
+): string {
+  const tree = new Map(readTree(batch.objects, id));
+  const folders = new Map<RawPath, [RawPath, Entry | undefined][]>();
+  const here = new Map<RawPath, Entry | undefined>();
   for (const [path, entry] of files) {
     const slash = path.indexOf('/');
     const name = path.slice(0, slash);
-    if (slash < 0) tree.set(path, entry);
+    if (slash < 0) here.set(path, entry);
     else if (folders.has(name)) folders.get(name)?.push([path.slice(slash + 1), entry]);
     else folders.set(name, [[path.slice(slash + 1), entry]]);
   }
-  for (const [name, inside] of folders) tree.set(name, { mode: MODE.folder, id: writeFiles(batch, inside) });
+  for (const [name, entry] of here) {
+    if (entry) tree.set(name, entry);
+    else if (!folderId(tree.get(name))) tree.delete(name);
+  }
+  for (const [name, inside] of folders) {
+    const updated = updateTree(batch, folderId(tree.get(name)), inside);
+    if (updated !== EMPTY_TREE) tree.set(name, { mode: MODE.folder, id: updated });
+    else if (folderId(tree.get(name))) tree.delete(name);
+  }
   return writeTree(batch, tree);
+}
+
+/** Finds files by path, and reads no tree twice. */
+export function fileFinder(objects: Objects, root: string | undefined): (path: RawPath) => Entry | undefined {
+  const find = entryFinder(objects, root);
+  return (path) => {
+    const entry = find(path);
+    return folderId(entry) ? undefined : entry;
+  };
 }
 
 /** Finds entries by path, and reads no tree twice. */

@@ -98,7 +98,7 @@ describe('taking', () => {
     const start = await checkpoints.take('start');
     write({ 'home/journal': 'two' });
     expect((await checkpoints.take('turn-1')).tree).toBe(start.tree);
-    await checkpoints.restore('start');
+    await checkpoints.restore({ checkpoint: 'start' });
     expect(read('home/journal')).toBe('two');
   });
 
@@ -229,12 +229,16 @@ describe('odd files', () => {
         added: null,
         removed: null,
       });
-      expect((await checkpoints.restore('start')).kept.map(({ path }) => path)).toEqual(['locked', 'shut', 'shut/in']);
+      expect((await checkpoints.restore({ checkpoint: 'start' })).kept.map(({ path }) => path)).toEqual([
+        'locked',
+        'shut',
+        'shut/in',
+      ]);
     } finally {
       if (isRoot) process.seteuid(0);
       for (const path of ['locked', 'shut']) fs.chmodSync(at(path), 0o700);
     }
-    await checkpoints.restore('turn-1');
+    await checkpoints.restore({ checkpoint: 'turn-1' });
     expect([read('locked'), read('shut/in')]).toEqual(['mine', 'mine']);
   });
 });

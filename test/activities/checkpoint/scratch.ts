@@ -41,7 +41,19 @@ export function scratch(files = {}, { repository = false } = {}) {
   write(files);
   if (repository) commitAll();
 
-  const open = () => openCheckpoints({ folder, workspace });
+  /** Until a test says otherwise, what changes after the start is the goal's doing. */
+  const open = () => {
+    const opened = openCheckpoints({ folder, workspace });
+    const take = async (name) => {
+      const checkpoint = await opened.take(name);
+      if (name !== 'start' || opened.timeline.present.author === 'goal') return checkpoint;
+      opened.timeline.begin('goal');
+      await opened.scan();
+      await opened.save();
+      return checkpoint;
+    };
+    return Object.create(opened, { take: { value: take } });
+  };
   const checkpoints = open();
   /** Takes a checkpoint, and gives its commit with the start's. */
   const span = async (name = 'turn-1') => [
@@ -86,3 +98,5 @@ export async function withoutGit(action) {
     process.env.PATH = PATH;
   }
 }
+
+export const UNDO = { restoredTo: [] };

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { UserError } from '../../../../activities/system/user-error.js';
-import { contentsOf, git, makeHuge, scratch, started } from '../scratch.js';
+import { contentsOf, git, makeHuge, scratch, started, UNDO } from '../scratch.js';
 
 test('any workspace can be restored from any other, and the restore undone', async () => {
   const path = fc.array(fc.constantFrom('a', 'a.b', '-c', 'd\n', '\xff'), { minLength: 1, maxLength: 3 });
@@ -30,10 +30,11 @@ test('any workspace can be restored from any other, and the restore undone', asy
     const before = contentsOf(workspace);
     await checkpoints.take('start');
     apply(workspace, second);
+    await checkpoints.take('turn-1');
     const after = contentsOf(workspace);
-    const { undo, kept } = await checkpoints.restore('start');
+    const { kept } = await checkpoints.restore({ checkpoint: 'start' });
     expect({ kept, contents: contentsOf(workspace) }).toEqual({ kept: [], contents: before });
-    await checkpoints.restore(undo);
+    await checkpoints.restore(UNDO);
     expect(contentsOf(workspace)).toEqual(after);
     expect(fs.readdirSync(base)).toEqual(['checkpoints', 'workspace']);
   });
@@ -44,7 +45,8 @@ test('it says what it changed, and that commits stay', async () => {
   const { checkpoints, write, commitAll } = await started({ a: '1\n' }, { repository: true });
   write({ a: '2\n', b: 'new\n' });
   commitAll();
-  expect(await checkpoints.restore('start')).toEqual({
+  expect(await checkpoints.restore({ checkpoint: 'start' })).toEqual({
+    checkpoint: 'start',
     undo: 'undo-1',
     changes: [
       { path: 'a', kind: 'modified', added: 1, removed: 1 },
@@ -53,13 +55,13 @@ test('it says what it changed, and that commits stay', async () => {
     kept: [],
     refsMoved: true,
   });
-  expect(await checkpoints.restore('undo-1')).toMatchObject({ undo: 'undo-2', refsMoved: false });
+  expect(await checkpoints.restore(UNDO)).toMatchObject({ checkpoint: 'undo-1', refsMoved: false });
 });
 
 test('an unknown name changes nothing and names the choices', async () => {
   const { checkpoints } = await started();
-  await expect(checkpoints.restore('turn-9')).rejects.toThrow(UserError);
-  await expect(checkpoints.restore('turn-9')).rejects.toThrow(/turn-9.*start/);
+  await expect(checkpoints.restore({ checkpoint: 'turn-9' })).rejects.toThrow(UserError);
+  await expect(checkpoints.restore({ checkpoint: 'turn-9' })).rejects.toThrow(/turn-9.*start/);
   expect(await checkpoints.names()).toEqual(['start']);
 });
 
@@ -67,7 +69,7 @@ test('the worker notices a restore by another process', async () => {
   const { checkpoints, open, write, start } = await started({ a: '1' });
   write({ a: '2' });
   await checkpoints.take('turn-1');
-  await open().restore('start');
+  await open().restore({ checkpoint: 'start' });
   expect(await checkpoints.take('turn-2')).toMatchObject({ tree: start.tree, changedAt: expect.any(Number) });
 });
 
@@ -79,7 +81,7 @@ test('a deleted workspace comes back, with its small ignored files and its priva
   const before = contentsOf(workspace);
   await checkpoints.take('start');
   fs.rmSync(workspace, { recursive: true });
-  await checkpoints.restore('start');
+  await checkpoints.restore({ checkpoint: 'start' });
   expect(contentsOf(workspace)).toEqual(before);
   expect(['.env', 'keys/id', 'keys'].map((path) => fs.statSync(at(path)).mode & 0o777)).toEqual([0o600, 0o600, 0o700]);
 });
@@ -91,11 +93,11 @@ describe('ignored files', () => {
     const { checkpoints, write, read } = await started(files);
     write({ '.env': 'new' });
     await checkpoints.take('turn-1');
-    await checkpoints.restore('turn-1');
+    await checkpoints.restore({ checkpoint: 'turn-1' });
     expect(read('.env')).toBe('new');
-    const { undo } = await checkpoints.restore('start');
+    await checkpoints.restore({ checkpoint: 'start' });
     expect(read('.env')).toBe('old');
-    await checkpoints.restore(undo);
+    await checkpoints.restore(UNDO);
     expect(read('.env')).toBe('new');
   });
 
@@ -104,7 +106,7 @@ describe('ignored files', () => {
     fs.chmodSync(at('.env'), 0o644);
     await checkpoints.take('start');
     write({ '.env': 'new' });
-    await checkpoints.restore('start');
+    await checkpoints.restore({ checkpoint: 'start' });
     expect(fs.statSync(at('.env')).mode & 0o777).toBe(0o644);
   });
 
@@ -112,7 +114,7 @@ describe('ignored files', () => {
     const { checkpoints, workspace, read } = await started(files, { repository: true });
     git(workspace, 'add', '-f', '.env', 'data');
     await checkpoints.take('turn-1');
-    const { kept } = await checkpoints.restore('start');
+    const { kept } = await checkpoints.restore({ checkpoint: 'start' });
     expect([read('.env'), read('data/db')]).toEqual(['old', 'rows']);
     expect(kept).toEqual([{ path: 'data/db', reason: expect.stringContaining('ignored') }]);
   });
@@ -120,7 +122,8 @@ describe('ignored files', () => {
   test('one that a restore uncovers is not deleted by the undo', async () => {
     const { checkpoints, write, read } = await started();
     write({ '.gitignore': 'notes', notes: 'mine' });
-    await checkpoints.restore((await checkpoints.restore('start')).undo);
+    await checkpoints.restore({ checkpoint: 'start' });
+    await checkpoints.restore(UNDO);
     expect(read('notes')).toBe('mine');
   });
 
@@ -131,14 +134,14 @@ describe('ignored files', () => {
     fs.renameSync(at('data'), at('moved'));
     fs.renameSync(at('code'), at('renamed'));
     write({ renamed: 'two' });
-    expect((await checkpoints.restore('start')).kept.map(({ path }) => path)).toEqual(['moved/db']);
+    expect((await checkpoints.restore({ checkpoint: 'start' })).kept.map(({ path }) => path)).toEqual(['moved/db']);
     expect([read('moved/db'), read('code'), fs.existsSync(at('renamed'))]).toEqual(['rows', 'one', false]);
   });
 
   test('a folder that holds one is not replaced by a file', async () => {
     const { checkpoints, write, read } = await started({ ...files, spot: 'file' });
     write({ spot: null, 'spot/run.log': 'mine' });
-    expect((await checkpoints.restore('start')).kept).toEqual([
+    expect((await checkpoints.restore({ checkpoint: 'start' })).kept).toEqual([
       { path: 'spot', reason: expect.stringContaining('folder') },
     ]);
     expect(read('spot/run.log')).toBe('mine');
@@ -152,9 +155,9 @@ describe('ignored files', () => {
     await checkpoints.take('turn-2');
     write({ '.gitignore': 'notes', notes: 'mine' });
     await checkpoints.take('turn-3');
-    const { undo } = await open().restore('turn-1');
+    await open().restore({ checkpoint: 'turn-1' });
     expect(read('notes')).toBe('first');
-    await open().restore(undo);
+    await open().restore(UNDO);
     expect(read('notes')).toBe('mine');
   });
 });
@@ -165,7 +168,7 @@ test('a file too large to keep is never deleted or overwritten', async () => {
   await checkpoints.take('start');
   fs.renameSync(at('model'), at('moved'));
   makeHuge(at('grows'));
-  const { kept, changes } = await checkpoints.restore('start');
+  const { kept, changes } = await checkpoints.restore({ checkpoint: 'start' });
   expect({ kept: kept.map(({ path }) => path), changes }).toEqual({ kept: ['grows', 'model', 'moved'], changes: [] });
   expect(['grows', 'moved'].map((path) => fs.statSync(at(path)).size)).toEqual([40 * 2 ** 20, 40 * 2 ** 20]);
 });
@@ -183,7 +186,8 @@ test('nothing is written through a planted link', async () => {
   for (const folder of ['src', 'conf']) fs.symlinkSync(outside, at(folder));
   fs.symlinkSync(join(outside, 'a'), at('soft'));
   fs.linkSync(join(outside, 'a'), at('hard'));
-  const { kept } = await checkpoints.restore('start');
+  await checkpoints.take('turn-1');
+  const { kept } = await checkpoints.restore({ checkpoint: 'start' });
   expect(contentsOf(outside)).toEqual(['.env: out', 'a: out']);
   expect(kept.map(({ path }) => path)).toEqual(['conf/.env', 'conf']);
   expect(contentsOf(workspace)).toEqual(expect.arrayContaining(before.filter((entry) => !entry.startsWith('conf'))));

@@ -37,7 +37,7 @@ describe.each([true, false])('in a repository: %s', (repository) => {
     }
     let diff = '';
     for await (const chunk of checkpoints.streamDiff(...(await span()))) diff += chunk;
-    await checkpoints.restore('start');
+    await checkpoints.restore({ checkpoint: 'start' });
     expect(diff).toContain('-1\n+2\n');
     expect(fs.existsSync(mark)).toBe(false);
   });
@@ -49,7 +49,7 @@ describe.each([true, false])('in a repository: %s', (repository) => {
     );
     write({ '.gitignore': '' });
     expect(await changed()).toEqual(['modified .gitignore']);
-    await checkpoints.restore('start');
+    await checkpoints.restore({ checkpoint: 'start' });
     expect([read('.env'), read('data/db')]).toEqual(['KEY=1', 'rows']);
   });
 
@@ -129,6 +129,6 @@ test('the user’s .git is never written', async () => {
   const before = contentsOf(at('.git'));
   await checkpoints.take('start');
   write({ a: '2' });
-  await checkpoints.restore('start');
+  await checkpoints.restore({ checkpoint: 'start' });
   expect(contentsOf(at('.git'))).toEqual(before);
 });
