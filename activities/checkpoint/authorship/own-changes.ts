@@ -29,14 +29,18 @@ export async function ownChanges(
   for (const run of runs.between(from, to).filter(isGoals)) {
     for (const { path, before: found, after } of await runs.changesIn(run, layer, batch.pace)) {
       if (batch.pace.due) await batch.pace.rest();
-      const earlier = changes.get(path);
-      const before = earlier ? withoutOwnChange(earlier, found, batch) : found;
+      const known = changes.get(path);
+      const earlier = known && (known.isShared || !isSame(known.before, known.after)) ? known : undefined;
       const isShared = run.by === 'uncertain' || (!!earlier && (earlier.isShared || !isSame(earlier.after, found)));
-      if (isSame(before, after)) changes.delete(path);
-      else changes.set(path, { before, after, isShared });
+      // The user agreed to lose their part to a restore. Its undo brings that part back, so the file stays shared.
+      if (run.by === 'restore') changes.set(path, { before: earlier ? earlier.before : found, after, isShared });
+      else {
+        const before = earlier ? withoutOwnChange(earlier, found, batch) : found;
+        changes.set(path, { before, after, isShared: isShared && !isSame(before, after) });
+      }
     }
   }
-  return changes;
+  return new Map([...changes].filter(([, { before, after }]) => !isSame(before, after)));
 }
 
 /** A commit like `to`, but with the goal's changes since `from` taken out. A diff from it shows the goal's work alone. */

@@ -59,4 +59,5 @@ test('undo walks back through every restore, and prune names the copies that exi
   await goal('restore', '--undo');
   expect(workspace.read('a.txt')).toBe('mine\n');
   expect(await goal('restore', '--undo')).toMatchObject(refusal('nothing to undo'));
+  expect(await goal('restore', '--turn', '0')).toMatchObject(refusal('a.txt'));
 });
