@@ -40,6 +40,8 @@ export interface Call {
   place?: Place;
   /** It only passes its arguments on to another call, which is the one to judge. */
   wraps?: boolean;
+  /** It names a shell function, whose commands are calls of their own. */
+  isFunction?: boolean;
 }
 
 export interface ScriptFile {

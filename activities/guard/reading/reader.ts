@@ -185,6 +185,7 @@ export class Reader {
     const call = callIn(name, words, scope);
     this.calls.push(call);
     const body = scope.functions[name.text];
+    if (body) call.isFunction = true;
     if (body && !this.running.has(body)) return this.callFunction(body, words, scope);
 
     applyBuiltin(call, scope);
