@@ -27,6 +27,8 @@ export interface GuardContext {
   isUsersTime(time: number): boolean;
   /** Whether a checkpoint can hold the file at this absolute path, so that `goal restore` could bring it back. */
   isSaved(path: string): Promise<boolean>;
+  /** The goal's latest commands, oldest first. They show which databases, containers and the like it made. */
+  earlierCommands?: readonly { command: string; exitCode: number; output: string }[];
   /** Where this process finds a path that the command sees: the two differ for the private /tmp. */
   hostPath(path: string): string;
   /** Whether all at this absolute path is the goal's own scratch: its private /tmp or its package caches. */

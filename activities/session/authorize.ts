@@ -71,7 +71,7 @@ function decide(
 }
 
 export function guardContext(
-  { folder, mandate, snapshots, bounds }: Session,
+  { folder, mandate, snapshots, bounds, memory }: Session,
   { cwd, outside }: Pick<Proposal, 'cwd' | 'outside'>,
 ): GuardContext {
   // Looks at the disk, and few commands need it.
@@ -81,6 +81,7 @@ export function guardContext(
     ...goalContext(folder, mandate, snapshots.store),
     cwd,
     outside,
+    earlierCommands: memory.commands.recent,
     userHome: bounds.env.HOME ?? homedir(),
     hostPath: (path) => laidOut().hostPath(path),
     isScratch: (path) => laidOut().isScratch(path),
