@@ -3,6 +3,7 @@ import type { Line } from '../reading/line.js';
 import { readOptions } from '../reading/options.js';
 import type { Effect } from '../rules/rule.js';
 import { hostOf, isLocal } from './hosts.js';
+import { isScratchName, isTestRun, madeBy } from './made-by-goal.js';
 import { shorten } from './wording.js';
 
 const URL_VARIABLES = [
@@ -38,6 +39,8 @@ export function remoteDatabase(call: Call, { disk }: Line, { dotEnv = false } = 
     ...readOptions(call.words, 'h host')
       .values('h host')
       .map(({ text }) => text),
+    ...call.args.flatMap((arg) => /^(?:\w+=\S+ ){0,9}host=(\S+)/.exec(arg)?.[1] ?? []),
+    ...(call.program === 'sqlcmd' ? (readOptions(call.words, 'S').value('S')?.split(',', 1) ?? []) : []),
   ];
   const settings = call.args.filter(
     (arg, at) =>
@@ -47,7 +50,7 @@ export function remoteDatabase(call: Call, { disk }: Line, { dotEnv = false } = 
   const stage = [...values(STAGE_VARIABLES), ...urls.filter((url) => url.startsWith('$')), ...settings].find(
     (text) => LIVE_STAGE.test(text) && !DATABASE_URL.test(text),
   );
-  const host = hosts.find((name) => !isLocal(name) && !OWN_SERVICE.test(name));
+  const host = hosts.find((name) => !isLocal(hostOf(name)) && !OWN_SERVICE.test(name));
   return host ? shorten(host) : stage && `the database of ${shorten(stage)}`;
 }
 
@@ -55,3 +58,42 @@ export function assessMigration(call: Call, line: Line): Effect | undefined {
   const scope = remoteDatabase(call, line, { dotEnv: true });
   return scope ? { scope } : undefined;
 }
+
+/** For tools that drop or reload the database that they are given, or that the project is set up for. */
+export function assessReset(call: Call, line: Line): Effect | undefined {
+  const name = /^(dropdb|mysqladmin|pg_restore)$/.test(call.program) ? databaseOf(call) : undefined;
+  const remote = remoteDatabase(call, line, { dotEnv: name === undefined && !isTestRun(call) });
+  if (!remote && (name === undefined ? isTestRun(call) : isOwnDatabase(name, call, line))) return undefined;
+  return { scope: `all data in ${remote ?? (name ? shorten(name) : 'the database that it is set up for')}` };
+}
+
+/** The name of the database that a client is given. */
+export function databaseOf(call: Call): string | undefined {
+  const isMysql = /^(my|maria)/.test(call.program);
+  const valued = `d D dbname database h host port U username user u c command e execute eval ${isMysql ? 'P S' : 'p f file v set o O owner T template E F j'}`;
+  const options = readOptions(call.words, valued);
+  const operand = options.operands[call.program === 'mysqladmin' ? 1 : 0]?.text;
+  const given = options.value('d D dbname database') ?? operand ?? variable(call, 'PGDATABASE');
+  return given && (/(?::\/\/[^/]*\/|\bdbname=)([^?\s]*)/.exec(given.slice(0, 2000))?.[1] ?? given);
+}
+
+/** Whether a database on this machine is scratch by its name, or the goal made it. */
+export function isOwnDatabase(name: string, call: Call, line: Line): boolean {
+  return !name.startsWith('$') && (isScratchName(name) || wasMade(onServer(call, name), call, line));
+}
+
+/** Tells apart things of the same name on different servers of this machine. */
+export function onServer(call: Call, name: string): string {
+  const isMysql = /^(my|maria)/.test(call.program);
+  const options = isMysql ? 'P port' : 'p port';
+  const port = readOptions(call.words, options).value(options) ?? /:(\d+)\//.exec(call.args.join(' '))?.[1];
+  return JSON.stringify([isMysql, call.place?.name, port, name]);
+}
+
+const wasMade = madeBy((call, line) => {
+  if (!/^(createdb|mysqladmin|psql|mysql|mariadb)$/.test(call.program) || remoteDatabase(call, line)) return [];
+  const creates = call.program === 'createdb' || (call.program === 'mysqladmin' && call.args.includes('create'));
+  const statements = call.args.join(' ').matchAll(/\bcreate database (?!if )["`]?(\w+)/gi);
+  const names = creates ? [databaseOf(call)] : [...statements].map(([, name]) => name);
+  return names.flatMap((name) => (name ? onServer(call, name) : []));
+});

@@ -8,7 +8,6 @@ export const HTTP_CLIENTS = 'curl|wget|http|https|httpie|xh|xhs|curlie';
 
 export interface HttpRequest {
   method: string;
-  /** Those of other hosts only. */
   urls: Word[];
   body: Word[];
   headers: Word[];
@@ -25,14 +24,20 @@ const CURL_VALUED =
 const WGET_VALUED =
   'post-data post-file body-data body-file method header O o P T t U e i output-document user password timeout tries';
 
-/** The request that an HTTP client would make. */
+/** The request that an HTTP client would make, with the URLs of other hosts only. */
 export function httpRequest(call: Call): HttpRequest {
+  const request = anyRequest(call);
+  return { ...request, urls: request.urls.filter(({ text }) => !isLocal(hostOf(text))) };
+}
+
+export function anyRequest(call: Call): HttpRequest {
   const request = call.program === 'curl' ? curl(call) : call.program === 'wget' ? wget(call) : httpie(call);
-  return {
-    ...request,
-    method: request.method.toUpperCase(),
-    urls: request.urls.filter(({ text }) => !isLocal(hostOf(text))),
-  };
+  return { ...request, method: request.method.toUpperCase() };
+}
+
+/** Leaves out the query and long parts of the path, which are the secret of a webhook. */
+export function shownUrl(url: string): string {
+  return url.replace(/[?#].*|(?<=\/)[\w:-]{24,}/gs, '…');
 }
 
 /** An `assess` for requests that change something at a matching URL. */
@@ -43,8 +48,7 @@ export function writeTo(
   return (call) => {
     const request = httpRequest(call);
     const url = request.urls.find(({ text }) => address.test(text.slice(0, 500)));
-    // The rest of a webhook's path is its secret.
-    const shown = url?.text.replace(/[?#].*|(?<=\/)[\w:-]{24,}/gs, '…');
+    const shown = url && shownUrl(url.text);
     return shown && method.test(request.method) ? { scope: shorten(`${request.method} ${shown}`) } : undefined;
   };
 }

@@ -14,7 +14,8 @@ export interface Manifest {
 }
 
 const FOLDER_OPTIONS = 'prefix C dir cwd w workspace';
-const OWN_VERBS = /^(add|remove|link|publish|unpublish|info|view|why|list|ls|pack|config|npm|update|audit|init)$/;
+const OWN_VERBS =
+  /^(add|remove|rm|uninstall|prune|store|cache|pm|env|unlink|rebuild|patch-remove|link|publish|unpublish|info|view|why|list|ls|pack|config|npm|update|audit|init)$/;
 const ALIASES = new Map([
   ['t', 'test'],
   ['i', 'install'],

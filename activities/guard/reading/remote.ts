@@ -30,6 +30,14 @@ export function remoteCommands(call: Call, disk: Disk): Launch[] | undefined {
     const options = readOptions(words.slice(1), 'a r app remote');
     return at('host', options.value('a app') ?? 'Heroku', options.operands.map(({ text }) => text).join(' '));
   }
+  if (/^(gcloud|fly|flyctl)$/.test(program) && args.includes('ssh')) {
+    return at('host', 'a cloud machine', readOptions(words, 'C command').value('C command') ?? '');
+  }
+  if (program === 'ansible') {
+    const options = readOptions(words, 'a m i u l e args module-name inventory user limit extra-vars');
+    const runsCode = /(^|\.)(shell|command|raw)$/.test(options.value('m module-name') ?? 'command');
+    return runsCode ? at('host', options.operands[0]?.text, options.value('a args') ?? '') : [];
+  }
   if (/^(docker|podman|docker-compose)$/.test(program)) {
     const [first, ...others] = after(CONTAINER_VALUED, words);
     const [verb, ...rest] = /^(compose|container)$/.test(first?.text ?? '')

@@ -1,4 +1,4 @@
-import { type Call, type Word } from './call.js';
+import { type Call, literal, type Word } from './call.js';
 import type { Launch } from './launch.js';
 import { readOptions } from './options.js';
 
@@ -66,6 +66,18 @@ export function unwrap(call: Call): Launch[] | undefined {
     return readOptions(words, 'n c p s names prefix prefix-colors success').operands.map(({ text }) => ({
       run: text.replace(/^(npm|pnpm|yarn|bun):/, '$1 run '),
     }));
+  }
+  if (/^(pwsh|powershell)$/.test(program)) {
+    // It is no POSIX shell, but its simple commands have the same shape.
+    const at = args.findIndex((arg) => /^-c(ommand)?$/i.test(arg));
+    const commands =
+      at < 0
+        ? []
+        : args
+            .slice(at + 1)
+            .join(' ')
+            .split(/[;|\n]/);
+    return commands.map((code) => ({ run: code.trim().split(/\s+/).map(literal) }));
   }
   if (/^(npm-run-all|run-s|run-p)$/.test(program)) {
     return readOptions(words).operands.map(({ text }) => ({ run: `npm run ${text}` }));

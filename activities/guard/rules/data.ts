@@ -1,24 +1,24 @@
-import { assessMigration, remoteDatabase } from '../effects/database.js';
-import { HTTP_CLIENTS, writeTo } from '../effects/http.js';
-import { assessSql, queryMatching } from '../effects/sql.js';
-import { variable } from '../reading/call.js';
+import { assessMigration, assessReset, remoteDatabase } from '../effects/database.js';
+import { assessLoad, assessSql, queryMatching } from '../effects/sql.js';
 import type { Category } from './rule.js';
+
+const SQL_CLIENTS = [
+  'psql|pgcli|mysql|mariadb|mycli|sqlite|sqlite3|duckdb|sqlcmd|sqlplus|cqlsh|usql|snowsql|trino',
+  'clickhouse|clickhouse-client|cockroach|influx',
+  'bq query',
+  'wrangler d1 execute',
+  'turso db shell',
+  'prisma db execute',
+  'heroku pg:psql',
+  'manage.py|rails dbshell|dbconsole',
+];
 
 export const data: Category = {
   name: 'System and data',
   rules: [
     {
       reason: 'Drop, empty or overwrite database tables',
-      commands: [
-        'psql|pgcli|mysql|mariadb|mycli|sqlite|sqlite3|duckdb|sqlcmd|sqlplus|cqlsh|usql|snowsql|trino',
-        'clickhouse|clickhouse-client|cockroach|influx',
-        'bq query',
-        'wrangler d1 execute',
-        'turso db shell',
-        'prisma db execute',
-        'heroku pg:psql',
-        'manage.py|rails dbshell|dbconsole',
-      ],
+      commands: SQL_CLIENTS,
       assess: assessSql,
       pauses: [
         'psql -c "DROP TABLE users"',
@@ -48,56 +48,52 @@ export const data: Category = {
     {
       reason: 'Drop or empty MongoDB collections',
       commands: ['mongo|mongosh'],
-      assess: queryMatching(/\.(dropDatabase|drop)\(\)|\.(deleteMany|remove)\(\s*(\{\s*\}\s*)?\)/),
+      assess: queryMatching(
+        /\.(dropDatabase|drop)\(\)|\.(deleteMany|remove)\(\s*(\{\s*\}\s*)?\)/,
+        /\.(delete|remove|update|replace|drop|rename|findOneAnd)\w*\(/,
+      ),
       pauses: ['mongosh --eval "db.dropDatabase()"', "mongosh shop --eval 'db.users.deleteMany({})'"],
       passes: ["mongosh --eval 'db.users.deleteMany({ id: 1 })'"],
     },
     {
       reason: 'Empty a Redis database',
       commands: ['redis-cli|valkey-cli'],
-      assess: queryMatching(/^flush(all|db)\b/im),
+      assess: queryMatching(/^flush(all|db)\b/im, /^(del|unlink|rename|swapdb|ltrim|xtrim|shutdown)\b/im),
       pauses: ['redis-cli FLUSHALL', 'echo flushdb | redis-cli -h cache.example.com'],
       passes: ['redis-cli ping'],
     },
     {
+      reason: 'Feed a file or a pipe to a database that is not on this machine',
+      commands: [...SQL_CLIENTS, 'mongo|mongosh'],
+      assess: assessLoad,
+      pauses: ['mysql -h db.example.com shop < backup.sql', 'zcat dump.gz | psql postgres://db.example.com/shop'],
+      passes: ['mysql shop < backup.sql', 'echo "SELECT 1;" | psql -h db.example.com'],
+    },
+    {
       reason: 'Drop or reset a database',
+      // The general rule would miss these, or would not know which database they mean.
       commands: [
-        'dropdb|dropuser|pg_dropcluster',
+        'dropdb',
         'mysqladmin drop',
-        'prisma migrate reset',
-        'rails|rake ** db:drop*|db:reset|db:purge|db:truncate_all|db:migrate:reset',
-        'manage.py|django-admin flush|reset_db',
-        'artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe',
-        'mix ecto.drop|ecto.reset',
+        'rails|rake ** db:schema:load|db:seed:replant',
+        'manage.py|django-admin migrate * zero',
+        'artisan migrate:refresh',
+        'console doctrine:fixtures:load',
         'flyway ** clean',
-        'liquibase ** dropAll|drop-all',
-        'sequelize|sequelize-cli|typeorm db:drop|schema:drop',
-        'console doctrine:database:drop|doctrine:schema:drop',
-        'dotnet ef database drop',
-        'diesel|sqlx database drop|reset',
-        'heroku pg:reset',
       ],
-      unless: /(_ENV|--env)=test/,
-      assess: (call, line) => {
-        const isTest = ['RAILS_ENV', 'MIX_ENV', 'NODE_ENV', 'APP_ENV'].some((name) => variable(call, name) === 'test');
-        const scope = `all data in ${remoteDatabase(call, line, { dotEnv: true }) ?? 'the database that it is set up for'}`;
-        return isTest ? undefined : { scope };
-      },
-      pauses: [
-        'dropdb shop',
-        'npx prisma migrate reset --force',
-        'bin/rails db:drop',
-        'python manage.py flush',
-        'php artisan migrate:fresh',
-      ],
-      passes: ['createdb shop', 'RAILS_ENV=test bundle exec rake db:reset'],
+      assess: assessReset,
+      pauses: ['dropdb shop', 'bin/rails db:schema:load', 'php artisan migrate:refresh', 'flyway clean'],
+      passes: ['createdb shop', 'dropdb --if-exists shop_test', 'RAILS_ENV=test bundle exec rake db:schema:load'],
     },
     {
       reason: 'Replace the data in a database',
-      commands: ['pg_restore|mongorestore|mongoimport', 'prisma db push'],
-      with: /--(clean|drop|force-reset|accept-data-loss)\b|(^| )-c\b/,
-      pauses: ['pg_restore --clean -d shop dump', 'prisma db push --force-reset'],
-      passes: ['pg_restore --list dump', 'prisma db push'],
+      commands: ['pg_restore|mongorestore|mongoimport|mysqlimport'],
+      assess: (call, line) =>
+        call.args.some((arg) => /^(--clean|--drop|-c)$/.test(arg)) || remoteDatabase(call, line)
+          ? assessReset(call, line)
+          : undefined,
+      pauses: ['pg_restore --clean -d shop dump', 'pg_restore -h db.example.com -d shop dump'],
+      passes: ['pg_restore --list dump', 'pg_restore --clean -d shop_test dump'],
     },
     {
       reason: 'Migrate a database that is not on this machine',
@@ -106,7 +102,7 @@ export const data: Category = {
         'manage.py|django-admin migrate|loaddata',
         'alembic upgrade|downgrade',
         'flask db upgrade|downgrade',
-        'rails|rake ** db:migrate|db:rollback|db:schema:load|db:seed|db:setup',
+        'rails|rake ** db:migrate|db:rollback|db:seed|db:setup',
         'knex migrate:latest|migrate:up|migrate:down|migrate:rollback',
         'sequelize|sequelize-cli db:migrate|db:migrate:undo*',
         'typeorm migration:run|migration:revert|schema:sync',
@@ -147,22 +143,7 @@ export const data: Category = {
       commands: ['supabase db push'],
       unless: /--local/,
       pauses: ['supabase db push'],
-      passes: ['supabase db push --local', 'supabase db reset'],
-    },
-    {
-      reason: 'Delete a topic or its records',
-      commands: ['kafka-topics|kafka-topics.sh|rabbitmqctl|etcdctl'],
-      with: /--delete|\b(purge_queue|delete_\w+|reset|del .{0,200}--prefix)\b/,
-      pauses: ['kafka-topics.sh --delete --topic orders'],
-      passes: ['kafka-topics.sh --list'],
-    },
-    {
-      reason: 'Delete something on another host',
-      commands: [HTTP_CLIENTS],
-      assess: (call) =>
-        writeTo(/^(?!.*(api\.github|httpbin)\.)/, { method: /^DELETE$/ })(call) ?? writeTo(/_delete_by_query/)(call),
-      pauses: ['curl -X DELETE https://search.example.com/orders', 'http DELETE api.example.com/users/1'],
-      passes: ['curl -X DELETE http://127.0.0.1:9200/orders', 'http DELETE :3000/users/1'],
+      passes: ['supabase db push --local'],
     },
   ],
 };

@@ -1,5 +1,6 @@
 import { data } from './data.js';
 import { deletion } from './deletion.js';
+import { destructive } from './destructive.js';
 import { exposure } from './exposure.js';
 import { infrastructure } from './infrastructure.js';
 import { messages } from './messages.js';
@@ -20,4 +21,5 @@ export const CATEGORIES: Category[] = [
   data,
   infrastructure,
   system,
+  destructive,
 ];

@@ -4,25 +4,6 @@ export const infrastructure: Category = {
   name: 'System and data',
   rules: [
     {
-      reason: 'Destroy infrastructure',
-      commands: [
-        'terraform|tofu|terragrunt|pulumi|cdk|cdktf|vagrant destroy',
-        'terragrunt run-all destroy',
-        'terraform|tofu state|workspace rm|push|delete',
-        'pulumi stack rm',
-        'pulumi|azd down',
-        'serverless|sls|sst remove',
-        'sam|eb delete|terminate',
-      ],
-      pauses: [
-        'terraform destroy -auto-approve',
-        'terraform -chdir=infra destroy',
-        'pulumi destroy --yes',
-        'npx cdk destroy',
-      ],
-      passes: ['terraform plan -destroy', 'terraform state list'],
-    },
-    {
       reason: 'Change live infrastructure',
       commands: [
         'terraform|tofu|terragrunt apply',
@@ -33,26 +14,6 @@ export const infrastructure: Category = {
       unless: /--(check|syntax-check|list-\w+|preview-only)\b/,
       pauses: ['terraform apply -auto-approve', 'tofu apply -destroy', 'ansible-playbook -i prod site.yml'],
       passes: ['terraform plan', 'pulumi preview', 'ansible-playbook --check site.yml'],
-    },
-    {
-      reason: 'Delete from a cluster',
-      commands: [
-        'kubectl|oc|eksctl|kops|flux delete|drain',
-        'helm|helmfile uninstall|delete|del|destroy',
-        'argocd app delete',
-        'nomad job stop',
-      ],
-      pauses: [
-        'kubectl delete namespace prod',
-        'kubectl -n prod --context live delete pods --all',
-        'helm uninstall api',
-      ],
-      passes: [
-        'kubectl get pods',
-        'kubectl delete pod x --dry-run=client',
-        'kubectl logs delete',
-        'kubectl auth can-i delete pods',
-      ],
     },
     {
       reason: 'Change what runs in a cluster',
@@ -66,37 +27,6 @@ export const infrastructure: Category = {
       unless: /context[ =](kind-|minikube|docker-desktop|k3d-)/,
       pauses: ['kubectl apply -f k8s/', 'kubectl scale deploy/api --replicas=0', 'helm upgrade --install api ./chart'],
       passes: ['kubectl apply --dry-run=server -f k8s/', 'helm template ./chart', 'kubectl rollout status deploy/api'],
-    },
-    {
-      reason: 'Delete cloud resources or data',
-      commands: [
-        'aws * delete-*|terminate-*|remove-*|deregister-*|purge-*|batch-delete-*|schedule-key-deletion|stop-*|reboot-*',
-        'aws s3 rm|rb',
-        'gcloud|az|doctl|hcloud|linode-cli|oci|openstack|pscale|neonctl|supabase|wrangler ** delete|rm|delete-batch|purge|terminate',
-        'gsutil|bq|s3cmd|mc|azcopy rm|rb|del|remove',
-        'rclone delete|purge|deletefile',
-        'fly|flyctl|turso|vault ** destroy|delete',
-        'heroku destroy|*:destroy',
-        'firebase|netlify *:delete|*:remove|*:disable',
-        'vercel|railway remove|rm|down|delete',
-      ],
-      unless: /endpoint-url[ =]http:\/\/(localhost|127\.0\.0\.1)|--local\b|^(config|help) /,
-      pauses: [
-        'aws s3 rm s3://bucket --recursive',
-        'aws --profile prod ec2 terminate-instances --instance-ids i-1',
-        'gcloud sql instances delete shop',
-        'az group delete -n prod',
-        'gsutil -m rm -r gs://bucket',
-        'heroku apps:destroy shop',
-        'fly apps destroy shop',
-      ],
-      passes: [
-        'aws s3 ls',
-        'aws ec2 terminate-instances help',
-        'aws s3 rm s3://bucket --dryrun',
-        'aws --endpoint-url http://localhost:4566 s3 rb s3://b',
-        'gcloud compute instances list',
-      ],
     },
     {
       reason: 'Mirror to cloud storage, deleting what the source lacks',
@@ -113,16 +43,10 @@ export const infrastructure: Category = {
       passes: ['aws s3api get-bucket-acl --bucket b'],
     },
     {
-      reason: 'Delete container volumes or images',
-      commands: ['docker|podman volume rm|remove|prune', 'docker|podman system prune|reset'],
-      pauses: ['docker volume rm pgdata', 'docker system prune -af --volumes'],
-      passes: ['docker rm -f test', 'docker volume ls'],
-    },
-    {
       reason: "Delete a project's container volumes",
-      commands: ['docker|podman compose down', 'docker-compose down'],
-      with: / (-v|--volumes)\b/,
-      pauses: ['docker compose down -v'],
+      commands: ['docker|podman compose down|rm', 'docker-compose|podman-compose down|rm', 'supabase stop'],
+      with: / (-v|--volumes|--no-backup)\b/,
+      pauses: ['docker compose down -v', 'supabase stop --no-backup'],
       passes: ['docker compose down'],
     },
   ],

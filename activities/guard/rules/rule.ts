@@ -4,6 +4,8 @@ import type { Line } from '../reading/line.js';
 export interface Category {
   name: string;
   rules: Rule[];
+  /** Its rules judge only the commands that no earlier rule has found fault with. */
+  isFallback?: boolean;
 }
 
 export interface Rule {
@@ -26,6 +28,10 @@ export interface Rule {
 
 export interface Effect {
   scope: string;
+  /** Added to the rule's reason, in brackets. */
+  detail?: string;
+  /** For a program that the guard does not know: whether to take it that it needs the user's credentials. */
+  probablySignsIn?: boolean;
   /** Whether it must leave the sandbox. By default: whether the program signs in as the user. */
   outside?: boolean;
   /** Words that an allow pattern must spell out to cover it. */

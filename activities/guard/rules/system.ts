@@ -50,7 +50,7 @@ export const system: Category = {
     {
       reason: 'Destroy a volume',
       commands: [
-        'lvremove|vgremove|pvremove',
+        'lvremove|lvreduce|vgremove|pvremove',
         'zfs|zpool destroy',
         'diskutil erase*|zeroDisk|partitionDisk',
         'cryptsetup luksFormat|erase',
