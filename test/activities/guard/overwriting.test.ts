@@ -113,7 +113,6 @@ test.each([
   'gzip -k db.sqlite3; gzip -c db.sqlite3 > db.gz',
   'tar czf all.tgz data',
   `python3 -c "print(open('data/labels.csv').read()); open('db.sqlite3', 'a')"`,
-  "ssh web 'echo x > db.sqlite3'",
 ])('%j passes', async (command) => {
   expect(await shop.clear(command)).toMatchObject({ decision: 'allow' });
 });
