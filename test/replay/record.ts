@@ -1,85 +1,19 @@
-// Records test/fixtures afresh: `npm run fixtures`. Do it when the workflow or the journal is changed on purpose.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { historyToJSON } from '@temporalio/common/lib/proto-utils';
-import { askUser, bash, httpError, inOrder, met, notMet, turns, wait } from '../../cli/demo/model/index.js';
-import { sum } from '../bench/figures.js';
-import { folderOf, send } from '../e2e/recovery/parts.js';
-import { eventually } from '../support/eventually.js';
-import { Scenario, type ScenarioOptions } from '../support/scenario.js';
-import { Stack } from '../support/stack.js';
-import { HISTORIES, JOURNAL, WITNESS, type Witness } from './fixtures.js';
-import { scrub } from './scrub.js';
+// `npm run fixtures -- NAME` records what this build stores, into a new folder of test/fixtures.
+import { existsSync, mkdirSync } from 'node:fs';
+import { fixtureNamed } from './fixtures.js';
+import { recordHistories } from './record-histories.js';
+import { recordHome } from './record-home.js';
 
-const stack = new Stack();
-const { workflow } = await stack.temporal();
-rmSync(HISTORIES, { recursive: true, force: true });
-mkdirSync(HISTORIES, { recursive: true });
+const [name = ''] = process.argv.slice(2);
+if (!/^\w[\w.-]*$/.test(name)) refuse('Name the new folder: npm run fixtures -- format-2');
+const fixture = fixtureNamed(name);
+if (existsSync(fixture.folder)) refuse(`${fixture.folder} exists, and fixtures are never replaced. Give a new name.`);
 
-const EVENTFUL: ScenarioOptions = {
-  files: { 'notes/plan.txt': 'A plan.\n' },
-  work: inOrder(
-    httpError(529),
-    turns(
-      [bash('rm -rf notes'), askUser('Which name?'), wait(1)],
-      [bash('touch begun; sleep 600'), bash('touch done')],
-    ),
-  ),
-  verdict: inOrder(notMet('The file is missing.'), met()),
-};
+mkdirSync(fixture.folder);
+await recordHistories(fixture);
+await recordHome(fixture);
 
-try {
-  await record('met-after-every-kind-of-hold', EVENTFUL, async (user) => {
-    const { id } = await user.finish('done exists', '--check', 'test -e done');
-    await user.goal('approve');
-    await user.until('needs_answer');
-    await user.goal('say', 'Call it done.');
-    await eventually('the command', () => user.workspace.has('begun'));
-    await send('SIGKILL', stack, 'worker');
-    await user.until('met');
-    saveJournal(user, id);
-  });
-
-  await record('time-cap', { work: bash('sleep 600') }, ({ finish }) => finish('it is done', '--max-time', '2s'));
-
-  await record('cancelled-while-paused', { work: wait(600) }, async ({ start, goal, until }) => {
-    const { id } = await start('it is done');
-    await until('waiting');
-    await goal('pause');
-    await workflow.getHandle(id).cancel();
-  });
-
-  await record('continued-as-new', { work: turns([askUser('May I?'), bash('true')]) }, async ({ finish, goal }) => {
-    const handle = workflow.getHandle((await finish('it is done')).id);
-    const { runId } = await handle.describe();
-    while ((await handle.describe()).runId === runId) await handle.signal('announce');
-    await goal('say', 'Yes.');
-  });
-} finally {
-  await stack.dispose();
-}
-
-/** Stores the history of the goal's last run. */
-async function record(name: string, options: ScenarioOptions, play: (user: Scenario) => Promise<unknown>) {
-  const user = await Scenario.create(stack, options);
-  try {
-    await play(user);
-    const handle = workflow.getHandle((await user.status()).id);
-    await handle.result();
-    const json = scrub(historyToJSON(await handle.fetchHistory()), user);
-    const events = JSON.parse(json).events.map((event: unknown) => JSON.stringify(event));
-    writeFileSync(join(HISTORIES, `${name}.json`), `{"events":[\n${events.join(',\n')}\n]}\n`);
-  } finally {
-    await user.dispose();
-  }
-}
-
-function saveJournal(user: Scenario, id: string): void {
-  const { bills } = user.model;
-  const { system, body } = user.model.requestsOf('work').at(-1)!;
-  const outputTokens = sum(bills.map(({ output }) => output));
-  const witness: Witness = { requests: bills.length, outputTokens, system, messages: [...body.messages] };
-  const json = JSON.stringify(witness, (key, value) => (key === 'cache_control' ? undefined : value), 2);
-  writeFileSync(WITNESS, `${scrub(json, user)}\n`);
-  writeFileSync(JOURNAL, scrub(readFileSync(folderOf(stack, id).journal, 'utf8'), user));
+function refuse(reason: string): never {
+  console.error(reason);
+  process.exit(2);
 }

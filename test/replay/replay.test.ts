@@ -1,19 +1,22 @@
-// A failure here means that goals under way at an upgrade would meet the same. `npm run fixtures` records them anew.
+// A failure here means that goals under way at an upgrade would meet the same. Fix the code, never the fixture.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { Memory } from '../../activities/journal/memory.js';
-import { HISTORIES, JOURNAL, WITNESS, type Witness } from './fixtures.js';
+import { FIXTURES, fixtureNamed, type JournalWitness } from './fixtures.js';
 
 const BUNDLE = fileURLToPath(new URL('../../dist/worker/workflow-bundle.js', import.meta.url));
 
 const readJson = (path: string) => JSON.parse(readFileSync(path, 'utf8'));
 
 test('the stored histories replay, and one with another activity does not', async () => {
-  const stored = readdirSync(HISTORIES).map((name) => ({ workflowId: name, history: readJson(join(HISTORIES, name)) }));
-  const renamed = readFileSync(join(HISTORIES, 'time-cap.json'), 'utf8').replace('"name":"work"', '"name":"other"');
+  const stored = FIXTURES.flatMap(({ name, histories }) =>
+    readdirSync(histories).map((file) => ({ workflowId: `${name}/${file}`, history: readJson(join(histories, file)) })),
+  );
+  const original = readFileSync(join(fixtureNamed('format-1').histories, 'time-cap.json'), 'utf8');
+  const renamed = original.replace('"name":"work"', '"name":"other"');
   const altered = { workflowId: 'altered', history: JSON.parse(renamed) };
 
   Runtime.install({ logger: new DefaultLogger('ERROR', () => {}), telemetryOptions: { logging: { forward: {} } } });
@@ -27,14 +30,17 @@ test('the stored histories replay, and one with another activity does not', asyn
   });
 });
 
-test('the stored journal gives back the conversation that was sent, and the books', async () => {
-  const { system, messages, requests, outputTokens }: Witness = readJson(WITNESS);
-  const { threads, ledger, turn, round } = await Memory.of(JOURNAL);
-  const { work, evaluator } = ledger.usage;
+test.each(FIXTURES)(
+  'the journal of $name gives back the conversation that was sent, and the books',
+  async (fixture) => {
+    const { system, messages, requests, outputTokens }: JournalWitness = readJson(fixture.journalWitness);
+    const { threads, ledger, turn, round } = await Memory.of(fixture.journal);
+    const { work, evaluator } = ledger.usage;
 
-  expect(threads.work?.system).toBe(system);
-  expect(threads.work?.messages.slice(0, -1)).toEqual(messages);
-  expect(work.requests + evaluator.requests).toBe(requests);
-  expect(work.outputTokens + evaluator.outputTokens).toBe(outputTokens);
-  expect([turn.number, round.last?.verdict.ruling.outcome]).toEqual([2, 'met']);
-});
+    expect(threads.work?.system).toBe(system);
+    expect(threads.work?.messages.slice(0, -1)).toEqual(messages);
+    expect(work.requests + evaluator.requests).toBe(requests);
+    expect(work.outputTokens + evaluator.outputTokens).toBe(outputTokens);
+    expect([turn.number, round.last?.verdict.ruling.outcome]).toEqual([2, 'met']);
+  },
+);
