@@ -29,12 +29,12 @@ export function releaseReserve(home: string): void {
   rmSync(join(home, 'reserve'), { force: true });
 }
 
-export function usingReserve(home: string, write: () => void): void {
+export function usingReserve<T>(home: string, write: () => T): T {
   try {
-    write();
+    return write();
   } catch (error) {
     if (!isDiskFull(error)) throw error;
     releaseReserve(home);
-    write();
+    return write();
   }
 }
