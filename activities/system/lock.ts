@@ -1,4 +1,13 @@
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from './files.js';
@@ -7,8 +16,15 @@ import { processStamp } from './process-stamp.js';
 // A lock is a folder with one entry, named for the holder. A folder can be renamed onto an empty folder but not onto a
 // full one, so one taker wins; and a dead holder's entry is removed by name, so a slow taker cannot evict a live one.
 
-/** Takes the lock for a process, by default this one. Gives the function that frees it, or undefined if it is held. */
-export function tryLock(path: string, pid = process.pid): (() => void) | undefined {
+const RETRY_MS = 20;
+/** Most locks are held for less than this, and so short a wait is not worth a message. */
+const SILENT_MS = 1000;
+
+/**
+ * Takes the lock for a process, by default this one. Gives the function that frees it, or undefined if it is held.
+ * Others can read the `note` while it is held.
+ */
+export function tryLock(path: string, pid = process.pid, note = ''): (() => void) | undefined {
   for (const entry of entriesOf(path)) {
     if (isAlive(entry)) return undefined;
     rmSync(join(path, entry), { force: true });
@@ -18,7 +34,7 @@ export function tryLock(path: string, pid = process.pid): (() => void) | undefin
   const draft = mkdtempSync(`${path}.`);
   const entry = [pid, processStamp(pid), draft.slice(path.length + 1)].join('_');
   try {
-    writeFileSync(join(draft, entry), '');
+    writeFileSync(join(draft, entry), note);
     renameSync(draft, path);
     return () => release(path, entry);
   } catch (error) {
@@ -28,17 +44,42 @@ export function tryLock(path: string, pid = process.pid): (() => void) | undefin
   }
 }
 
-/** Waits for the lock, however long that takes, and holds it while `work` runs. */
-export async function withLock<T>(path: string, work: () => T | Promise<T>): Promise<T> {
-  let unlock = tryLock(path);
-  while (!unlock) {
-    await sleep(20);
-    unlock = tryLock(path);
+/** Waits for the lock, and holds it while `work` runs. `purpose` says what it is held for, as in "stop the stack". */
+export function withLock<T>(path: string, work: () => T | Promise<T>, purpose = `release ${path}`): Promise<T> {
+  return holdLock(() => tryLock(path) ?? `another process to ${purpose}`, work);
+}
+
+/**
+ * Calls `take` until it gives the function that frees a lock, however long that takes, and holds the lock while `work`
+ * runs. Until then `take` says what it waits for, which a long wait prints on stderr.
+ */
+export async function holdLock<T>(take: () => (() => void) | string, work: () => T | Promise<T>): Promise<T> {
+  let tellAt = performance.now() + SILENT_MS;
+  let taken = take();
+  while (typeof taken === 'string') {
+    if (performance.now() > tellAt) {
+      process.stderr.write(`Waiting for ${taken}.\n`);
+      tellAt = Infinity;
+    }
+    // Uneven, so that two takers that gave way to each other do not meet again.
+    await sleep(RETRY_MS * (0.5 + Math.random()));
+    taken = take();
   }
   try {
     return await work();
   } finally {
-    unlock();
+    taken();
+  }
+}
+
+/** The note of the holder, if it is alive. */
+export function lockNote(path: string): string | undefined {
+  const entry = entriesOf(path).find(isAlive);
+  try {
+    return entry && readFileSync(join(path, entry), 'utf8');
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
   }
 }
 

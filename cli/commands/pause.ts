@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { control } from '../../worker/client/control.js';
+import { pauseGoal } from '../../worker/client/control.js';
 import { findFolder } from '../../worker/client/find.js';
 import { localView } from '../../worker/client/status.js';
 import { isRunning } from '../../workflows/status.js';
@@ -12,7 +12,7 @@ const PATIENCE_MS = 500;
 
 export async function pause(invocation: Invocation): Promise<void> {
   const folder = await findFolder(invocation, invocation.args[0]);
-  let view = await control(folder, () => ({ kind: 'pause' }));
+  let view = await pauseGoal(folder);
   for (
     const deadline = Date.now() + PATIENCE_MS;
     isRunning(view.state) && Date.now() < deadline;

@@ -5,7 +5,7 @@ import { findFolder } from '../../worker/client/find.js';
 import { assertResumable, resumeGoal } from '../../worker/client/resume.js';
 import { goalIn, localView, readView } from '../../worker/client/status.js';
 import { ensureStack } from '../../worker/stack/stack.js';
-import { hasEnded, isRunning } from '../../workflows/status.js';
+import { isRunning } from '../../workflows/status.js';
 import type { Invocation } from '../invocation.js';
 import { callerSettings } from '../settings/caller.js';
 import { loadConfig } from '../settings/config.js';
@@ -28,8 +28,9 @@ export async function resume(invocation: Invocation): Promise<void> {
     ensureStack(home, { env: process.env, say: remark, workspace: terms.workspace });
   const { state, workerPid } = await readView(home, folder);
   // A clear that was interrupted has left its ending unrecorded.
-  if (hasEnded(state) && goalIn(folder).endedAt === null) await clearGoal(folder);
-  if (isRunning(state) && workerPid === null && Object.keys(given).length === 0) await startStack();
+  const { ending, endedAt } = goalIn(folder);
+  if (ending && endedAt === null) await clearGoal(folder);
+  if (!ending && isRunning(state) && workerPid === null && Object.keys(given).length === 0) await startStack();
   else {
     await assertResumable(folder, changes);
     const caller = await callerSettings();

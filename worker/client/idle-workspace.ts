@@ -1,17 +1,24 @@
 import type { GoalFolder } from '../../activities/home/goal-folder.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { isRunning } from '../../workflows/status.js';
-import { goalIn, localView } from './status.js';
+import { goalIn, localView, localViews } from './status.js';
 import { newestGoal, withWorkspaceLock } from './workspace.js';
+import { overlap } from './workspace-lock.js';
 
-/** Runs `work` while no goal can touch the workspace. */
+/** Runs `work` while no goal can touch the workspace, be it from there, from a folder in it or from one around it. */
 export function withIdleWorkspace<T>(folder: GoalFolder, verb: string, work: () => Promise<T>): Promise<T> {
+  const { home } = folder;
   const { workspace } = goalIn(folder).brief;
-  return withWorkspaceLock(folder.home, workspace, () => {
-    const { id, state } = localView(newestGoal(folder.home, workspace) ?? folder);
-    if (!isRunning(state)) return work();
+  const workIfIdle = (): Promise<T> => {
+    // A damaged state is an error only in this workspace's own goal.
+    const views = [localView(newestGoal(home, workspace) ?? folder), ...localViews(home, () => undefined)];
+    const running = views.find((view) => isRunning(view.state) && overlap(view.workspace, workspace));
+    if (!running) return work();
+    const { id, state } = running;
+    const where = running.workspace === workspace ? 'this workspace' : `${running.workspace}, which shares its files`;
     throw new UserError(
-      `Cannot ${verb} while goal ${id} is ${state} in this workspace. Run \`goal pause\` or \`goal clear\` first.`,
+      `Cannot ${verb} while goal ${id} is ${state} in ${where}. Run \`goal pause ${id}\` or \`goal clear ${id}\` first.`,
     );
-  });
+  };
+  return withWorkspaceLock(home, workspace, workIfIdle, `\`goal ${verb}\``);
 }

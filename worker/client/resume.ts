@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CallerSettings, GoalFolder } from '../../activities/home/goal-folder.js';
+import { withGoalLock } from '../../activities/home/goal-lock.js';
 import { Mandate } from '../../activities/home/mandate.js';
 import { keepReserve } from '../../activities/home/reserve.js';
 import { type Changes, type Terms, withChanges } from '../../activities/home/terms.js';
@@ -20,13 +21,14 @@ const SMALL_PROMPT_TOKENS = 8000;
 /** Continues a paused, blocked or ended goal, with the key and environment of whoever asks. */
 export function resumeGoal(folder: GoalFolder, changes: Changes, caller: CallerSettings): Promise<void> {
   const { workspace } = goalIn(folder).brief;
-  return withWorkspaceLock(folder.home, workspace, async () => {
+  const resume = async (): Promise<void> => {
     await assertResumable(folder, changes);
     keepReserve(folder.home);
     folder.writeCaller(caller);
     setNewestGoal(folder, workspace);
     deliver(folder, { kind: 'resume', changes });
-  });
+  };
+  return withWorkspaceLock(folder.home, workspace, () => withGoalLock(folder, resume));
 }
 
 export async function assertResumable(folder: GoalFolder, changes: Changes): Promise<void> {

@@ -54,6 +54,8 @@ export function verifyGoal(folder: GoalFolder, caller: CallerSettings): Promise<
 async function openSession(folder: GoalFolder, caller: CallerSettings): Promise<Session> {
   const mandate = new Mandate(folder);
   mandate.terms = withChanges(mandate.terms, { caps: { costUsd: null, tokens: null } });
+  // The goal can be amended meanwhile. The verdict is on the settings that it began with.
+  mandate.refresh = () => mandate;
   const memory = await Memory.of(folder.journal);
   memory.ledger.usage = NO_USAGE;
   memory.round.reset();

@@ -4,8 +4,9 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { GoalFolder } from '../../activities/home/goal-folder.js';
 import { isWithin, readJson, writeJson } from '../../activities/system/files.js';
-import { withLock } from '../../activities/system/lock.js';
+import { holdLock } from '../../activities/system/lock.js';
 import { UserError } from '../../activities/system/user-error.js';
+import { tryWorkspaceLock } from './workspace-lock.js';
 
 export function realFolder(path: string): string {
   if (existsSync(path) && statSync(path).isDirectory()) return realpathSync(path);
@@ -35,8 +36,14 @@ export function assertFitWorkspace(workspace: string, home: string): void {
   }
 }
 
-export function withWorkspaceLock<T>(home: string, workspace: string, work: () => T | Promise<T>): Promise<T> {
-  return withLock(join(recordOf(home, workspace), 'lock'), work);
+/** Held to set a goal going, and to work on the files without one. `command` is what others are told they wait for. */
+export function withWorkspaceLock<T>(
+  home: string,
+  workspace: string,
+  work: () => T | Promise<T>,
+  command = 'another command',
+): Promise<T> {
+  return holdLock(() => tryWorkspaceLock(home, workspace, command), work);
 }
 
 /** The goal that was last started or resumed there. No other goal of the workspace can be active. */

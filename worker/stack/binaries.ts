@@ -83,7 +83,7 @@ function toolFolder(home: string, env: Environment, tool: string): string {
 
 /** The folder appears whole or not at all, however many commands install at once and whenever they are killed. */
 function installOnce(folder: string, program: string, fill: (draft: string) => Promise<void>): Promise<string> {
-  return withLock(`${folder}.lock`, async () => {
+  const install = async (): Promise<string> => {
     const path = join(folder, 'bin', program);
     if (existsSync(path)) return path;
     const draft = `${folder}.draft`;
@@ -97,5 +97,6 @@ function installOnce(folder: string, program: string, fill: (draft: string) => P
     } finally {
       rmSync(draft, { recursive: true, force: true });
     }
-  });
+  };
+  return withLock(`${folder}.lock`, install, `install ${program}`);
 }

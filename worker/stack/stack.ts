@@ -33,7 +33,7 @@ export async function ensureStack(home: string, options: StackOptions): Promise<
   };
   if (await isUp()) return;
 
-  await withLock(lockPath(home, 'control'), async () => {
+  await withControlLock(home, async () => {
     if (await isUp()) return;
     const outdated = isOutdated(home);
     const startAfresh = outdated || isCrashing(home);
@@ -48,7 +48,7 @@ export async function ensureStack(home: string, options: StackOptions): Promise<
 
 /** Goals are kept. Tells whether anything was running. */
 export function stopStack(home: string): Promise<boolean> {
-  return withLock(lockPath(home, 'control'), () => {
+  return withControlLock(home, () => {
     removePlan(home);
     return stopParts(home);
   });
@@ -73,7 +73,7 @@ export function workerPid(home: string): number | null {
 
 /** This process stands in for the supervisor, until a signal or the worker's end. Gives the exit code. */
 export async function runWorkerInForeground(home: string, options: StackOptions): Promise<number> {
-  const { plan, unlock } = await withLock(lockPath(home, 'control'), async () => {
+  const { plan, unlock } = await withControlLock(home, async () => {
     if (pidOf(home, 'worker') ?? pidOf(home, 'supervisor')) throw alreadyRunning(home);
     const plan = { ...(await makePlan(home, options)), foreground: true };
     await stopParts(home);
@@ -89,6 +89,10 @@ export async function runWorkerInForeground(home: string, options: StackOptions)
     removePlan(home);
     unlock();
   }
+}
+
+function withControlLock<T>(home: string, work: () => Promise<T>): Promise<T> {
+  return withLock(lockPath(home, 'control'), work, 'start or stop the stack');
 }
 
 async function start(home: string, plan: Plan): Promise<void> {
