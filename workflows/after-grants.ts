@@ -60,6 +60,11 @@ function isOverBudget({ brief: { caps }, usage }: Goal): boolean {
   return usage.costUsd >= (caps.costUsd ?? Infinity) || tokensUsed(usage) >= (caps.tokens ?? Infinity);
 }
 
+/** A final verdict that came before the user's last action is void, so the same turn is judged again. */
+export function withoutVerdict(goal: Goal): Goal {
+  return { ...goal, stage: 'evaluate', turns: goal.turns - 1 };
+}
+
 export function ended(goal: Goal, ending: Ending, now: number): Goal {
   const still = { busy: false, paused: false, blocked: null, pending: null, sleep: null };
   return settleClock({ ...goal, ...still, ending, endedAt: now }, now);

@@ -1,5 +1,5 @@
 import { outOfBudget } from './caps.js';
-import { settleClock } from './clock.js';
+import { addTime, settleClock } from './clock.js';
 import type { Outcome, Report } from './contract.js';
 import type { Evaluation } from './evaluation.js';
 import type { Goal } from './goal.js';
@@ -10,7 +10,8 @@ import { strikesAfter } from './stall.js';
 const DEFAULT_BEAT_MS = 10 * 60_000;
 
 export function afterReport(goal: Goal, report: Report, now: number): Goal {
-  const idle = { ...goal, busy: false, sleep: null, moves: goal.moves + 1, usage: report.usage ?? goal.usage };
+  const timed = addTime(goal, report.overtimeMs ?? 0);
+  const idle = { ...timed, busy: false, sleep: null, moves: goal.moves + 1, usage: report.usage ?? goal.usage };
   // The grant that the activity missed may be the very answer that it would have us wait for.
   const missedGrant = report.grantsRead < goal.grantsRead;
   return settleClock({ ...idle, ...changesFrom(idle, report.outcome, missedGrant, now) }, now);

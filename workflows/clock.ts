@@ -10,6 +10,10 @@ export function timeCapAt({ clock, brief }: Goal): number | null {
   return clock.runningSince + brief.caps.timeMs - clock.bankedMs;
 }
 
+export function addTime(goal: Goal, ms: number): Goal {
+  return { ...goal, clock: { ...goal.clock, bankedMs: goal.clock.bankedMs + ms } };
+}
+
 export function isHeld(goal: Goal): boolean {
   return goal.paused || goal.pending !== null || goal.blocked !== null;
 }

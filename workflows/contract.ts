@@ -53,6 +53,8 @@ export interface Report {
   usage?: Usage;
   /** How many grants the activity had read. */
   grantsRead: number;
+  /** How long the activity ran on while a pause had stopped the goal's clock. */
+  overtimeMs?: number;
 }
 
 /** The first run of the workflow, which must be the one that the goal's folder names. */

@@ -1,5 +1,5 @@
-import { CancellationScope, condition, sleep } from '@temporalio/workflow';
-import { afterGrants, CLEARED, ended } from './after-grants.js';
+import { CancellationScope, condition, patched, sleep } from '@temporalio/workflow';
+import { afterGrants, CLEARED, ended, withoutVerdict } from './after-grants.js';
 import { afterReport } from './after-report.js';
 import { isOutOfTime } from './caps.js';
 import { settleClock, timeCapAt } from './clock.js';
@@ -70,6 +70,8 @@ export class Run {
         return true;
       case 'unread_grants':
         this.goal = { ...this.goal, ending: null };
+        if ((ending.state === 'met' || ending.state === 'impossible') && patched('judge-again'))
+          this.goal = withoutVerdict(this.goal);
         this.inbox.announced = true;
         return false;
       case 'unproven':

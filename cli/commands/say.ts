@@ -23,5 +23,8 @@ export async function say(invocation: Invocation): Promise<void> {
 
 function whenHeard(view: View): string {
   if (view.state === 'paused') return `after ${resumeHint(view)}`;
+  if (view.state === 'evaluating' && view.turns + 1 >= (view.caps.turns ?? Infinity)) {
+    return 'only if it gets another turn, and it has had its last. `goal amend --max-turns N` gives it more';
+  }
   return view.state === 'needs_approval' ? 'once you approve or deny the pending operation' : 'at its next step';
 }
