@@ -30,7 +30,7 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
     if (!folder) return { outcome: { kind: 'interrupted' }, grantsRead: Number.MAX_SAFE_INTEGER };
     // An attempt that was held up on its way must not take the goal back to a move that has been made.
     if (task.move < (folder.readGoal()?.moves ?? 0)) return { outcome: { kind: 'interrupted' }, grantsRead: 0 };
-    return runners.of(folder).perform(name, activity, task);
+    return runners.perform(folder, name, activity, task);
   };
 
   const heartbeating =

@@ -64,7 +64,7 @@ export class Runners {
     await Promise.allSettled([...this.runners.values()].map((runner) => runner.windDown(graceMs)));
   }
 
-  of(folder: GoalFolder): Runner {
+  private of(folder: GoalFolder): Runner {
     if (this.windingDown) throw new Error('The worker is stopping.');
     const runner = this.runners.get(folder.id) ?? new Runner(folder);
     this.runners.set(folder.id, runner);
