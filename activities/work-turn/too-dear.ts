@@ -14,11 +14,13 @@ export function isTooDear({ terms, memory }: Pick<Session, 'terms' | 'memory'>, 
   const { usage } = memory.ledger;
   const tokens = thread.mostTokens(terms.model);
   const freshTokens = thread.openingBytes + memory.provider.work.addedTokens;
+  // After only one reply, a summary would undo all progress, so the conversation goes on for as long as it fits.
+  const margin = thread.replies > 1 ? STEP_TOKENS : 0;
   return (
-    thread.replies > 1 &&
+    thread.replies > 0 &&
     tokens > freshTokens + STEP_TOKENS / 2 &&
     shareLeft(terms, usage) > LEAST_SHARE_WORTH_A_SUMMARY &&
-    !canAfford('work', tokens + STEP_TOKENS, terms, usage) &&
+    !canAfford('work', tokens + margin, terms, usage) &&
     canAfford('work', freshTokens, terms, usage)
   );
 }
