@@ -7,6 +7,7 @@ import { runTool } from '../tools/tool.js';
 import { workTools } from '../tools/work-tools.js';
 import { newsForModel, turnOpening } from './briefing.js';
 import { beginThread } from './compaction.js';
+import { fitResult } from './fit-result.js';
 import { step } from './step.js';
 
 const MOST_STEPS = 100;
@@ -58,7 +59,7 @@ async function advance(session: Session, task: Task): Promise<Outcome | undefine
 async function answerCall(session: Session, { id, name, input }: ToolUseBlockParam): Promise<Outcome | undefined> {
   const answer = await runTool(workTools(session.terms), name, input, { session, id });
   if ('kind' in answer) return answer;
-  session.journal.append({ type: 'result', role: 'work', id, ...answer });
+  session.journal.append({ type: 'result', role: 'work', id, ...fitResult(session.memory.threads.work, answer) });
   return undefined;
 }
 
