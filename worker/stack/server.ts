@@ -1,8 +1,10 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { closeSync, existsSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, relative } from 'node:path';
 import { promisify } from 'node:util';
+import { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { Environment } from '../../activities/home/home.js';
+import { Roster } from '../../activities/home/roster.js';
 import { errorMessage } from '../../activities/system/files.js';
 import { tryLock } from '../../activities/system/lock.js';
 import { emptyFolder, lockPath, logPath, pidOf, stackPath } from './layout.js';
@@ -18,14 +20,17 @@ const GATE = 'read -r go && umask 077 && exec "$@"';
 export async function startServer(home: string, temporal: string, env: Environment): Promise<ChildProcess> {
   await securePorts(home);
   const database = stackPath(home, 'temporal.db');
+  if (!existsSync(database)) rescueStrandedGoals(home);
   if (!existsSync(database) || existsSync(unfinishedMark(home))) {
     // A server that is killed while it creates its database leaves one that cannot be opened. No goal is in it yet.
     writeFileSync(unfinishedMark(home), '', { flush: true });
     for (const suffix of ['', '-wal', '-shm', '-journal']) rmSync(database + suffix, { force: true });
   }
 
+  // Temporal reads the name as a URL, so the home's path, which may hold `#`, `?` or `%`, must not be part of it.
+  const name = relative(emptyFolder(home), database);
   const server = withLogOutput(logPath(home, 'server'), (log) =>
-    spawn('/bin/sh', ['-c', GATE, 'sh', temporal, ...serverArguments(database, serverPort(home))], {
+    spawn('/bin/sh', ['-c', GATE, 'sh', temporal, ...serverArguments(name, serverPort(home))], {
       cwd: emptyFolder(home),
       env: serverEnvironment(env),
       stdio: ['pipe', log, log],
@@ -61,6 +66,19 @@ export async function finishDatabase(home: string, temporal: string, env: Enviro
   const folder = openSync(dirname(unfinishedMark(home)), 'r');
   fsyncSync(folder);
   closeSync(folder);
+}
+
+/**
+ * Version 0.1.0 kept the database of such a home at another path, which other homes may share. A goal that names no
+ * run is started afresh from its folder, where one whose run is unknown to the server would be cleared.
+ */
+function rescueStrandedGoals(home: string): void {
+  if (!/[#?%]/.test(home)) return;
+  const inbox = new Roster(home, 'inbox');
+  for (const id of new Roster(home, 'active').ids()) {
+    new GoalFolder(home, id).revokeRun();
+    inbox.add(id);
+  }
 }
 
 async function isListening(home: string): Promise<boolean> {
