@@ -6,8 +6,11 @@ import { isGoalId } from './goal-folder.js';
 export class Roster {
   readonly path: string;
 
-  /** `active` goals may have a workflow. Those in the `inbox` have grants that their workflow has not been told of. */
-  constructor(home: string, name: 'active' | 'inbox') {
+  /**
+   * `active` goals may have a workflow. Those in the `inbox` have grants that their workflow has not been told of.
+   * `pruned` goals are deleted, but may still have a history in Temporal.
+   */
+  constructor(home: string, name: 'active' | 'inbox' | 'pruned') {
     this.path = join(home, name);
     mkdirSync(this.path, { recursive: true, mode: 0o700 });
   }

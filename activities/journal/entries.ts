@@ -76,7 +76,16 @@ export type EntryBody =
   | { type: 'message'; role: Role; text: string; turn?: number; afterInterval?: true; briefs?: true }
   /** Written before the request goes out. `estimate` is charged if nothing ever comes of it. */
   | { type: 'request'; role: Role; model: string; maxTokens: number; estimate: Tally }
-  | { type: 'reply'; role: Role; content: ContentBlockParam[]; fate: Fate; why: string; charge: Tally }
+  /** `content` is never redacted. If it holds a secret, `shown` is the version for people. */
+  | {
+      type: 'reply';
+      role: Role;
+      content: ContentBlockParam[];
+      shown?: ContentBlockParam[];
+      fate: Fate;
+      why: string;
+      charge: Tally;
+    }
   | { type: 'failure'; role: Role; why: string; charge: Tally }
   | { type: 'mend'; role: Role; mend: Mend; why: string }
   | { type: 'approval'; call: string; approval: Approval }
