@@ -1,11 +1,15 @@
 import { activityInfo, heartbeat } from '@temporalio/activity';
-import type { Activities, Answer, LocalActivities, Report, Task } from '../workflows/contract.js';
+import type { Activities, Answer, Closing, LocalActivities, Report, Task } from '../workflows/contract.js';
 import { evaluate } from './evaluate/evaluate.js';
 import { prepare } from './evaluate/prepare.js';
 import { GoalFolder, isGoalId } from './home/goal-folder.js';
 import { Mandate } from './home/mandate.js';
+import { redactFields } from './secrets/redact.js';
+import { redactTyped } from './secrets/typed.js';
 import type { Activity } from './session/runner.js';
 import type { Runners } from './session/runners.js';
+import { errorMessage } from './system/files.js';
+import { attempt } from './system/inspect.js';
 import { pollWait, workTurn } from './work-turn/work-turn.js';
 
 const HEARTBEAT_MS = 2000;
@@ -40,25 +44,38 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
       return { task, report: await reportOn(name, activity, task).finally(() => clearInterval(pulse)) };
     };
 
+  /** All that a workflow knows, and so all that Temporal stores, comes from its input and from these results. */
+  const withoutSecrets =
+    <Input extends unknown[], Result>(activity: (...input: Input) => Promise<Result>) =>
+    async (...input: Input): Promise<Result> => {
+      // Made first, since `close` deletes the caller's variables.
+      const redact = attempt(() => calledFolder(home)?.strictRedactor()) ?? redactTyped;
+      try {
+        return redactFields(await activity(...input), redact);
+      } catch (error) {
+        throw new Error(redact(errorMessage(error)));
+      }
+    };
+
   return {
-    prepare: heartbeating('prepare', prepare),
-    work: heartbeating('work', workTurn),
-    poll: heartbeating('poll', pollWait),
-    evaluate: heartbeating('evaluate', evaluate),
-    async open({ run }) {
+    prepare: withoutSecrets(heartbeating('prepare', prepare)),
+    work: withoutSecrets(heartbeating('work', workTurn)),
+    poll: withoutSecrets(heartbeating('poll', pollWait)),
+    evaluate: withoutSecrets(heartbeating('evaluate', evaluate)),
+    open: withoutSecrets(async ({ run }) => {
       await launched(calledId());
       return grantedFolder(run)?.readGoal() ?? null;
-    },
-    async readGrants({ run }, after) {
+    }),
+    readGrants: withoutSecrets(async ({ run }, after) => {
       const folder = grantedFolder(run);
       return folder ? new Mandate(folder).newsAfter(after) : null;
-    },
-    async close({ run }, goal) {
+    }),
+    close: withoutSecrets(async ({ run }, goal): Promise<Closing> => {
       const final = calledFolder(home)?.readGoal();
       if (final?.endedAt && final.grantsRead >= goal.grantsRead) return { kind: 'closed', goal: final };
       const folder = grantedFolder(run);
       return folder ? runners.close(folder, goal) : { kind: 'revoked' };
-    },
+    }),
   };
 }
 

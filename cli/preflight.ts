@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Terms } from '../activities/home/terms.js';
+import { envFilesIn } from '../activities/secrets/env-files.js';
 import { NO_BUBBLEWRAP, probeSandbox } from '../activities/shell/probe.js';
 import { isWithin } from '../activities/system/files.js';
 import { findProgram } from '../activities/system/programs.js';
@@ -18,10 +19,17 @@ export async function preflight(
   if (sandbox) assertOwnCodeIsOutside([workspace, ...write]);
   for (const pattern of await unmatched(workspace, protect))
     remark(`--protect ${JSON.stringify(pattern)} matches no file. Patterns start at ${workspace}.`, 'yellow');
-  for (const name of passEnv.filter((passed) => process.env[passed] === undefined))
-    remark(`--env ${name}: this shell exports no such variable, so commands will not have it.`, 'yellow');
+  for (const name of passEnv.filter((passed) => process.env[passed] === undefined && !isInEnvFile(passed, workspace)))
+    remark(
+      `--env ${name}: this shell exports no such variable and no env file sets it, so commands will not have it.`,
+      'yellow',
+    );
   if (!network) assertNetworkCanBeCut(sandbox, workspace);
   if (sandbox) await ensureSandbox(home, workspace);
+}
+
+function isInEnvFile(name: string, workspace: string): boolean {
+  return envFilesIn(workspace).some(({ entries }) => entries.some((entry) => entry.name === name));
 }
 
 async function unmatched(workspace: string, patterns: readonly string[]): Promise<string[]> {

@@ -7,6 +7,7 @@ import { Runners } from '../activities/session/runners.js';
 import { errorMessage } from '../activities/system/files.js';
 import { Liaison } from './liaison.js';
 import { installRuntime, workerOptions } from './options.js';
+import { deletePrunedHistories } from './pruned-histories.js';
 import { createSeals } from './seals.js';
 import { createSinks } from './sinks.js';
 import { openLog } from './stack/log.js';
@@ -30,7 +31,8 @@ installRuntime(log);
 const { connection: settings, namespace, taskQueue } = await temporalTarget(home, process.env);
 const connection = await NativeConnection.connect(settings);
 const runners = new Runners(warn);
-const liaison = new Liaison(home, new Workflows(new Client({ connection, namespace }), taskQueue), runners, warn);
+const workflows = new Workflows(new Client({ connection, namespace }), taskQueue);
+const liaison = new Liaison(home, workflows, runners, warn);
 const worker = await Worker.create({
   ...workerOptions(),
   connection,
@@ -44,6 +46,7 @@ const worker = await Worker.create({
 for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void shutDown());
 const running = worker.run();
 liaison.start();
+const stopDeleting = deletePrunedHistories(home, workflows, warn);
 claim.ready();
 log.info({ taskQueue, address: settings.address }, 'Worker started');
 await running;
@@ -54,6 +57,7 @@ async function shutDown(): Promise<void> {
   if (worker.getState() !== 'RUNNING') return;
   log.info('Worker stopping');
   liaison.stop();
+  stopDeleting();
   worker.shutdown();
   await runners.windDown(STEP_GRACE_MS);
   // The SDK would wait for a server that may be gone, and the journals already hold all that matters.

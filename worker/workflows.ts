@@ -1,11 +1,15 @@
 import { type Client, isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
 import { defineSearchAttributeKey } from '@temporalio/common';
+import { redactFields } from '../activities/secrets/redact.js';
+import { redactTokens } from '../activities/secrets/tokens.js';
+import { redactTyped } from '../activities/secrets/typed.js';
 import { type GoalInput, SEARCH_ATTRIBUTES, type SIGNALS, WORKFLOW_TYPE } from '../workflows/contract.js';
 import { asMarkdownText } from '../workflows/details.js';
 import type { Goal } from '../workflows/goal.js';
 import { clip } from '../workflows/words.js';
 
 const INVALID_ARGUMENT = 3;
+const NOT_FOUND = 5;
 /** Temporal's limit on a summary is in bytes. */
 const SUMMARY_BYTES = 200;
 
@@ -21,7 +25,8 @@ export class Workflows {
   /** Returns the id of the run. Any other workflow of this id has no grant, and is terminated. */
   async start(goal: Goal): Promise<string> {
     const indexed = this.hasSearchAttributes;
-    const { condition, checks, workspace } = goal.brief;
+    // A goal that an earlier version started can still have a token in its state.
+    const { condition, checks, workspace } = redactFields(goal.brief, (text) => redactTyped(redactTokens(text)));
     const searchAttributes = [
       { key: defineSearchAttributeKey(SEARCH_ATTRIBUTES.state, 'KEYWORD'), value: 'working' },
       { key: defineSearchAttributeKey(SEARCH_ATTRIBUTES.workspace, 'KEYWORD'), value: clip(workspace, 250) },
@@ -63,6 +68,23 @@ export class Workflows {
 
   terminate(id: string): Promise<unknown> {
     return whereFound(this.client.workflow.getHandle(id).terminate('The goal has ended.'), undefined);
+  }
+
+  /** Asks Temporal to delete every run of a goal, and returns how many it still had. */
+  async deleteRuns(workflowId: string): Promise<number> {
+    const { workflow, workflowService, options } = this.client;
+    // The listing lags, so the newest run is asked for by itself.
+    const newest = await whereFound(workflow.getHandle(workflowId).describe(), undefined);
+    const runs = new Set(newest?.taskQueue === this.taskQueue ? [newest.runId] : []);
+    const query = `WorkflowId = ${JSON.stringify(workflowId)} AND TaskQueue = ${JSON.stringify(this.taskQueue)}`;
+    for await (const { runId } of workflow.list({ query })) runs.add(runId);
+    for (const runId of runs) {
+      const request = { namespace: options.namespace, workflowExecution: { workflowId, runId } };
+      await workflowService.deleteWorkflowExecution(request).catch((error: unknown) => {
+        if (!isGrpcServiceError(error) || Number(error.code) !== NOT_FOUND) throw error;
+      });
+    }
+    return runs.size;
   }
 
   /** What has become of the workflow that began with this run. */

@@ -2,6 +2,7 @@ import { checkResultText, hasPassed } from '../../workflows/judge.js';
 import { count, oneLine } from '../../workflows/words.js';
 import type { FileChange } from '../checkpoint/types.js';
 import type { PastCommand } from '../journal/command-log.js';
+import { redactPatch } from '../secrets/patch.js';
 import type { Session } from '../session/session.js';
 import type { TestChange } from '../tampering/test-changes.js';
 import { headAndTail, newestThatFit, quoted } from './excerpts.js';
@@ -98,7 +99,7 @@ async function diffPieces({ snapshots, memory, redact }: Session, changes: Chang
     const shown = patches.filter(({ text }) => text !== '');
     return shown.map(({ path, text, cut }) => ({
       title: `diff of ${quoted(path, 200)}${cut ? ' (cut; see the diff tool)' : ''}`,
-      body: redact(text)
+      body: redactPatch({ path, text, cut }, redact)
         .replace(/^[^]*?(?=^@@)/m, '')
         .trimEnd(),
     }));

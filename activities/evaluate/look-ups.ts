@@ -2,6 +2,7 @@ import type { ToolUseBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
 import { oneLine } from '../../workflows/words.js';
 import type { Thread } from '../journal/thread.js';
+import { redactPatch } from '../secrets/patch.js';
 import type { Session } from '../session/session.js';
 import { lineRange } from '../tools/files.js';
 import { defineTool, failure, runTool, success, type Tool } from '../tools/tool.js';
@@ -42,7 +43,9 @@ const diff = defineTool({
     }
     const limits = { paths: [path], perFileChars: 1_000_000, totalChars: 1_000_000 };
     const [patch] = await snapshots.store.patches(...span, limits);
-    return patch ? success(page(redact(patch.text), offset)) : failure('That file is not among the changed files.');
+    return patch
+      ? success(page(redactPatch(patch, redact), offset))
+      : failure('That file is not among the changed files.');
   },
 });
 

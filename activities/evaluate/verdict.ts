@@ -127,7 +127,7 @@ async function promptFor(
 function denials({ mandate, redact }: Session): string {
   const denied = mandate.grants.flatMap((grant) => (grant.kind === 'deny' ? [grant] : [])).slice(-5);
   return denied
-    .map(({ approval, reason }) => redact(`${quoted(approval.command, 200)} ${oneLine(reason, 300)}`.trim()))
+    .map(({ approval, reason }) => `${quoted(redact(approval.command), 200)} ${oneLine(redact(reason), 300)}`.trim())
     .join('\n');
 }
 

@@ -1,6 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { count } from '../../workflows/words.js';
 import { isBinary } from '../system/files.js';
+import { cannotChange, EnvLines } from './env-lines.js';
+import { refusePlaceholders } from './placeholders.js';
 import { LARGEST_LOADED, load, save } from './save.js';
 import type { View } from './view.js';
 
@@ -14,19 +16,22 @@ export interface EditInput {
 const LINES_NAMED = 10;
 
 /** Replaces exact text. Every byte outside the match stays as it was. */
-export function edit(input: EditInput, cwd: string, view: View): string {
+export async function edit(input: EditInput, cwd: string, view: View): Promise<string> {
   if (input.old_text === '') throw new Error('old_text is empty. To create or replace a whole file, use write.');
   if (input.old_text === input.new_text)
     throw new Error('old_text and new_text are the same, so nothing would change.');
   const place = view.locate(input.path, cwd, 'write');
+  const pickWithheld = await view.envFileAt(place);
   const { stats, bytes } = load(place);
   if (!bytes) throw new Error(`${place.path} is too large to edit here. Use a command such as sed.`);
   if (isBinary(bytes)) throw new Error(`${place.path} is a binary file, which this tool cannot edit.`);
 
   // Latin-1 gives a character for each byte, so that a file in any other encoding comes back as it was.
   const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
-  const content = bytes.toString(encoding);
-  const [oldText, newText] = inFileTerms(input, content, encoding);
+  // An env file is matched as the model saw it, or a guess at a secret would be told right from wrong.
+  const env = pickWithheld && new EnvLines(bytes, view.secrets.redact, pickWithheld);
+  const content = env?.shown ?? bytes.toString(encoding);
+  const [oldText, newText] = inFileTerms(input, content, env ? 'utf8' : encoding);
   const pieces = content.split(oldText);
   const matches = pieces.length - 1;
   if (matches === 0) throw new Error(`old_text was not found in ${place.path}. ${hintFor(input.old_text, content)}`);
@@ -41,7 +46,12 @@ export function edit(input: EditInput, cwd: string, view: View): string {
     throw new Error('The result would be too large. Use a command such as sed.');
   }
 
-  save(place, Buffer.from(pieces.join(newText), encoding), stats, view);
+  const edited = pieces.join(newText);
+  const restored = env?.restore(edited);
+  if (restored?.added[0]) throw new Error(cannotChange(restored.added[0]));
+  refusePlaceholders(env ? bytes.toString() : content, restored?.text ?? edited, view);
+  const target = env?.withheld.length ? { ...place, isMountPoint: true } : place;
+  save(target, restored?.bytes ?? Buffer.from(edited, encoding), stats, view);
   return `Edited ${place.path}: ${count(matches, 'replacement')}, at ${linesAt(content, oldText)}.`;
 }
 

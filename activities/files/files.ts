@@ -40,11 +40,12 @@ export function openFiles(bounds: Bounds): Files {
     <Input extends { path?: string }>(tool: Tool<Input>) =>
     async (input: Input, cwd: string): Promise<FileResult> => {
       try {
-        return { text: view.redact(await tool(input, cwd, view)).toWellFormed(), isError: false };
+        view.secrets.refresh();
+        return { text: view.secrets.redact(await tool(input, cwd, view)).toWellFormed(), isError: false };
       } catch (error) {
         const cause = CAUSES[errorCode(error) ?? ''];
         const from = input.path?.startsWith('/') ? '' : ` (relative to ${cwd})`;
-        const text = view.redact(cause ? `${input.path ?? '.'}${from} ${cause}.` : errorMessage(error));
+        const text = view.secrets.redact(cause ? `${input.path ?? '.'}${from} ${cause}.` : errorMessage(error));
         return { text: (text.length > 2000 ? `…${text.slice(-2000)}` : text).toWellFormed(), isError: true };
       }
     };

@@ -1,4 +1,5 @@
 import { closeSync, readdirSync, readSync } from 'node:fs';
+import { lineRedactor } from '../secrets/tokens.js';
 import { isBinary } from '../system/files.js';
 import { linesOf } from './lines.js';
 import { type Opened, open } from './open.js';
@@ -13,6 +14,8 @@ export interface ReadInput {
 }
 
 const LINE_CHARS = 2000;
+/** A private key is known by its first line, which can lie this far above the first line that is shown. */
+const KEY_LINES = 120;
 
 /** A file's lines with their numbers, or a folder's entries. */
 export async function read(input: ReadInput, cwd: string, view: View): Promise<string> {
@@ -27,13 +30,16 @@ export async function read(input: ReadInput, cwd: string, view: View): Promise<s
   try {
     const isFolder = opened.stats.isDirectory();
     if (!isFolder && startsBinary(opened)) return `${place.path} is a binary file of ${opened.stats.size} bytes.`;
-    const lines = isFolder ? entriesOf(opened, offset) : linesOf(opened.fd, offset);
+    const first = Math.max(1, offset - KEY_LINES);
+    const lines = isFolder ? entriesOf(opened, first) : linesOf(opened.fd, first);
+    const redact = lineRedactor(view.secrets.redact);
     const shown: string[] = [];
     let room = maxChars;
     let next = await lines.next();
+    for (let above = first; above < offset && !next.done; above++, next = await lines.next()) redact(next.value);
     for (; !next.done; next = await lines.next()) {
       const number = offset + shown.length;
-      const text = shorten(view.redact(next.value.replace(/\r$/, '')), Math.min(LINE_CHARS, maxChars));
+      const text = shorten(redact(next.value.replace(/\r$/, '')), Math.min(LINE_CHARS, maxChars));
       const line = isFolder ? text : `${number}\t${text}`;
       room -= line.length + 1;
       if (shown.length >= limit || (room < 0 && shown.length > 0)) {

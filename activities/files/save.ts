@@ -12,6 +12,7 @@ import {
   rmSync,
   type Stats,
   writeFileSync,
+  writeSync,
 } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { inspect } from '../system/inspect.js';
@@ -64,7 +65,9 @@ function openFolder(path: string, view: View): Opened {
 }
 
 function overwrite(place: Place, bytes: Buffer): void {
-  using(open(place, constants.O_WRONLY), ({ fd }) => {
+  using(open(place, constants.O_WRONLY), ({ fd, stats: { size } }) => {
+    // The new end goes first, so that a full disk stops the write before any of the old content is gone.
+    if (bytes.length > size) writeSync(fd, bytes, size, bytes.length - size, size);
     writeFileSync(fd, bytes);
     ftruncateSync(fd, bytes.length);
   });

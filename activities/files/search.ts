@@ -53,7 +53,7 @@ export async function search({ pattern, path }: SearchInput, cwd: string, view: 
       const next = visits.next();
       if (next.done) isDone = true;
       // Redacted first, or a pattern could spell a secret out by what it matches.
-      else if (next.value.kind === 'text') batch.set(next.value.path, view.redact(next.value.text));
+      else if (next.value.kind === 'text') batch.set(next.value.path, view.secrets.redact(next.value.text));
       else if (next.value.kind === 'skipped') skipped.push(nameOf(next.value.path));
     }
     inTime(() => batch.forEach((text, file) => match(file, text)));

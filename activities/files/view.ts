@@ -1,10 +1,13 @@
 import { isAbsolute } from 'node:path';
-import { redactor } from '../home/secrets.js';
+import { envFilesIn } from '../secrets/env-files.js';
+import { KnownSecrets } from '../secrets/known-secrets.js';
+import { withheldEntries, withheldFiles } from '../secrets/withheld.js';
 import { refusalAt } from '../shell/denial.js';
 import { layoutOf } from '../shell/layout.js';
 import { followLinks, mountAt, sourceOf } from '../shell/mounts.js';
 import { prepare } from '../shell/prepare.js';
 import type { Bounds } from '../shell/types.js';
+import type { PickWithheld } from './env-lines.js';
 
 /** A path that the bounds allow, with every symlink followed. */
 export interface Place {
@@ -12,7 +15,7 @@ export interface Place {
   path: string;
   /** Where this process finds it. */
   source: string;
-  /** It was granted by itself, so the folder around it is not ours to write. */
+  /** It must be written in place: it was granted without the folder around it, or a running sandbox masks it. */
   isMountPoint: boolean;
 }
 
@@ -23,7 +26,9 @@ export interface View {
   locate(path: string, cwd: string, need: 'read' | 'write'): Place;
   /** The same for a path that has no symlink in it. */
   place(path: string, need: 'read' | 'write'): Place;
-  redact(this: void, text: string): string;
+  secrets: KnownSecrets;
+  /** Undefined unless the place is one of the workspace's env files. */
+  envFileAt(place: Place): Promise<PickWithheld | undefined>;
 }
 
 export function openView(bounds: Bounds): View {
@@ -50,6 +55,12 @@ export function openView(bounds: Bounds): View {
       return place(followLinks(mounts, isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`), need);
     },
     place,
-    redact: redactor(bounds.env),
+    secrets: new KnownSecrets(bounds.env, bounds.workspace),
+    async envFileAt({ source }) {
+      const file = envFilesIn(bounds.workspace, Infinity).find(({ path }) => path === source);
+      if (!file) return undefined;
+      const isWithheld = (await withheldFiles(bounds)).some((withheld) => withheld.file.path === source);
+      return (entries) => (isWithheld ? withheldEntries(file.name, entries, bounds) : []);
+    },
   };
 }

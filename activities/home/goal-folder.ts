@@ -3,7 +3,12 @@ import { join } from 'node:path';
 import type { AnthropicConfig } from '@anthropic-ai/sdk/core/credentials';
 import type { Approval, Goal, Usage } from '../../workflows/goal.js';
 import type { FileChange } from '../checkpoint/types.js';
+import { KnownSecrets } from '../secrets/known-secrets.js';
+import type { Redact } from '../secrets/redact.js';
+import { redactTyped } from '../secrets/typed.js';
 import { readJson, writeJson } from '../system/files.js';
+import { attempt } from '../system/inspect.js';
+import { readGrants } from './grants.js';
 import type { Environment } from './home.js';
 import { usingReserve } from './reserve.js';
 import { redactor } from './secrets.js';
@@ -95,9 +100,28 @@ export class GoalFolder {
     return readJson(this.file('caller.json'));
   }
 
-  /** Hides the caller's secrets, for as long as the folder holds them. */
-  redactor(): (text: string) => string {
-    return redactor(this.readCaller()?.env ?? {});
+  /** Hides the secrets of the workspace's env files, of the user's commands, and of the caller until the goal ends. */
+  redactor(env = this.readCaller()?.env ?? {}): Redact {
+    const start = attempt(() => readGrants(this.path, 0))?.[0];
+    if (start?.kind !== 'start') return redactor(env);
+    const secrets = new KnownSecrets(env, start.terms.workspace);
+    let grantsRead = 0;
+    return (text) => {
+      // An amendment can bring a new check at any time.
+      for (const grant of attempt(() => readGrants(this.path, grantsRead)) ?? []) {
+        const settings = grant.kind === 'start' ? grant.terms : 'changes' in grant ? grant.changes : {};
+        const { checks = [], allow = [], notify } = settings;
+        for (const command of [...checks, ...allow, notify ?? '']) secrets.addTyped(command);
+        grantsRead = grant.number;
+      }
+      return secrets.redact(text);
+    };
+  }
+
+  /** For people and Temporal. It also hides whatever stands where a command line takes a secret. */
+  strictRedactor(): Redact {
+    const redact = this.redactor();
+    return (text) => redactTyped(redact(text));
   }
 
   writeCaller(caller: CallerSettings): void {

@@ -1,5 +1,7 @@
 import type { News } from '../../workflows/contract.js';
 import type { Brief } from '../../workflows/goal.js';
+import { shownChecks } from '../secrets/shown-checks.js';
+import { redactTyped } from '../secrets/typed.js';
 import { UserError } from '../system/user-error.js';
 import type { GoalFolder } from './goal-folder.js';
 import { type Grant, readGrants, redefinesDone } from './grants.js';
@@ -33,7 +35,7 @@ export class Mandate {
   newsAfter(grantsRead: number): News {
     const { kind, condition, checks, caps, everyMs, workspace, model, evaluatorModel } = this.terms;
     const redact = this.folder.redactor();
-    const shown = { condition: redact(condition), checks: checks.map(redact) };
+    const shown = { condition: redactTyped(redact(condition)), checks: shownChecks(checks, redact) };
     const brief: Brief = { kind, ...shown, caps, everyMs, workspace, model, evaluatorModel, revision: this.revision };
     const grants = this.grants.slice(grantsRead).map((grant) => {
       const allows = 'changes' in grant && grant.changes.allow !== undefined;

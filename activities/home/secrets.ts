@@ -1,95 +1,97 @@
+// The secrets among the user's variables.
+import { isSecretName } from '../secrets/names.js';
+import { isKnownCopy, unpack } from '../secrets/packed.js';
+import { isDistinctive, type Redact, redactorOf } from '../secrets/redact.js';
+import { type Secret, secretParts, secretsOf } from '../secrets/secret.js';
+import { isStock } from '../secrets/values.js';
 import type { Environment } from './home.js';
 
+type Setting = readonly [name: string, value: string | undefined];
+
 const MODEL_KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_CUSTOM_HEADERS'];
-const SHORTEST_REDACTED = 8;
+const MIN_KEY_LENGTH = 8;
+const MIN_PACKED_LENGTH = 24;
+/** A name and its value, as JSON, a shell or a query string writes them. */
+const ASSIGNED_NAME = /(?<!\w)[A-Z][A-Z\d_]{2,60}(?=\\?"?[=:]\\?"?[^\s",])/g;
 
-const SECRET_NAMES = [
-  /(TOKEN|SECRETS?|PASSWORDS?|PASSWD|PASSPHRASE|CREDENTIALS?|(API|ACCESS|SECRET|PRIVATE)_?KEYS?)\d*(_|$)/,
-  /(^|_)(KEY|PASS|AUTH|AUTHORIZATION|BEARER|COOKIE|CREDS|PAT|JWT|DSN|WEBHOOK|MNEMONIC)\d*(_|$)/,
-  /_(PWD|PW|CONNECTION_STRING)$|^(SSHPASS|BW_SESSION|OP_SESSION_.*|TEMPORAL_GRPC_META_.*|(ANTHROPIC|OTEL)_.*HEADERS)$/,
-];
-const HARMLESS_NAME = /^GIT_CONFIG_KEY_\d+$|_SOCK$|(PUBLIC|PUBLISHABLE)_KEY$/;
+/** Unpacking takes a millisecond or two, and every activity asks about the same variables. */
+let lastAnswer: { key: string; names: string[] } | undefined;
 
-/** Each captures the part that is secret even when it appears alone. */
-const SECRET_VALUES = [
-  /:\/\/[^\s/:@]*:([^\s/]+)@/,
-  /https?:\/\/([\w-]{20,})@/,
-  /(?:^|[?&;\s])(?:password|pwd|token|access_token|api_?key|secret|sig|accountkey)=([^\s&;]+)/i,
-  /\bauthorization: *(?:bearer|basic|token) +([^\s'"]+)/i,
-  /\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-ant-|sk-proj-|[sr]k_live_)[\w-]{20,}|(?:AKIA|ASIA)[A-Z\d]{16})/,
-  /hooks\.slack\.com\/services\/(\S+)/,
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----\s*(\S+)/,
-];
+/** The variables that are secret by their name or by their value, or that hold a copy of a secret, sorted. */
+export function secretNames(env: Environment): readonly string[] {
+  const key = JSON.stringify(env);
+  if (lastAnswer?.key !== key) lastAnswer = { key, names: findSecretNames(env) };
+  return lastAnswer.names;
+}
 
-const COMMONPLACE = new Set(
-  `admin administrator anonymous changeit changeme database default development disabled dummy example false guest
-   localhost minioadmin mongodb mysql optional pass password placeholder postgres postgresql production rabbitmq redis
-   required root secret standard test testing true undefined user username 12345678`.split(/\s+/),
-);
-
-/** The variables that are secret by their name or by their value, sorted. */
-export function secretNames(env: Environment): string[] {
+function findSecretNames(env: Environment): string[] {
   const keyless = withoutModelKey(env);
+  const holdsCopy = copyFinder(env);
+  const isSecret = (name: string, value: string): boolean =>
+    !(name in keyless) || isSecretName(name) || isKnownCopy(name) || secretParts(value).length > 0 || holdsCopy(value);
   return Object.entries(env)
-    .filter(([name, value]) => value && (!(name in keyless) || isSecretName(name) || secretParts(value).length > 0))
+    .filter(([name, value]) => value && isSecret(name, value))
     .map(([name]) => name)
     .sort();
 }
 
-/** Also for the keys of settings files, such as `smtpPass` or `api-key`. */
-export function isSecretName(name: string): boolean {
-  const words = name.replace(/[^a-zA-Z\d]|(?<=[a-z])(?=[A-Z])/g, '_').toUpperCase();
-  return !HARMLESS_NAME.test(words) && SECRET_NAMES.some((pattern) => pattern.test(words));
-}
-
-/** Drops the model key under its own names and under any other. */
+/** Drops the model key under its own names and under any other, packed or not. */
 export function withoutModelKey(env: Environment): Environment {
-  const keys = MODEL_KEYS.map((name) => env[name]?.trim() ?? '').filter(isDistinctive);
+  const keys = modelKeys(env).flatMap(({ text }) => (isStock(text) ? [] : text));
   // A short stand-in for a key, as local servers take, can be part of a path by chance.
-  const holdsKey = (value = ''): boolean => keys.some((key) => (key.length < 20 ? value === key : value.includes(key)));
+  const holdsKey = (value = ''): boolean =>
+    keys.some(
+      (key) =>
+        (key.length < 20 ? value === key : value.includes(key)) || unpack(value).some((text) => text.includes(key)),
+    );
   return Object.fromEntries(
     Object.entries(env).filter(([name, value]) => !MODEL_KEYS.includes(name) && !holdsKey(value)),
   );
 }
 
-/** Replaces the values of secret variables by `[redacted NAME]`. Text that is already redacted stays as it is. */
-export function redactor(env: Environment): (text: string) => string {
-  const labels = new Map<string, string>();
-  for (const name of [...secretNames(env), ...MODEL_KEYS]) {
+/** Hides the values of secret variables, and tokens of well-known forms. `KnownSecrets` adds those of a workspace. */
+export function redactor(env: Environment): Redact {
+  return redactorOf(secretsInVariables(env), publicNamesIn(Object.entries(env)));
+}
+
+export function secretsInVariables(env: Environment): Secret[] {
+  const secrets = secretNames(env).flatMap((name) => {
     const value = env[name]?.trim() ?? '';
-    const secrets = telltales(value);
-    if (MODEL_KEYS.includes(name) && value.length >= SHORTEST_REDACTED) secrets.push(value);
-    const label = `[redacted ${name}]`;
-    for (const spelling of secrets.flatMap(spellings)) labels.set(spelling, label).set(label, label);
-  }
-  if (labels.size === 0) return (text) => text;
-  const longestFirst = [...labels.keys()].sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(longestFirst.map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|'), 'g');
-  return (text) => text.replace(pattern, (found) => labels.get(found) ?? found);
+    const own = secretsOf(name, value);
+    const isPacked = own.length === 0 && value.length >= MIN_PACKED_LENGTH && (isKnownCopy(name) || packsSecret(value));
+    return isPacked ? [{ name, text: value }] : own;
+  });
+  return [...secrets, ...modelKeys(env)];
 }
 
-/** The pieces of a value that give it away. Single lines count, since a reader may be shown only some of them. */
-function telltales(value: string): string[] {
-  const parts = secretParts(value);
-  const isStock = parts.length > 0 && parts.every((part) => COMMONPLACE.has(part.toLowerCase()));
-  const isPath = /^~?(\/[\w.@-]{1,24}){2,}$/.test(value);
-  if (isStock || isPath) return [];
-  const lines = value.split(/\s*\n\s*/).filter((line) => line.length >= 16 && !line.startsWith('-----'));
-  const headerValues = lines.flatMap((line) => /^[\w-]+: +(?:\w+ )?(\S{16,})$/.exec(line)?.[1] ?? []);
-  // A regular expression cannot hold a literal of any length.
-  return [value, ...parts, ...lines, ...headerValues]
-    .flatMap((text) => (text.length > 4096 ? (text.match(/.{1,4096}/gs) ?? []) : text))
-    .filter(isDistinctive);
+/** The names of folders, users and databases. */
+export function publicNamesIn(settings: readonly Setting[]): Set<string> {
+  const namesIn = ([name, value = '']: Setting): string[] => {
+    if (/(^|_|PG)(USER|USERNAME|NAME|DB|DATABASE)$/.test(name)) return [value];
+    if (/^(PWD|HOME|PATH)$/.test(name)) return value.split(/[/:]/);
+    return /^[\w+]{1,30}:\/\/([^\s/:@]*):[^\s/]*@[^\s/@]*\/?([\w.-]*)/.exec(value)?.slice(1) ?? [];
+  };
+  return new Set(settings.flatMap(namesIn));
 }
 
-function secretParts(value: string): string[] {
-  return SECRET_VALUES.flatMap((pattern) => pattern.exec(value)?.[1] ?? []);
+function modelKeys(env: Environment): Secret[] {
+  return MODEL_KEYS.map((name) => ({ name, text: env[name]?.trim() ?? '' })).filter(
+    ({ text }) => text.length >= MIN_KEY_LENGTH,
+  );
 }
 
-function isDistinctive(text: string): boolean {
-  return text.length >= SHORTEST_REDACTED && !COMMONPLACE.has(text.toLowerCase());
+/** Tells whether a value holds another variable's secret, plain or packed. */
+function copyFinder(env: Environment): (value: string) => boolean {
+  const publicNames = publicNamesIn(Object.entries(env));
+  const secrets = Object.entries(env)
+    .flatMap(([name, value = '']) => secretsOf(name, value.trim()))
+    .filter(({ text }) => isDistinctive(text, publicNames));
+  return (value) =>
+    packsSecret(value) || [value, ...unpack(value)].some((held) => secrets.some(({ text }) => held.includes(text)));
 }
 
-function spellings(secret: string): string[] {
-  return [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())];
+/** A packed copy can also hold an earlier value, which no variable has any more. */
+function packsSecret(value: string): boolean {
+  const texts = [...unpack(value), ...(value.includes('{"') ? [value] : [])];
+  return texts.some((text) => secretParts(text).length > 0 || (text.match(ASSIGNED_NAME) ?? []).some(isSecretName));
 }

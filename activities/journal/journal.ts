@@ -1,6 +1,8 @@
 import { ftruncateSync, writeFileSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Grant } from '../home/grants.js';
+import { redactFields } from '../secrets/redact.js';
 import { type Entry, type EntryBody, JOURNAL_VERSION } from './entries.js';
 import { Memory } from './memory.js';
 import { JournalReader } from './read.js';
@@ -30,7 +32,7 @@ export class Journal {
   }
 
   append(body: EntryBody): void {
-    const line = `${JSON.stringify({ ...body, at: Date.now() }, this.clean)}\n`;
+    const line = `${JSON.stringify({ ...this.redacted(body), at: Date.now() }, wellFormed)}\n`;
     try {
       writeFileSync(this.file.fd, line);
     } catch (error) {
@@ -62,9 +64,16 @@ export class Journal {
     if (lost) this.append({ type: 'failure', role: lost.role, why: 'cut off by a restart', charge: lost.estimate });
   }
 
-  private readonly clean = (key: string, value: unknown): unknown =>
-    typeof value === 'string' && !VERBATIM.has(key) ? this.redact(value).toWellFormed() : value;
+  /** A reply is kept as it came: its calls are run from here, and it is sent back. All else is redacted. */
+  private redacted(body: EntryBody): EntryBody {
+    if (body.type !== 'reply') return redactFields(body, this.redact);
+    const { content, ...rest } = redactFields(body, this.redact);
+    // The secrets are forgotten when the goal ends, so the version for people is made now.
+    return { ...rest, content: body.content, ...(!isDeepStrictEqual(content, body.content) && { shown: content }) };
+  }
 }
 
-/** The API checks thinking against its signature, and the rest is structure that a secret may happen to spell. */
-const VERBATIM = new Set(['thinking', 'signature', 'data', 'type', 'kind', 'role', 'id', 'name']);
+/** The API refuses half a surrogate pair, but it checks thinking against its signature. */
+function wellFormed(key: string, value: unknown): unknown {
+  return typeof value === 'string' && key !== 'thinking' ? value.toWellFormed() : value;
+}

@@ -1,4 +1,6 @@
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
+import { some } from '../../workflows/words.js';
+import type { WithheldFile } from '../secrets/withheld.js';
 import { isWithin } from '../system/files.js';
 import { inspect } from '../system/inspect.js';
 import type { Layout } from './layout.js';
@@ -28,6 +30,23 @@ export function explainDenial(output: string, cwd: string, bounds: Bounds, layou
   }
   const missed = layout.withheld.find((name) => output.includes(name) && isSaidMissing(name, output));
   return missed && `${missed} is a secret variable, and is withheld. The user can let it in with --env ${missed}.`;
+}
+
+/** Tells whether a command failed on an env file that has withheld lines, or for lack of one of them. */
+export function explainMask(command: string, output: string, masked: readonly WithheldFile[]): string | undefined {
+  const refused = output.split('\n').filter((line) => NO_WRITE.test(line));
+  // `sed -i` names only its own temporary file.
+  if (refused.some((line) => /resource busy/i.test(line))) refused.push(command);
+  const words = new Set(refused.flatMap((line) => line.split(/[\s'"‘’`:;/]+/)));
+  for (const { file, names } of masked) {
+    if (words.has(file.name) || words.has(basename(file.path))) {
+      return `${file.path} is read-only to commands, because values in it open real accounts and are withheld: ${some(names)}. Change its other lines with the edit or write tool, which keep those. The user can let a value in with --env NAME.`;
+    }
+    const missed = names.find((name) => output.includes(name) && isSaidMissing(name, output));
+    if (missed)
+      return `${missed} in ${file.path} opens a real account, and is withheld. The user can let it in with --env ${missed}.`;
+  }
+  return undefined;
 }
 
 /** Why a real path may not be read or written, if so. */

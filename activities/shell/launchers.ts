@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Launcher } from './launcher.js';
 import type { Layout } from './layout.js';
+import type { Masks } from './masks.js';
 import { openPipes, type Pipes } from './pipes.js';
 import { openSandbox, systemProgram } from './sandbox.js';
 import type { Bounds, Command } from './types.js';
@@ -33,8 +34,8 @@ interface Lane {
  * The model's launcher is held, so that commands start fast and servers live on. Each check gets a new one in a sandbox
  * of its own, which nothing that ran before can have altered and no process of the model's can see.
  */
-export function openLaunchers(bounds: Bounds, layout: Layout): Launchers {
-  const sandbox = openSandbox(bounds, layout);
+export function openLaunchers(bounds: Bounds, layout: Layout, masks: Masks): Launchers {
+  const sandbox = openSandbox(bounds, layout, masks);
   const lanes = new Map<string, Lane>();
   const live = new Set<Launcher>();
   const lent = new Set<Promise<unknown>>();
@@ -83,6 +84,7 @@ export function openLaunchers(bounds: Bounds, layout: Layout): Launchers {
     const lane = laneFor(`${by} ${outside}`);
     const isHeld = lane.users++ === 0 && by === 'model';
     try {
+      if (!outside) await masks.refresh();
       if (isHeld) return await inTurn(lane, async () => use(await hold(lane, outside)));
       const launcher = await launch(lane, outside);
       return await use({ launcher, pipes: lane.pipes, lostProcesses: false }).finally(() => retire(launcher));

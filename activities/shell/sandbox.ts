@@ -12,6 +12,7 @@ import { freeze, homesToFreeze } from './frozen-homes.js';
 import { type Launcher, openLauncher } from './launcher.js';
 import { LAUNCHER, RUNNER } from './launcher-script.js';
 import type { Layout } from './layout.js';
+import type { Masks } from './masks.js';
 import { openPrivateNetwork, type PrivateNetwork } from './network.js';
 import { prepare } from './prepare.js';
 import { NO_BUBBLEWRAP } from './probe.js';
@@ -20,13 +21,13 @@ import type { Argv, Bounds } from './types.js';
 /** Starts a goal's launchers, each confined as its bounds and this platform allow. */
 export interface Sandbox {
   launch(pipes: string, outside: boolean): Promise<Launcher>;
-  /** Changes when a file that a mount covers is replaced from outside, which makes Linux drop the mount. */
+  /** Changes when a file that a mount covers is replaced from outside, which makes Linux drop the mount, or newly masked. */
   stamp(): string;
   /** Call when no launcher is left. */
   release(): Promise<void>;
 }
 
-export function openSandbox(bounds: Bounds, layout: Layout): Sandbox {
+export function openSandbox(bounds: Bounds, layout: Layout, masks: Masks): Sandbox {
   const frozen = homesToFreeze(bounds.env, layout.mounts);
   let network: Promise<PrivateNetwork> | undefined;
 
@@ -42,7 +43,7 @@ export function openSandbox(bounds: Bounds, layout: Layout): Sandbox {
     const variables = Object.entries(insideEnvironment(bounds, layout));
     const options = [
       ...isolationArguments(),
-      ...mountArguments([...freeze(frozen, layout.mounts), { path: pipes, access: 'read' }]),
+      ...mountArguments([...freeze(frozen, layout.mounts), ...masks.mounts, { path: pipes, access: 'read' }]),
       ...variables.flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
     ];
     return inNamespace(bounds.network ? [bwrap] : await enterNetwork(bwrap), options, program);
@@ -51,7 +52,8 @@ export function openSandbox(bounds: Bounds, layout: Layout): Sandbox {
   const underSeatbelt = async (program: Argv, pipes: string): Promise<Enclosure> => {
     const { seatbeltProfile, settingsVariables } = await import('./seatbelt.js');
     const env = { ...insideEnvironment(bounds, layout), ...settingsVariables(bounds, layout) };
-    return withWatcher(['/usr/bin/sandbox-exec', '-p', seatbeltProfile(bounds, layout, pipes), ...program], env);
+    const profile = seatbeltProfile(bounds, layout, pipes, masks.mounts);
+    return withWatcher(['/usr/bin/sandbox-exec', '-p', profile, ...program], env);
   };
 
   const enclose = async (pipes: string, outside: boolean): Promise<Enclosure> => {
@@ -75,7 +77,10 @@ export function openSandbox(bounds: Bounds, layout: Layout): Sandbox {
   );
   return {
     launch: async (pipes, outside) => openLauncher(await enclose(pipes, outside)),
-    stamp: () => (process.platform === 'linux' && bounds.sandbox ? covered.map(identity).join() : ''),
+    stamp() {
+      const mounted = process.platform === 'linux' && bounds.sandbox ? [...covered, ...masks.mounts] : [];
+      return [...mounted.map(identity), ...masks.mounts.map(({ path }) => path)].join();
+    },
     async release() {
       const held = network;
       network = undefined;

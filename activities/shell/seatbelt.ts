@@ -16,7 +16,12 @@ const SETTINGS_VARIABLES = {
 };
 
 /** The layout as a profile for macOS's `sandbox-exec`. */
-export function seatbeltProfile({ network }: Bounds, layout: Layout, pipes: string): string {
+export function seatbeltProfile(
+  { network }: Bounds,
+  layout: Layout,
+  pipes: string,
+  masked: readonly Mount[] = [],
+): string {
   const mounts = layout.mounts.filter(({ path }) => path !== '/dev');
   const paths = (test: (mount: Mount) => boolean): string[] => mounts.filter(test).map(({ path }) => path);
   const writable = paths(({ access }) => access === 'write');
@@ -45,6 +50,8 @@ export function seatbeltProfile({ network }: Bounds, layout: Layout, pipes: stri
     `(allow file-write-data (subpath ${JSON.stringify(pipes)}))`,
     '(deny network-outbound (remote unix-socket (path-regex #"^/")))',
     ...sockets.map((path) => `(allow network-outbound (remote unix-socket (subpath ${JSON.stringify(path)})))`),
+    // Seatbelt cannot show a copy in a file's place, so commands get none of a file that has withheld lines.
+    ...masked.map(({ path }) => `(deny file-read-data file-write* (literal ${JSON.stringify(path)}))`),
   ].join('\n');
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute, join } from 'node:path';
-import { isSecretName } from '../home/secrets.js';
+import { isSecretName } from '../secrets/names.js';
 import { isWithin } from '../system/files.js';
 import { inspect, realPath } from '../system/inspect.js';
 import { configFolders, under, userHomes } from './hidden.js';

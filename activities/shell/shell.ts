@@ -1,13 +1,14 @@
 import { join, relative } from 'node:path';
-import { redactor } from '../home/secrets.js';
+import { KnownSecrets } from '../secrets/known-secrets.js';
 import { isWithin } from '../system/files.js';
 import { inspect } from '../system/inspect.js';
 import { UserError } from '../system/user-error.js';
 import { openCapture } from './capture.js';
-import { explainDenial, refusalAt } from './denial.js';
+import { explainDenial, explainMask, refusalAt } from './denial.js';
 import { removeForbidden } from './git-folders.js';
 import { type Lease, openLaunchers } from './launchers.js';
 import { type Layout, layoutOf } from './layout.js';
+import { Masks } from './masks.js';
 import { present } from './output.js';
 import type { Bounds, Command, CommandResult, Shell } from './types.js';
 
@@ -23,13 +24,16 @@ const LAUNCHER_DIED =
 export function openShell(bounds: Bounds): Shell {
   // Settled once, before any command runs: a layout drawn later could be swayed by what commands have left.
   const layout = layoutOf(bounds);
-  const launchers = openLaunchers(bounds, layout);
-  const redact = redactor(bounds.env);
+  const masks = new Masks(bounds, layout);
+  const launchers = openLaunchers(bounds, layout, masks);
+  const secrets = new KnownSecrets(bounds.env, bounds.workspace);
   let warming: Promise<void> | undefined;
 
   const runOn = async ({ launcher, pipes, lostProcesses }: Lease, request: Command): Promise<CommandResult> => {
     const { command, outside, signal, timeoutMs } = request;
     if (outside) removeForbidden(layout.forbidden);
+    // Before and after, since the command may remove an env file, or make one.
+    secrets.refresh();
     const capture = openCapture();
     const start = outside ? layout.hostPath(request.cwd) : request.cwd;
     const connection = await pipes.connect([start, bounds.cwd, bounds.workspace, command], capture.add);
@@ -48,13 +52,14 @@ export function openShell(bounds: Bounds): Shell {
     const [planted] = removeForbidden(layout.forbidden);
     signal.throwIfAborted();
 
-    const { output, spill } = present(capture.take(), redact, layout.spills);
+    secrets.refresh();
+    const { output, spill } = present(capture.take(), secrets.redact, layout.spills);
     const cwd = reported?.startsWith('/') ? asSeenInside(reported, layout) : request.cwd;
-    const mayBeDenied = exitCode !== 0 || /read-only file system/i.test(output);
+    const mayBeDenied = exitCode !== 0 || /read-only file system|resource busy/i.test(output);
     const denial = planted
       ? `${refusalAt(planted, 'write', layout)} It was removed.`
       : bounds.sandbox && !outside && mayBeDenied
-        ? explainDenial(output, cwd, bounds, layout)
+        ? (explainMask(command, output, masks.files) ?? explainDenial(output, cwd, bounds, layout))
         : undefined;
     return {
       exitCode: exitCode ?? KILLED,
@@ -70,9 +75,8 @@ export function openShell(bounds: Bounds): Shell {
   return {
     async run(request) {
       request.signal.throwIfAborted();
-      if (request.command.includes('\0')) {
-        return { exitCode: 2, timedOut: false, durationMs: 0, output: HAS_NUL, cwd: request.cwd };
-      }
+      const refusal = refusalOf(request, secrets);
+      if (refusal) return { exitCode: 2, timedOut: false, durationMs: 0, output: refusal, cwd: request.cwd };
       if (!inspect(bounds.workspace)?.isDirectory()) {
         throw new UserError(`The workspace ${bounds.workspace} is gone. Put it back, then resume the goal.`);
       }
@@ -92,6 +96,16 @@ export function openShell(bounds: Bounds): Shell {
       removeForbidden(layout.forbidden);
     },
   };
+}
+
+function refusalOf({ command, by }: Command, secrets: KnownSecrets): string | undefined {
+  if (command.includes('\0')) return HAS_NUL;
+  // Nobody can tell from a command where its text ends up, so none may hold a placeholder.
+  const [placeholder] = by === 'model' ? secrets.placeholdersIn(command) : [];
+  return (
+    placeholder &&
+    `The command was not run: ${placeholder} stands for a secret that you are not shown, and is not its value. Use the variable or the env file that holds it. To change a file that really has this text, use the edit tool.`
+  );
 }
 
 /** A command outside the sandbox knows the private /tmp by its real path. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { Entry } from '../../activities/journal/entries.js';
 import { JournalReader } from '../../activities/journal/read.js';
+import { redactFields } from '../../activities/secrets/redact.js';
 import { findFolder } from '../../worker/client/find.js';
 import { goalIn } from '../../worker/client/status.js';
 import type { Invocation } from '../invocation.js';
@@ -24,11 +25,18 @@ export async function logs(invocation: Invocation<{ follow?: boolean }>): Promis
 
 async function* entriesOf(folder: GoalFolder, follow: boolean): AsyncGenerator<Entry> {
   const journal = new JournalReader(folder.journal);
+  const redact = folder.strictRedactor();
   for (; ; await sleep(LOOK_MS)) {
     const isLast = !follow || goalIn(folder).endedAt !== null;
-    yield* journal.entries();
+    for await (const entry of journal.entries()) yield redactFields(asShown(entry), redact);
     if (isLast) return;
   }
+}
+
+function asShown(entry: Entry): Entry {
+  if (entry.type !== 'reply') return entry;
+  const { shown, ...reply } = entry;
+  return { ...reply, content: shown ?? reply.content };
 }
 
 async function printArray(entries: AsyncIterable<Entry>): Promise<void> {

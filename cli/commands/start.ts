@@ -1,5 +1,7 @@
+import { relative } from 'node:path';
 import type { GoalFolder } from '../../activities/home/goal-folder.js';
 import type { Terms } from '../../activities/home/terms.js';
+import { withheldFiles } from '../../activities/secrets/withheld.js';
 import { boundsOf } from '../../activities/session/bounds.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { startGoal } from '../../worker/client/start.js';
@@ -19,6 +21,12 @@ import { visible } from '../views/visible.js';
 
 type Starting = Invocation<{ file?: string; wait?: boolean; detach?: boolean }>;
 
+/** What commands do not get. Paths start at the workspace. */
+interface Withheld {
+  variables: string[];
+  files: { path: string; names: string[] }[];
+}
+
 export const start = (invocation: Starting): Promise<number | void> => begin('goal', invocation);
 export const loop = (invocation: Starting): Promise<number | void> => begin('loop', invocation);
 
@@ -34,11 +42,13 @@ async function begin(kind: Terms['kind'], invocation: Starting): Promise<number 
   const stop = wait ? (await import('../follow.js')).stopOnSignal() : undefined;
   const { folder, replaced } = await startGoal(home, terms, caller);
   if (replaced) remark(`Replaced goal ${replaced}, which was active in this workspace.`);
-  if (!json) print(await introduction(folder, terms));
+  const { writable, withheld } = await accessOf(folder, terms);
+  if (!json) print(introduction(folder, terms, writable, withheld));
+  else if (wait) for (const line of fileLines(withheld)) remark(`Withheld from commands: ${visible(line)}`);
   if (stop) return (await import('../attend.js')).waitForGoal(folder, json, stop);
 
   let exitCode: number | undefined;
-  if (json) printJson({ ...localView(folder), replaced: replaced ?? null });
+  if (json) printJson({ ...localView(folder), replaced: replaced ?? null, withheld });
   else if (detach || !process.stdout.isTTY) printNextSteps(localView(folder));
   else exitCode = await (await import('../attend.js')).watchGoal(folder, json, ({ prepared }) => prepared);
   if (goalIn(folder).endedAt === null && !serviceInstalled(home, process.env))
@@ -46,16 +56,34 @@ async function begin(kind: Terms['kind'], invocation: Starting): Promise<number 
   return exitCode;
 }
 
-async function introduction(folder: GoalFolder, terms: Terms): Promise<string> {
+async function accessOf(folder: GoalFolder, terms: Terms): Promise<{ writable: string[]; withheld: Withheld }> {
   const { layoutOf } = await import('../../activities/shell/layout.js');
-  const { writable, withheld } = layoutOf(boundsOf(folder, terms, process.env));
+  const bounds = boundsOf(folder, terms, process.env);
+  const { writable, withheld: variables } = layoutOf(bounds);
+  const found = await withheldFiles(bounds);
+  const withheld = {
+    variables,
+    files: found.map(({ file, names }) => ({ path: relative(terms.workspace, file.path), names })),
+  };
+  if (terms.sandbox) return { writable, withheld };
+  for (const line of fileLines(withheld))
+    remark(`Without the sandbox, commands can read ${visible(line)}. Their output is still redacted.`, 'yellow');
+  return { writable, withheld: { variables, files: [] } };
+}
+
+function fileLines({ files }: Withheld): string[] {
+  return files.map(({ path, names }) => `${some(names, 20)} in ${path}`);
+}
+
+function introduction(folder: GoalFolder, terms: Terms, writable: string[], withheld: Withheld): string {
+  const redact = folder.strictRedactor();
   return rows(
     [terms.kind === 'goal' ? 'Goal' : 'Loop', `${folder.id}  ${paintState('working', 'started')}`],
-    [terms.kind === 'goal' ? 'Condition' : 'Prompt', visible(oneLine(terms.condition, 200))],
+    [terms.kind === 'goal' ? 'Condition' : 'Prompt', visible(oneLine(redact(terms.condition), 200))],
     ['Caps', capsText(terms.caps)],
     ['Writable', terms.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
-    ['Withheld', visible(some(withheld, 20))],
-    ['Allowed', visible(terms.allow.join('\n'))],
+    ['Withheld', visible([some(withheld.variables, 20), ...fileLines(withheld)].filter(Boolean).join('\n'))],
+    ['Allowed', visible(terms.allow.map(redact).join('\n'))],
     ['Protected', visible(terms.protect.join('\n'))],
   );
 }

@@ -5,6 +5,7 @@ import { Mandate } from '../../activities/home/mandate.js';
 import type { View } from '../../activities/home/view.js';
 import type { Exhibit } from '../../activities/journal/entries.js';
 import { JournalReader } from '../../activities/journal/read.js';
+import { redactFields } from '../../activities/secrets/redact.js';
 import type { TestChange } from '../../activities/tampering/test-changes.js';
 import type { CheckResult } from '../../workflows/goal.js';
 import { hasPassed } from '../../workflows/judge.js';
@@ -58,7 +59,7 @@ export async function accountOf(folder: GoalFolder): Promise<Account> {
     rounds.set(turn, { turn, verdict, checks: checks.length, checksPassed: checks.filter(hasPassed).length, reason });
     latest = { evidence: entry.cited, testChanges: entry.testChanges };
   }
-  return {
+  const account = {
     status,
     baseline: [...baseline.values()],
     protect: new Mandate(folder).terms.protect,
@@ -70,4 +71,5 @@ export async function accountOf(folder: GoalFolder): Promise<Account> {
     approvedAhead: [...approvedAhead],
     outside: [...outside],
   };
+  return redactFields(account, folder.strictRedactor());
 }

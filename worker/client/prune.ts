@@ -1,13 +1,17 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { GoalFolder } from '../../activities/home/goal-folder.js';
+import { Roster } from '../../activities/home/roster.js';
 import type { View } from '../../activities/home/view.js';
+import { pidOf } from '../stack/layout.js';
 import { announce } from './deliver.js';
 import { localView } from './status.js';
 import { goalFolders, withWorkspaceLock } from './workspace.js';
 
 export const CACHES = 'packages';
+const HISTORY_WAIT_MS = 5000;
 
 /** The system's own tools, which follow no symlink that a goal left in its private /tmp. */
 const system = execa({ env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' }, extendEnv: false, reject: false });
@@ -53,9 +57,23 @@ export async function deleteGoal(folder: GoalFolder): Promise<boolean> {
   });
 }
 
-function remove(folder: GoalFolder): Promise<void> {
+/** Waits a moment for the worker to delete these goals' histories from Temporal. False if some are left for later. */
+export async function historiesAreGone(home: string, ids: readonly string[]): Promise<boolean> {
+  const pruned = new Roster(home, 'pruned');
+  const wanted = new Set(ids);
+  const deadline = Date.now() + HISTORY_WAIT_MS;
+  while (pruned.ids().some((id) => wanted.has(id))) {
+    if (pidOf(home, 'worker') === undefined || Date.now() > deadline) return false;
+    await sleep(50);
+  }
+  return true;
+}
+
+async function remove(folder: GoalFolder): Promise<void> {
+  // This also makes room on a full disk for the note to the worker.
   rmSync(folder.file('state.json'), { force: true });
-  return removeTree(folder.path);
+  new Roster(folder.home, 'pruned').add(folder.id);
+  await removeTree(folder.path);
 }
 
 async function removeTree(path: string): Promise<void> {

@@ -4,8 +4,9 @@ import { type CallerSettings, GoalFolder } from '../../activities/home/goal-fold
 import { addGrant } from '../../activities/home/grants.js';
 import { Mandate } from '../../activities/home/mandate.js';
 import { keepReserve } from '../../activities/home/reserve.js';
-import { redactor } from '../../activities/home/secrets.js';
 import type { Terms } from '../../activities/home/terms.js';
+import { KnownSecrets } from '../../activities/secrets/known-secrets.js';
+import { redactTyped } from '../../activities/secrets/typed.js';
 import { UserError } from '../../activities/system/user-error.js';
 import { newGoal } from '../../workflows/goal.js';
 import { clearGoal, WORKER_IS_SILENT } from './clear.js';
@@ -23,7 +24,9 @@ export function startGoal(
   caller: CallerSettings,
 ): Promise<{ folder: GoalFolder; replaced?: string }> {
   // The terms outlive the goal, and the condition's first words go into its id.
-  const terms = { ...given, condition: redactor(caller.env)(given.condition) };
+  const secrets = new KnownSecrets(caller.env, given.workspace);
+  for (const check of given.checks) secrets.addTyped(check);
+  const terms = { ...given, condition: secrets.redact(given.condition) };
   return withWorkspaceLock(home, terms.workspace, async () => {
     keepReserve(home);
     const previous = newestGoal(home, terms.workspace);
@@ -47,7 +50,7 @@ export function startGoal(
 function newId(home: string, terms: Terms): string {
   const prefix = randomBytes(3).toString('hex');
   if (GoalFolder.ids(home).some((id) => id.startsWith(prefix))) return newId(home, terms);
-  const slug = slugOf(terms.condition) || slugOf(basename(terms.workspace));
+  const slug = slugOf(redactTyped(terms.condition)) || slugOf(basename(terms.workspace));
   return slug ? `${prefix}-${slug}` : prefix;
 }
 

@@ -75,13 +75,13 @@ describe('write', () => {
   });
 
   test('refuses a folder, a pipe, and a label in place of a secret', async () => {
-    const { write, say, onDisk } = tools({ '.env': `KEY=${MODEL_KEY}`, 'folder/a': '' });
+    const { write, say, onDisk } = tools({ notes: `KEY=${MODEL_KEY}`, 'folder/a': '' });
     await say('mkfifo pipe');
     expect(await write('folder', '')).toEqual(failed('is a folder'));
     expect(await write('pipe', '')).toEqual(failed('a named pipe'));
-    expect(await write('.env/a', '')).toEqual(failed('a file where a folder is needed'));
-    expect(await write('.env', 'KEY=[redacted ANTHROPIC_API_KEY]\nB=1')).toEqual(failed('would destroy'));
-    expect(onDisk('.env')).toContain(MODEL_KEY);
+    expect(await write('notes/a', '')).toEqual(failed('a file where a folder is needed'));
+    expect(await write('notes', 'KEY=[redacted ANTHROPIC_API_KEY]\nB=1')).toEqual(failed('would destroy'));
+    expect(onDisk('notes')).toContain(MODEL_KEY);
   });
 });
 

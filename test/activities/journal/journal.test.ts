@@ -72,16 +72,16 @@ test('a request with no reply is charged its estimate, once', async () => {
   expect((await Memory.of(path)).ledger.usage).toMatchObject({ work: { requests: 1 }, costUsd: 0.25 });
 });
 
-test('it is private, and redacts all but signed thinking', async () => {
+test("it is private, and redacts all but the model's reply", async () => {
   const thinking = { type: 'thinking', thinking: 'hunter2', signature: 'hunter2' };
   const { path, memory } = await write([
     THREAD,
     said('It is hunter2.'),
-    replied(thinking, { type: 'text', text: 'Ok' }),
+    replied(thinking, { type: 'text', text: 'hunter2' }),
   ]);
   expect(memory.threads.work?.messages).toMatchObject([
     { content: [{ text: 'Begin.' }, { text: 'It is [redacted].' }] },
-    { content: [thinking, { text: 'Ok' }] },
+    { content: [thinking, { text: 'hunter2' }] },
   ]);
   expect(readFileSync(path, 'utf8')).not.toContain('It is hunter2');
   expect(statSync(path).mode & 0o777).toBe(0o600);
