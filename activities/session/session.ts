@@ -4,12 +4,12 @@ import { oneLine } from '../../workflows/words.js';
 import { openFiles } from '../files/files.js';
 import type { CallerSettings, GoalFolder, Live } from '../home/goal-folder.js';
 import type { Mandate } from '../home/mandate.js';
-import { redactor } from '../home/secrets.js';
 import type { Terms } from '../home/terms.js';
 import type { Journal } from '../journal/journal.js';
 import type { Memory } from '../journal/memory.js';
 import { createClient } from '../model/client.js';
 import { type Limits, lookUpLimits } from '../model/limits.js';
+import { redactTyped } from '../secrets/typed.js';
 import { openShell } from '../shell/shell.js';
 import type { Bounds, Shell } from '../shell/types.js';
 import { SharedWorkspace } from './shared-workspace.js';
@@ -50,7 +50,7 @@ export class Session {
     const store = checkpointsOf(folder, mandate.terms.workspace);
     this.shared = new SharedWorkspace(store, journal, this.shell);
     this.snapshots = new Snapshots(folder, mandate.terms, journal, store, this.shared);
-    this.redact = redactor(caller.env);
+    this.redact = folder.redactor(caller.env);
   }
 
   get terms(): Terms {
@@ -80,7 +80,7 @@ export class Session {
   doing(what: string | null): void {
     this.controls.show({
       usage: this.memory.ledger.usage,
-      doing: what === null ? null : { what: oneLine(what, 300), since: Date.now() },
+      doing: what === null ? null : { what: oneLine(redactTyped(this.redact(what)), 300), since: Date.now() },
       approval: this.memory.turn.asked?.approval ?? null,
     });
   }

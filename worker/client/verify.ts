@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { evaluate } from '../../activities/evaluate/evaluate.js';
 import type { CallerSettings, GoalFolder } from '../../activities/home/goal-folder.js';
 import { Mandate } from '../../activities/home/mandate.js';
-import { redactor } from '../../activities/home/secrets.js';
 import { withChanges } from '../../activities/home/terms.js';
 import { Journal } from '../../activities/journal/journal.js';
 import { Memory } from '../../activities/journal/memory.js';
@@ -62,7 +61,7 @@ async function openSession(folder: GoalFolder, caller: CallerSettings): Promise<
   memory.commands.outdate('it ran back then, and only the checks were run again');
   const path = folder.file('verify.jsonl');
   rmSync(path, { force: true });
-  const journal = await Journal.open(path, redactor(caller.env), memory);
+  const journal = await Journal.open(path, folder.redactor(caller.env), memory);
   const controls = { signal: new AbortController().signal, interruption: () => undefined, show: () => undefined };
   const bounds = boundsOf(folder, mandate.terms, caller.env, 'verify-shell');
   return new Session(folder, mandate, journal, bounds, caller, controls);
