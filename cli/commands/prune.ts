@@ -8,6 +8,7 @@ import {
   deleteGoal,
   deleteIdleCaches,
   hasIdleCaches,
+  historiesAreGone,
   sizeOf,
   viewIfReadable,
 } from '../../worker/client/prune.js';
@@ -52,6 +53,8 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
   const deleted: string[] = [];
   for (const folder of folders) if (await deleteGoal(folder)) deleted.push(folder.id);
   if (caches) await deleteIdleCaches(home);
+  if (!(await historiesAreGone(home, deleted)))
+    remark('Temporal still has their histories. The worker deletes them as soon as it and the server run.');
   if (json) printJson({ goals: deleted, caches, bytes, copies, deleted: true });
   else remark(`Deleted ${count(deleted.length, 'goal')}${also}.`);
 }

@@ -15,6 +15,8 @@ const DYNAMIC_CONFIG = {
   'history.transferProcessorSchedulerWorkerCount': 32,
   'history.timerProcessorSchedulerWorkerCount': 32,
   'history.visibilityProcessorSchedulerWorkerCount': 16,
+  // Otherwise the history of a goal that has just ended outlives `prune` by up to a minute.
+  'history.transferProcessorEnsureCloseBeforeDelete': false,
   // The HTTP API cannot be turned off, and any web page could start workflows through it.
   'frontend.httpAllowedHosts': ['none.invalid'],
   'frontend.enableServerVersionCheck': false,
@@ -25,6 +27,8 @@ export function serverArguments(database: string, port: number): string[] {
     ['server', 'start-dev', '--db-filename', database],
     ['--ip', LOOPBACK, '--port', `${port}`, '--ui-port', `${port + 1}`],
     ['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=FULL'],
+    // Otherwise a deleted history stays readable in the file's free pages.
+    ['--sqlite-pragma', 'secure_delete=ON'],
     ['--search-attribute', 'GoalState=Keyword', '--search-attribute', 'GoalWorkspace=Keyword'],
     ...Object.entries(DYNAMIC_CONFIG).map(([key, value]) => [
       '--dynamic-config-value',
