@@ -164,6 +164,15 @@ export class Recorder {
     return chain.head;
   }
 
+  /** Records, without a scan, that a restore made the files equal to this checkpoint. */
+  assumeRestored(name: string, pace: Pace): void {
+    const [head, restored] = [this.head, findCommit(this.objects, name)];
+    if (!head || !restored || !this.#chain) return;
+    const { tree, notes, refs, takenAt } = restored;
+    const facts = { tree, spare: head.spare, notes, refs, takenAt, name: null, changedAt: null };
+    this.#chain.head = writeCommit(new Batch(this.objects, pace), { ...facts, by: 'restore' }, head);
+  }
+
   /** Gives the last whole scan a name, and saves it. */
   async name(name: string, pace: Pace): Promise<Commit> {
     const batch = new Batch(this.objects, pace);

@@ -42,11 +42,11 @@ export interface Copy {
   replacedBy: Author | 'restore';
 }
 
-export type RestoreRequest =
-  | { checkpoint: string }
-  | { copy: string; file?: string }
-  /** Reverses the latest restore that still stands. `restoredTo` lists the checkpoints of all restores so far. */
-  | { restoredTo: readonly string[] };
+/** `undo` reverses the latest restore that still stands. */
+export type RestoreRequest = ({ checkpoint: string } | { copy: string; file?: string } | { undo: true }) & {
+  /** The checkpoints of all restores so far. Format 1 did not record what a restore left, which was such a checkpoint. */
+  restoredTo?: readonly string[];
+};
 
 /** The paths whose conflicts the user has agreed to. With `nothing` the conflicts are only listed, even if there are none. */
 export type Agreement = readonly string[] | 'all' | 'nothing';

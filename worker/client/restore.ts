@@ -40,11 +40,10 @@ export async function restoreGoal(
 }
 
 function requestFor(wanted: Wanted, folder: GoalFolder): RestoreRequest {
-  if ('turn' in wanted) return { checkpoint: checkpointName(wanted.turn) };
-  if ('copy' in wanted) return wanted;
-  return {
-    restoredTo: readGrants(folder.path, 0).flatMap((grant) => (grant.kind === 'restore' ? [grant.checkpoint] : [])),
-  };
+  const restoredTo = readGrants(folder.path, 0).flatMap((grant) =>
+    grant.kind === 'restore' ? [grant.checkpoint] : [],
+  );
+  return { ...('turn' in wanted ? { checkpoint: checkpointName(wanted.turn) } : wanted), restoredTo };
 }
 
 function otherBranch(goals: string | null | undefined, now: string | null | undefined): string | null {

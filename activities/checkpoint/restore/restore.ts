@@ -29,6 +29,9 @@ export async function restore(
   const source = await sourceOf(request, { runs, batch: new Batch(objects, pace), start, head, names });
   const { target } = source;
 
+  const leftByFormat1 = !head.runAfter && head.name?.startsWith('undo-') && request.restoredTo?.at(-1);
+  if (leftByFormat1) recorder.assumeRestored(leftByFormat1, pace);
+
   // Whoever deleted the workspace, all of it is wanted back, and nothing in it can be lost.
   const isRebuild = entriesIn(workspace).length === 0;
   mkdirSync(workspace, { recursive: true });

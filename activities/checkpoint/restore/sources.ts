@@ -30,7 +30,7 @@ interface History {
 export async function sourceOf(request: RestoreRequest, history: History): Promise<Source> {
   if ('checkpoint' in request) return checkpointSource(request.checkpoint, history);
   if ('copy' in request) return copySource(await findVersion(request, history), history);
-  return undoSource(request.restoredTo, history);
+  return undoSource(request.restoredTo ?? [], history);
 }
 
 function checkpointSource(name: string, { runs, batch, names }: History): Source {
@@ -54,7 +54,7 @@ function undoSource(restoredTo: readonly string[], { runs, batch, names }: Histo
       `${numbers.length > 0 ? 'Every restore has been undone' : 'Nothing has been restored'}, so there is nothing to undo.`,
     );
   }
-  // Format 1 has no `restored-N`: its restores made the files equal to a checkpoint. Nor has a restore that was cut off.
+  // A restore of format 1 has no `restored-N`, nor has one that was cut off.
   const left = findCommit(objects, `restored-${undoes}`) ?? findCommit(objects, restoredTo[undoes - 1] ?? '');
   const changesUpTo: Source['changesUpTo'] = async (now, layer) => {
     const differences =

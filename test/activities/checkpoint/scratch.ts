@@ -99,4 +99,4 @@ export async function withoutGit(action) {
   }
 }
 
-export const UNDO = { restoredTo: [] };
+export const UNDO = { undo: true };
