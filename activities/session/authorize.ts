@@ -4,7 +4,6 @@ import type { Approval } from '../../workflows/goal.js';
 import { clip, duration } from '../../workflows/words.js';
 import { overwritePause } from '../guard/guard.js';
 import type { Clearance, GuardContext } from '../guard/types.js';
-import { type Layout, layoutOf } from '../shell/layout.js';
 import { ASKED, clearanceOf, goalContext, type Pause } from './clearance.js';
 import { decisionOn, isAlwaysApproved } from './decisions.js';
 import type { Session } from './session.js';
@@ -71,20 +70,17 @@ function decide(
 }
 
 export function guardContext(
-  { folder, mandate, snapshots, bounds, memory }: Session,
+  { folder, mandate, snapshots, bounds, memory, shell }: Session,
   { cwd, outside }: Pick<Proposal, 'cwd' | 'outside'>,
 ): GuardContext {
-  // Looks at the disk, and few commands need it.
-  let layout: Layout | undefined;
-  const laidOut = (): Layout => (layout ??= layoutOf(bounds));
   return {
     ...goalContext(folder, mandate, snapshots.store),
     cwd,
     outside,
     earlierCommands: memory.commands.recent,
     userHome: bounds.env.HOME ?? homedir(),
-    hostPath: (path) => laidOut().hostPath(path),
-    isScratch: (path) => laidOut().isScratch(path),
+    hostPath: shell.layout.hostPath,
+    isScratch: shell.layout.isScratch,
   };
 }
 

@@ -73,6 +73,7 @@ export function openShell(bounds: Bounds): Shell {
   };
 
   return {
+    layout,
     async run(request) {
       request.signal.throwIfAborted();
       const refusal = refusalOf(request, secrets);

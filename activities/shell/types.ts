@@ -48,6 +48,8 @@ export interface CommandResult {
 }
 
 export interface Shell {
+  /** Where this process finds a path that commands see, and whether it is the goal's own scratch. */
+  layout: { hostPath(this: void, path: string): string; isScratch(this: void, path: string): boolean };
   /** Rejects with a `UserError` when the sandbox cannot start or the workspace is gone. */
   run(command: Command): Promise<CommandResult>;
   /** Starts the sandbox in the background. A failure is left for the first command to report. */

@@ -61,7 +61,19 @@ export function writeCommit(
   return { ...facts, tree, parent: parent?.commit, commit: batch.add('commit', Buffer.from(text)) };
 }
 
-export function readCommit(objects: Objects, commit: string): Commit {
+/** Every step reads the same few commits again. */
+const recent = new WeakMap<Objects, Map<string, Commit>>();
+const MAX_RECENT = 16;
+
+export function readCommit(objects: Objects, id: string): Commit {
+  const known = recent.get(objects) ?? new Map<string, Commit>();
+  const commit = known.get(id) ?? parseCommit(objects, id);
+  if (known.size >= MAX_RECENT) known.clear();
+  recent.set(objects, known.set(id, commit));
+  return commit;
+}
+
+function parseCommit(objects: Objects, commit: string): Commit {
   const lines = objects.read(commit).toString().trimEnd().split('\n');
   const facts = JSON.parse(lines.at(-1) ?? '') as Omit<Commit, 'commit' | 'tree' | 'parent' | 'by'>;
   // Format 1 names no author. The worker took its checkpoints, except those of `restore` and `verify`.
