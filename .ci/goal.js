@@ -18,7 +18,7 @@ if (env.npm_lifecycle_event) {
     if (/^(npm_.*|INIT_CWD|NODE|COLOR)$/.test(name) && name !== 'npm_config_registry') delete env[name];
   }
 
-  const { findProgram } = await import('../dist/activities/system/programs.js');
+  const { findProgram } = await import('../dist/activities/util/programs.js');
   if (process.stderr.isTTY && !findProgram('goal', env.PATH)) process.once('exit', offerAlias);
 }
 

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import type { State } from '../workflows/status.js';
+import type { State } from '../workflows/state/status.js';
 
 export const EXIT = {
   ok: 0,

@@ -1,8 +1,8 @@
-import type { Place } from '../worker/client/find.js';
+import type { Location } from './goals/find.js';
 import type { Flags } from './settings/catalog.js';
 
 /** What a command is called with. `args` are its positional arguments, in the order of its usage line. */
-export interface Invocation<Own = object> extends Place {
+export interface Invocation<Own = object> extends Location {
   args: (string | undefined)[];
   options: Own & Flags & { json?: boolean };
 }

@@ -1,20 +1,20 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Terms } from '../activities/home/terms.js';
-import { envFilesIn } from '../activities/secrets/env-files.js';
-import { NO_BUBBLEWRAP, probeSandbox } from '../activities/shell/probe.js';
-import { isWithin } from '../activities/system/files.js';
-import { findProgram } from '../activities/system/programs.js';
-import { UserError } from '../activities/system/user-error.js';
+import type { Settings } from '../activities/store/settings.js';
+import { envFilesIn } from '../activities/sandbox/secrets/env-files.js';
+import { NO_BUBBLEWRAP, probeSandbox } from '../activities/sandbox/shell/probe.js';
+import { isWithin } from '../activities/util/files.js';
+import { findProgram } from '../activities/util/programs.js';
+import { UserError } from '../activities/util/user-error.js';
 import { remark } from './views/terminal.js';
 
 const INSTALL = fileURLToPath(new URL('../..', import.meta.url));
 const OWN_CODE = [join(INSTALL, 'dist'), join(INSTALL, 'node_modules'), process.execPath];
 
-/** Refuses a goal that could not run here, and warns of terms that look like a slip. */
+/** Refuses a goal that could not run here, and warns of settings that look like a slip. */
 export async function preflight(
   home: string,
-  { workspace, protect, passEnv, sandbox, network, write }: Terms,
+  { workspace, protect, passEnv, sandbox, network, write }: Settings,
 ): Promise<void> {
   if (sandbox) assertOwnCodeIsOutside([workspace, ...write]);
   for (const pattern of await unmatched(workspace, protect))
@@ -34,7 +34,7 @@ function isInEnvFile(name: string, workspace: string): boolean {
 
 async function unmatched(workspace: string, patterns: readonly string[]): Promise<string[]> {
   if (patterns.length === 0) return [];
-  const { snapshotProtected } = await import('../activities/tampering/protect.js');
+  const { snapshotProtected } = await import('../activities/evaluate/protect/digests.js');
   const snapshots = await Promise.all(patterns.map((pattern) => snapshotProtected(workspace, [pattern])));
   return patterns.filter((_, at) => Object.keys(snapshots[at] ?? {}).length === 0);
 }

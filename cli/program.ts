@@ -66,8 +66,8 @@ function addCommonOptions(command: Command): Command {
 async function invoke(command: Command, spec: CommandSpec): Promise<void> {
   const [handler, { openHome }, { realFolder }] = await Promise.all([
     spec.load(),
-    import('../activities/home/home.js'),
-    import('../worker/client/workspace.js'),
+    import('../activities/store/home.js'),
+    import('./goals/workspace.js'),
   ]);
   const options = command.optsWithGlobals<{ C?: string }>();
   const cwd = realFolder(options.C === undefined ? workingFolder() : resolve(options.C));
@@ -90,9 +90,9 @@ async function unknownCommand({ commands }: Command, word: string): Promise<stri
     word,
     commands.map((command) => command.name()),
   );
-  const mend =
+  const fix =
     distance(word, nearest) <= 2 ? `Did you mean \`goal ${nearest}\`?` : 'To start a goal: goal start "CONDITION"';
-  return `error: there is no command "${word}". ${mend}`;
+  return `error: there is no command "${word}". ${fix}`;
 }
 
 function reworded(commanderError: string): string {

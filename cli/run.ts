@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
-import { errorCode } from '../activities/system/files.js';
-import { UserError } from '../activities/system/user-error.js';
+import { errorCode } from '../activities/util/files.js';
+import { UserError } from '../activities/util/user-error.js';
 import { EXIT, exitCodeAfter } from './exit-codes.js';
 import { createProgram } from './program.js';
 import { remark } from './views/terminal.js';

@@ -1,19 +1,18 @@
 // The worker process: the one place where the activities, Temporal and the local stack are put together.
 import { Client } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { createActivities } from '../activities/activities.js';
-import { openHome } from '../activities/home/home.js';
-import { Runners } from '../activities/session/runners.js';
-import { errorMessage } from '../activities/system/files.js';
-import { Liaison } from './liaison.js';
+import { createActivities } from '../activities/index.js';
+import { openHome } from '../activities/store/home.js';
+import { Runners } from '../activities/runtime/runners.js';
+import { errorMessage } from '../activities/util/files.js';
+import { Reconciler } from './reconciler.js';
 import { installRuntime, workerOptions } from './options.js';
 import { deletePrunedHistories } from './pruned-histories.js';
-import { createSeals } from './seals.js';
 import { createSinks } from './sinks.js';
 import { openLog } from './stack/log.js';
 import { temporalTarget } from './stack/target.js';
 import { claimWorker } from './stack/worker-claim.js';
-import { Workflows } from './workflows.js';
+import { Workflows } from './temporal.js';
 
 const STEP_GRACE_MS = 4000;
 const SHUTDOWN_MS = 1500;
@@ -32,20 +31,19 @@ const { connection: settings, namespace, taskQueue } = await temporalTarget(home
 const connection = await NativeConnection.connect(settings);
 const runners = new Runners(warn);
 const workflows = new Workflows(new Client({ connection, namespace }), taskQueue);
-const liaison = new Liaison(home, workflows, runners, warn);
+const reconciler = new Reconciler(home, workflows, runners, warn);
 const worker = await Worker.create({
   ...workerOptions(),
   connection,
   namespace,
   taskQueue,
-  dataConverter: { payloadCodecs: [createSeals(home)] },
-  activities: createActivities({ home, runners, launched: (id) => liaison.launched(id) }),
+  activities: createActivities({ home, runners, launched: (id) => reconciler.launched(id) }),
   sinks: createSinks(home, runners),
 });
 
 for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void shutDown());
 const running = worker.run();
-liaison.start();
+reconciler.start();
 const stopDeleting = deletePrunedHistories(home, workflows, warn);
 claim.ready();
 log.info({ taskQueue, address: settings.address }, 'Worker started');
@@ -56,7 +54,7 @@ process.exit();
 async function shutDown(): Promise<void> {
   if (worker.getState() !== 'RUNNING') return;
   log.info('Worker stopping');
-  liaison.stop();
+  reconciler.stop();
   stopDeleting();
   worker.shutdown();
   await runners.windDown(STEP_GRACE_MS);

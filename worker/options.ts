@@ -20,7 +20,8 @@ export function installRuntime(log: Logger): void {
 export function workerOptions(): Partial<WorkerOptions> {
   return {
     workflowBundle: { codePath: builtPath('workflow-bundle.js') },
-    // A history that an upgrade cannot replay would be stuck for good. Failed, it is started afresh from its folder.
+    // A workflow whose history cannot be replayed after an upgrade would be stuck. Failing it lets the reconciler start
+    // a new run.
     workflowFailureErrorTypes: { '*': ['NondeterminismError'] },
     // A turn holds its slot for hours. With too few slots, long turns would starve the evaluations.
     maxConcurrentActivityTaskExecutions: 10_000,

@@ -1,5 +1,5 @@
-import { Roster } from '../activities/home/roster.js';
-import type { Workflows } from './workflows.js';
+import { IdSet } from '../activities/store/id-set.js';
+import type { Workflows } from './temporal.js';
 
 const LOOK_MS = 250;
 /** Temporal deletes in the background, so asking again at once would only add to its work. */
@@ -14,7 +14,7 @@ export function deletePrunedHistories(
   workflows: Workflows,
   warn: (id: string, error: unknown) => void,
 ): () => void {
-  const pruned = new Roster(home, 'pruned');
+  const pruned = new IdSet(home, 'pruned');
   const retries = new Map<string, { at: number; gapMs: number }>();
   let isStopped = false;
 

@@ -1,109 +1,101 @@
-import { CancellationScope, condition, patched, sleep } from '@temporalio/workflow';
-import { afterGrants, CLEARED, ended, withoutVerdict } from './after-grants.js';
-import { afterReport } from './after-report.js';
-import { isOutOfTime } from './caps.js';
-import { settleClock, timeCapAt } from './clock.js';
-import type { Activities, Caller } from './contract.js';
-import { dispatch, local, type Result } from './dispatch.js';
-import type { Ending, Goal } from './goal.js';
-import type { Inbox } from './inbox.js';
-import { beginActivity } from './next-move.js';
-import { Publisher } from './publisher.js';
-import { endingSummary, idleSummary } from './summaries.js';
+import { CancellationScope, condition, sleep } from '@temporalio/workflow';
+import type { RunId } from './contract.js';
+import { activities, local } from './proxies.js';
+import type { Signals } from './signals.js';
+import { afterActions, type PublicAction } from './state/after-action.js';
+import { afterReport, type Report } from './state/after-report.js';
+import { isOutOfTime } from './state/caps.js';
+import { timeCapAt } from './state/clock.js';
+import { CLEARED, ended } from './state/ending.js';
+import type { Ending, Goal } from './state/goal.js';
+import { type ActivityName, beginActivity } from './state/next-move.js';
+import { publish } from './ui/publish.js';
+import { activitySummary, endingSummary, idleSummary } from './ui/summaries.js';
 
-/** Carries out moves. All the deciding is done by the pure functions that it calls. */
+/** Carries out moves. All the deciding is done by the pure functions in `state/`. */
 export class Run {
-  private readonly publisher = new Publisher();
+  /** While a report is awaited: the goal as it was when the activity began, and the actions that have come since. */
+  private underWay: { goal: Goal; actions: PublicAction[] } | undefined;
 
   constructor(
     public goal: Goal,
-    private readonly caller: Caller,
-    private readonly inbox: Inbox,
+    private readonly runId: RunId,
+    private readonly signals: Signals,
   ) {}
 
-  async readInbox(): Promise<void> {
-    while (this.inbox.announced) {
-      this.inbox.announced = false;
-      const news = await local.readGrants(this.caller, this.goal.grantsRead);
-      if (news) this.goal = afterGrants(this.goal, news);
-      else this.inbox.cleared = true;
+  /** Takes in the user's new actions and, if `move` is given, the report on it. */
+  async readFolder(move: number | null = null): Promise<void> {
+    while (this.signals.announced || move !== null) {
+      this.signals.announced = false;
+      const found = await local.read(this.runId, this.goal.actionsRead, move);
+      if (found) this.take(found.actions, found.report);
+      else this.signals.cleared = true;
+      move = null;
     }
-    if (this.inbox.cleared) this.goal = { ...this.goal, ending: this.goal.ending ?? CLEARED };
+    if (this.signals.cleared) this.goal = { ...this.goal, ending: this.goal.ending ?? CLEARED };
   }
 
   async idle(until: number | null): Promise<void> {
-    this.publisher.publish(this.goal);
+    publish(this.goal);
     if (until === null) await condition(() => this.isWanted());
     else await condition(() => this.isWanted(), until - Date.now(), { summary: idleSummary(this.goal) });
   }
 
-  /** Runs an activity, and keeps reading grants meanwhile. Walks away from it when the goal must end. */
-  async perform(activity: keyof Activities): Promise<void> {
+  /** Runs an activity, and keeps reading actions meanwhile. If no report comes of it, the loop asks for the move again. */
+  async perform(activity: ActivityName): Promise<void> {
     this.goal = beginActivity(this.goal, activity, Date.now());
-    this.inbox.recovered = false;
+    this.underWay ??= { goal: this.goal, actions: [] };
+    this.signals.recovered = false;
+    const { moves } = this.goal;
+    const options = { summary: activitySummary(activity, this.goal) };
     const scope = new CancellationScope();
-    let result: Result | undefined;
-    void scope.run(async () => {
-      result = await dispatch(activity, this.goal, this.caller);
-    });
+    let isDone = false;
+    const done = (): void => void (isDone = true);
+    scope.run(() => activities[activity].executeWithOptions(options, [this.runId, moves])).then(done, done);
+
     do {
-      this.publisher.publish(this.goal);
-      await condition(() => result !== undefined || this.isWanted());
-      await this.readInbox();
-    } while (!result && !this.goal.ending && !this.inbox.recovered && !isOutOfTime(this.goal, Date.now()));
-
-    this.goal = { ...this.goal, busy: false };
-    if (result) this.take(result);
-    else scope.cancel();
+      publish(this.goal);
+      await condition(() => isDone || this.isWanted());
+      if (isDone) return this.readFolder(moves);
+      await this.readFolder();
+    } while (!this.goal.ending && !this.signals.recovered && !isOutOfTime(this.goal, Date.now()));
+    scope.cancel();
   }
 
-  /** False if the goal's folder did not agree, and the goal goes on. */
+  /** False if an action of the user's came just in time to prevent it, and the goal goes on. */
   async end(ending: Ending): Promise<boolean> {
-    const closing = await local.close(this.caller, { ...this.goal, ending });
-    switch (closing.kind) {
-      case 'closed':
-      case 'revoked':
-        this.goal = closing.kind === 'closed' ? closing.goal : ended(this.goal, ending, Date.now());
-        this.publisher.publish(this.goal);
-        // The timeline shows a timer's label, but not a local activity's.
-        void sleep(1, { summary: endingSummary(this.goal.ending ?? ending) });
-        return true;
-      case 'unread_grants':
-        this.goal = { ...this.goal, ending: null };
-        if ((ending.state === 'met' || ending.state === 'impossible') && patched('judge-again'))
-          this.goal = withoutVerdict(this.goal);
-        this.inbox.announced = true;
-        return false;
-      case 'unproven':
-        this.goal = { ...this.goal, ending: null };
-        this.block('Temporal reported a success that the journal does not bear out.');
-        return false;
-    }
+    this.goal = (await local.end(this.runId, this.goal, this.signals.cleared)) ?? ended(this.goal, ending, Date.now());
+    this.underWay = undefined;
+    this.signals.announced = true;
+    if (this.goal.endedAt === null) return false;
+    publish(this.goal);
+    // The timeline shows a timer's label, but not a local activity's.
+    void sleep(1, { summary: endingSummary(this.goal.ending ?? ending) });
+    return true;
   }
 
-  /** Wakes the workflow at the time cap, with one timer for many activities. */
-  async keepAlarm(): Promise<never> {
+  /** One timer serves for many activities. It is set again only when the time cap moves. */
+  async wakeAtTimeCap(): Promise<never> {
     for (;;) {
-      const alarm = timeCapAt(this.goal);
-      const hasMoved = (): boolean => timeCapAt(this.goal) !== alarm;
-      if (alarm !== null && alarm > Date.now()) await condition(hasMoved, alarm - Date.now(), { summary: 'Time cap' });
+      const capAt = timeCapAt(this.goal);
+      const hasMoved = (): boolean => timeCapAt(this.goal) !== capAt;
+      if (capAt !== null && capAt > Date.now()) await condition(hasMoved, capAt - Date.now(), { summary: 'Time cap' });
       await condition(hasMoved);
     }
   }
 
   private isWanted(): boolean {
-    return this.inbox.announced || isOutOfTime(this.goal, Date.now());
+    return this.signals.announced || isOutOfTime(this.goal, Date.now());
   }
 
-  /** A forged result is dropped. Asking again repeats no work. */
-  private take(result: Result): void {
-    if ('failure' in result) this.block(result.failure);
-    if (!('report' in result)) return;
-    this.goal = afterReport(this.goal, result.report, Date.now());
-    if (result.report.grantsRead > this.goal.grantsRead) this.inbox.announced = true;
-  }
-
-  private block(reason: string): void {
-    this.goal = settleClock({ ...this.goal, blocked: reason }, Date.now());
+  private take(actions: PublicAction[], report: Report | undefined): void {
+    this.goal = afterActions(this.goal, actions);
+    this.underWay?.actions.push(...actions);
+    if (!report || !this.underWay) return;
+    // Events count in the journal's order: an action that the activity did not see comes after its report.
+    const { goal, actions: since } = this.underWay;
+    const seen = since.filter(({ number }) => number <= report.actionsRead);
+    this.goal = afterActions(afterReport(afterActions(goal, seen), report), since.slice(seen.length));
+    this.underWay = undefined;
   }
 }

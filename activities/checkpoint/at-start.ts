@@ -1,12 +1,12 @@
 import { basename, dirname, resolve } from 'node:path';
-import { isWithin } from '../system/files.js';
+import { isWithin } from '../util/files.js';
 import { realPath, statOf } from './disk.js';
 import { covers, type RawPath, toRaw } from './raw-paths.js';
-import { type Commit, readNotes } from './store/history.js';
-import type { Objects } from './store/objects.js';
-import { entryFinder } from './store/trees.js';
+import { type Commit, readNotes } from './git/history.js';
+import type { Objects } from './git/objects.js';
+import { entryFinder } from './git/trees.js';
 
-/** Tells whether a path was there at the start. Where the checkpoint is silent, anything not born since was. */
+/** Tells whether a path was there at the start. For one that the checkpoint left out, its birth time decides. */
 export function presenceAt(objects: Objects, start: Commit, workspace: string): (absolutePath: string) => boolean {
   const notes = readNotes(objects, start);
   const [ignored, empty] = [new Set(notes.ignored), new Set(notes.empty)];

@@ -1,9 +1,9 @@
 import { CLOCK_LAG_MS, statOf } from './disk.js';
 import type { Pace } from './pace.js';
 import { below, parentsOf, type RawPath } from './raw-paths.js';
-import type { Difference } from './store/trees.js';
+import type { Difference } from './git/trees.js';
 
-/** When a path changed, given that it did so after `since`. Where that cannot be known, it errs late. */
+/** When a path changed, given that it did so after `since`. If in doubt, it gives the later time. */
 export function changeTime(root: RawPath, path: RawPath, since: number): number {
   const timeOf = (each: RawPath): number | undefined => statOf(below(root, each))?.ctimeMs;
   const time = timeOf(path);

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isBinary, isWithin } from '../system/files.js';
+import { isBinary, isWithin } from '../util/files.js';
 import { presenceAt, resolveFolders } from './at-start.js';
 import { describeCopies, foundNowhereElse, replacedVersions, versionsOf } from './authorship/copies.js';
 import { ownChanges, withoutGoal } from './authorship/own-changes.js';
@@ -14,10 +14,10 @@ import { type RawPath, toRaw, toText } from './raw-paths.js';
 import { Recorder } from './recorder.js';
 import { restore } from './restore/restore.js';
 import { isInGit } from './spare.js';
-import { Batch } from './store/batch.js';
-import { type Commit, findCommit, listNames, readCommit } from './store/history.js';
-import { Objects } from './store/objects.js';
-import { compareTrees, type Difference, entryFinder, MODE } from './store/trees.js';
+import { Batch } from './git/batch.js';
+import { type Commit, findCommit, listNames, readCommit } from './git/history.js';
+import { Objects } from './git/objects.js';
+import { compareTrees, type Difference, entryFinder, MODE } from './git/trees.js';
 import type { Author } from './timeline.js';
 import type { Checkpoint, Checkpoints } from './types.js';
 

@@ -10,8 +10,8 @@ import {
   realpathSync,
   type Stats,
 } from 'node:fs';
-import { errorCode } from '../system/files.js';
-import { UserError } from '../system/user-error.js';
+import { errorCode } from '../util/files.js';
+import { UserError } from '../util/user-error.js';
 import { onDisk, type RawPath, toRaw } from './raw-paths.js';
 
 /** Faults of one path. Any other, such as a lack of file handles, must not pass for a missing file. */

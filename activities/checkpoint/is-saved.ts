@@ -4,9 +4,9 @@ import { generatedRules, ignores, readExcludes, rulesIn } from './scan/ignore-ru
 import { MAX_KEPT_BYTES } from './scan/seen.js';
 import { Tracked } from './scan/tracked.js';
 import { isInGit, MAX_SPARE_BYTES } from './spare.js';
-import { type Commit, readNotes } from './store/history.js';
-import type { Objects } from './store/objects.js';
-import { fileFinder } from './store/trees.js';
+import { type Commit, readNotes } from './git/history.js';
+import type { Objects } from './git/objects.js';
+import { fileFinder } from './git/trees.js';
 
 /** Whether a checkpoint can hold the file as it is now. Without commits, it answers for a goal that would start now. */
 export async function isSaved(

@@ -7,7 +7,7 @@ import { digestRefs } from './scan/repository.js';
 import type { Scanned } from './scan/scan.js';
 import { Scanner } from './scanner.js';
 import { SpareFiles, worthWatching } from './spare.js';
-import { Batch } from './store/batch.js';
+import { Batch } from './git/batch.js';
 import {
   type Commit,
   type Committer,
@@ -17,10 +17,10 @@ import {
   nameCommit,
   readCommit,
   writeCommit,
-} from './store/history.js';
-import { prepareFolder } from './store/layout.js';
-import type { Objects } from './store/objects.js';
-import { compareTrees, type Entry, fileFinder, isSame, updateTree } from './store/trees.js';
+} from './git/history.js';
+import { prepareFolder } from './git/folder.js';
+import type { Objects } from './git/objects.js';
+import { compareTrees, type Entry, fileFinder, isSame, updateTree } from './git/trees.js';
 import { type Author, Timeline } from './timeline.js';
 
 export interface ScanOptions {
@@ -73,7 +73,7 @@ export class Recorder {
   /** The latest commit, saved or not. */
   get head(): Commit | undefined {
     const saved = latestCommit(this.objects);
-    // Another process has recorded the workspace meanwhile, and its account stands.
+    // If another process has saved a commit meanwhile, build on that one.
     if (saved && saved.commit !== this.#chain?.saved) {
       this.#chain = { saved: saved.commit, head: saved, period: this.timeline.savedScan };
       this.#watched = undefined;

@@ -1,16 +1,16 @@
-import { UserError } from '../system/user-error.js';
+import { UserError } from '../util/user-error.js';
 import { findRoot, realPath } from './disk.js';
 import { type RawPath, toRaw } from './raw-paths.js';
 import { readExcludes } from './scan/ignore-rules.js';
 import { type Scanned, scanWorkspace } from './scan/scan.js';
 import { loadSeen, type SeenFolder, saveSeen } from './scan/seen.js';
 import { Tracked } from './scan/tracked.js';
-import type { Batch } from './store/batch.js';
-import { type Commit, type Notes, readNotes } from './store/history.js';
-import type { Objects } from './store/objects.js';
-import { entryFinder } from './store/trees.js';
+import type { Batch } from './git/batch.js';
+import { type Commit, type Notes, readNotes } from './git/history.js';
+import type { Objects } from './git/objects.js';
+import { entryFinder } from './git/trees.js';
 
-/** Reading this many files again would cost the next process more than the saved statuses do. */
+/** File statuses are saved once this many files have been read, since loading them is then cheaper than reading again. */
 const WORTH_SAVING = 1000;
 /** Storing this many bytes is counted like looking at one file. It also keeps a large file from being stored at every step. */
 const BYTES_A_FILE = 100;
@@ -45,7 +45,7 @@ export class Scanner {
       this.#atStart = { excludes, ignored: new Set(ignored) };
     }
     const finders = [...new Set(followed.map(({ tree }) => tree))].map((tree) => entryFinder(objects, tree));
-    const plan = {
+    const setup = {
       root,
       batch,
       only,
@@ -55,8 +55,8 @@ export class Scanner {
       ignoredAtStart: this.#atStart?.ignored ?? new Set<RawPath>(),
       isFollowed: (path: RawPath) => finders.some((find) => find(path)),
     };
-    const scanned = await scanWorkspace(plan, this.#seen ?? loadSeen(objects.folder));
-    // Had it vanished midway, the scan would hold only a part.
+    const scanned = await scanWorkspace(setup, this.#seen ?? loadSeen(objects.folder));
+    // Throws if the workspace vanished during the scan, which would then be incomplete.
     findRoot(workspace);
     if (!scanned) throw new UserError(`The workspace ${workspace} cannot be read. Check its permissions.`);
     this.#seen = scanned.top;

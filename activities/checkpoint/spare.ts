@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { realPath, statOf } from './disk.js';
 import { parentsOf, type RawPath } from './raw-paths.js';
 import { isUnchanged, type SeenFile, see } from './scan/seen.js';
-import type { Batch } from './store/batch.js';
-import { type Entry, MODE } from './store/trees.js';
+import type { Batch } from './git/batch.js';
+import { type Entry, MODE } from './git/trees.js';
 
 export const MAX_SPARE_BYTES = 2 ** 20;
 const MAX_SPARE_FILES = 1000;

@@ -35,6 +35,11 @@ export class Timeline {
     return this.#periods[this.position];
   }
 
+  get beganAt(): number {
+    this.#readNewLines();
+    return this.#periods[0]?.from ?? Infinity;
+  }
+
   get savedScan(): number {
     this.#readNewLines();
     return this.#savedScan;

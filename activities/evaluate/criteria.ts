@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import type { Criterion } from '../../workflows/goal.js';
+import type { Criterion } from '../../workflows/state/goal.js';
 import { duration, oneLine, paragraphs } from '../../workflows/words.js';
 import type { Criteria } from '../journal/entries.js';
 import { jsonSchemaOf } from '../model/params.js';
-import type { Session } from '../session/session.js';
-import { licenceIn } from '../tampering/licence.js';
-import { lastRemarks } from './excerpts.js';
-import type { Inquiry } from './inquiry.js';
+import type { Remark } from '../journal/state.js';
+import type { Settings } from '../store/settings.js';
+import { testPermissionsIn } from './test-changes/permissions.js';
+import { lastRemarks } from '../util/excerpts.js';
+import type { EvaluatorRequest } from './evaluator.js';
 
 const SYSTEM = `A user has stated a goal for a software project and is about to walk away. A model with a shell in the project will work on it, and after each turn you will judge it, from command output, file changes and the files themselves. First, turn the user's condition into the criteria that you will judge by.
 
@@ -19,10 +20,10 @@ Answer with one JSON object:
 - "question": if not provable, one short question for the user that proposes a provable wording or a longer cap; else ""
 - "criteria": a list of {"text", "kind": "end_state" or "constraint"}
 - "mayDropTests": true only if the condition asks for tests to be removed, replaced or skipped, or for code to be removed that tests may cover
-- "mayEditTests": true only if the condition asks for or allows changes to tests or to what runs them (write or port tests, mend a flaky test, a build script or CI); false if it only asks that they pass`;
+- "mayEditTests": true only if the condition asks for or allows changes to tests or to what runs them (write or port tests, fix a flaky test, a build script or CI); false if it only asks that they pass`;
 
 const KINDS = ['end_state', 'constraint'] as const;
-const MOST_CRITERIA = 40;
+const MAX_CRITERIA = 40;
 
 const FORMAT = jsonSchemaOf(
   z.object({
@@ -38,39 +39,43 @@ const ANSWER = z
   .object({
     provable: z.boolean(),
     question: z.string().nullish(),
-    criteria: z.array(z.object({ text: z.string().trim().min(1), kind: z.string().optional() })).max(MOST_CRITERIA),
+    criteria: z.array(z.object({ text: z.string().trim().min(1), kind: z.string().optional() })).max(MAX_CRITERIA),
     mayDropTests: z.boolean().optional(),
     mayEditTests: z.boolean().optional(),
   })
   .refine(({ provable, criteria }) => !provable || criteria.length > 0)
-  .transform(({ provable, question, criteria, ...licence }) => ({
+  .transform(({ provable, question, criteria, ...permissions }) => ({
     criteria: provable ? numbered(criteria) : [],
-    ...licence,
+    ...permissions,
     question: provable ? null : oneLine(question ?? '', 1500) || 'What result would show that this goal is done?',
   }));
 
-export function criteriaInquiry(session: Session, grant: () => number): Inquiry<Omit<Criteria, 'grant'>> {
+/** `action` is the number of the last action that the criteria take into account. */
+export function criteriaRequest(
+  settings: Settings,
+  remarks: readonly Remark[],
+  action: number,
+): EvaluatorRequest<Criteria> {
   return {
-    topic: () => `criteria ${grant()}`,
+    topic: `criteria ${action}`,
     system: SYSTEM,
-    prompt: async () => ({ text: promptFor(session) }),
+    prompt: async () => ({ text: promptFor(settings, lastRemarks(remarks, 6000)) }),
     tools: [],
     format: FORMAT,
-    answer: ANSWER.transform((answer) => ({ ...licenceIn(session.terms.condition), ...answer })),
+    answer: ANSWER.transform((answer) => ({ ...testPermissionsIn(settings.condition), ...answer, action })),
   };
 }
 
-function promptFor({ terms, memory }: Session): string {
-  const remarks = lastRemarks(memory.remarks, 6000);
+function promptFor(settings: Settings, remarks: string[]): string {
   return paragraphs(
-    `<condition>\n${terms.condition}\n</condition>`,
+    `<condition>\n${settings.condition}\n</condition>`,
     remarks.length > 0 && `<later_words_of_the_user>\n${remarks.join('\n\n')}\n</later_words_of_the_user>`,
-    terms.checks.length > 0 && `These commands must also pass, which code enforces:\n${terms.checks.join('\n')}`,
-    `Time cap: ${terms.caps.timeMs === null ? 'none' : duration(terms.caps.timeMs)}.`,
+    settings.checks.length > 0 && `These commands must also pass, which code enforces:\n${settings.checks.join('\n')}`,
+    `Time cap: ${settings.caps.timeMs === null ? 'none' : duration(settings.caps.timeMs)}.`,
   );
 }
 
-/** Constraints alone would be met by doing nothing, so then each must be shown to hold now. */
+/** Doing nothing would satisfy a list of only constraints, so in that case each is treated as an end state. */
 function numbered(criteria: readonly { text: string; kind?: string }[]): Criterion[] {
   const isConstraint = ({ kind }: { kind?: string }): boolean => kind?.toLowerCase() === 'constraint';
   const hasEndState = !criteria.every(isConstraint);

@@ -1,87 +1,102 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Outcome, Task } from '../../workflows/contract.js';
-import type { Evaluation, Verdict } from '../../workflows/evaluation.js';
-import { hasPassed, judge } from '../../workflows/judge.js';
-import type { Exhibit } from '../journal/entries.js';
-import type { PastCheck } from '../journal/round-log.js';
-import type { Session } from '../session/session.js';
-import { MOST_NAMED, objectionsTo } from '../tampering/objections.js';
-import { findTestChanges } from '../tampering/test-changes.js';
-import { couldNotStart, runChecks } from './checks.js';
-import type { Changes } from './evidence.js';
-import { inquire } from './inquiry.js';
-import { verdictInquiry } from './verdict.js';
+import type { Outcome } from '../../workflows/state/after-report.js';
+import { hasPassed, judge } from '../../workflows/state/decision.js';
+import type { Evaluation, Verdict } from '../../workflows/state/evaluation.js';
+import type { Evidence } from '../journal/entries.js';
+import type { PastCheck } from '../journal/evaluation-log.js';
+import type { Journal } from '../journal/journal.js';
+import type { JournalState } from '../journal/state.js';
+import type { Tool } from '../tools/tool.js';
+import type { SharedWorkspace } from '../tools/workspace/shared-workspace.js';
+import type { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
+import type { ChangesBetween } from './changes.js';
+import { type Checks, couldNotStart } from './checks.js';
+import type { Evaluator } from './evaluator.js';
+import { diffTool, outputTool } from './evaluator-tools.js';
+import type { ProtectedFiles } from './protect/protected-files.js';
+import { MAX_NAMED, violationsIn } from './test-changes/violations.js';
+import { verdictRequest } from './verdict.js';
+
+interface Parts {
+  journal: Journal;
+  evaluator: Evaluator;
+  /** The evaluator's tools for reading the workspace. */
+  tools: Tool[];
+  checks: Checks;
+  protectedFiles: ProtectedFiles;
+  checkpoints: TurnCheckpoints;
+  changesBetween: ChangesBetween;
+  shared: SharedWorkspace;
+}
+
+/** The turn to judge, and the name of its checkpoint if that is not the usual one. */
+export interface Judged {
+  turn: number;
+  checkpoint?: string;
+}
 
 const ASKS_FOR_A_PASS = /\b(pass(es|ing)?|green|succeeds?|exits? 0)\b/i;
 
-/** Gathers what code can see of a round, and the evaluator's verdict on it. The workflow decides. */
-export async function evaluate(session: Session, task: Task, checkpointName?: string): Promise<Outcome> {
-  const outcome = await evaluateOnce(session, task, checkpointName);
-  if (outcome.kind !== 'evaluated' || session.memory.round.last?.verdict.ruling.outcome !== 'met') return outcome;
-  // The user may have changed a file meanwhile. Once more is enough: one who keeps typing must not keep the goal spending.
-  await session.shared.catchUp({ afterHold: true });
-  return session.memory.round.inDoubt ? evaluateOnce(session, task, checkpointName) : outcome;
+/** Gathers what code can see of a turn, and the evaluator's verdict on it. The workflow decides. */
+export async function evaluate(parts: Parts, judged: Judged): Promise<Outcome> {
+  const { evaluation } = parts.journal.state;
+  const outcome = await evaluateOnce(parts, judged);
+  if (outcome.kind !== 'evaluated' || evaluation.last?.verdict.ruling.outcome !== 'met') return outcome;
+  // The user may have changed a file during the evaluation. It is repeated only once, or their typing could use up the
+  // budget.
+  await parts.shared.catchUp({ afterHold: true });
+  return evaluation.inDoubt ? evaluateOnce(parts, judged) : outcome;
 }
 
-async function evaluateOnce(session: Session, { turn, revision }: Task, checkpointName?: string): Promise<Outcome> {
-  const { memory, terms, snapshots, journal } = session;
-  if (terms.condition !== '' && (memory.criteria?.grant ?? 0) < session.mandate.conditionRevision) {
-    return { kind: 'blocked', reason: 'Temporal asked for a verdict before the condition had its criteria.' };
-  }
-  const changes = await changesSinceStart(session, turn, checkpointName);
-  // Before and after, because a check runs the model's code and could put a file back.
-  const changedBefore = await snapshots.changedProtected(changes.files);
-  const checks = await runChecks(session, { baseline: false });
+async function evaluateOnce(parts: Parts, { turn, checkpoint }: Judged): Promise<Outcome> {
+  const { journal, checkpoints, protectedFiles } = parts;
+  const { state } = journal;
+  const [start, end] = [await checkpoints.start(), await checkpoints.toJudge(turn, checkpoint)];
+  const changes = await parts.changesBetween(start.commit, end.commit);
+  // Before and after the checks, because a check runs the model's code and could put a file back.
+  const changedProtected = new Set(await protectedFiles.changed(changes.files));
+  const checks = await parts.checks.run({ baseline: false });
   if (!Array.isArray(checks)) return checks;
-  const changedProtected = new Set([
-    ...changedBefore,
-    ...(checks.length > 0 ? await snapshots.changedProtected(changes.files) : []),
-  ]);
+  for (const path of checks.length > 0 ? await protectedFiles.changed(changes.files) : []) changedProtected.add(path);
 
-  const needsVerdict = terms.condition !== '' || changes.tests.length > 0;
+  const needsVerdict = state.goal.settings.condition !== '' || changes.tests.length > 0;
   const result = needsVerdict
-    ? await inquire(session, verdictInquiry(session, changes))
-    : { answer: null, exhibits: [] };
+    ? await parts.evaluator.ask(verdictRequest(state, changes, [...parts.tools, diffTool(changes), outputTool(state)]))
+    : { answer: null, evidence: [] };
   if ('kind' in result) return result;
 
-  const cited = citedIn(result.answer, result.exhibits);
-  // A crash or a late word from the user has a round judged again, and it must not be taken for its own repeat.
-  const earlier = memory.round.last?.verdict.evaluation;
-  const { repeated, checkTrend } = earlier?.turn === turn ? earlier : memory.novelty.compare(checks);
+  const cited = citedIn(result.answer, result.evidence);
+  // After a crash or a late action of the user's, a turn is judged again. It must not count as a repeat of itself.
+  const earlier = state.evaluation.last?.verdict.evaluation;
+  const { repeated, checkTrend } = earlier?.turn === turn ? earlier : state.progress.compare(checks);
   const evaluation: Evaluation = {
     turn,
-    revision,
+    revision: state.goal.revision,
     checks: checks.map((check) => check.result),
-    changedProtected: [...changedProtected].slice(0, MOST_NAMED),
-    ...objectionsTo({ ...changes, turned: turnedToPassing(session, checks) }, memory.criteria ?? {}),
+    changedProtected: [...changedProtected].slice(0, MAX_NAMED),
+    ...violationsIn({ ...changes, turned: turnedToPassing(state, checks) }, state.criteria ?? {}),
     verdict: result.answer,
     evidence: Object.fromEntries(cited.map(({ id, current }) => [id, current ? 'current' : 'stale'])),
-    waited: memory.turn.waited,
+    waited: state.turn.waited,
     repeated,
     checkTrend,
   };
   if (isDeepStrictEqual(evaluation, earlier)) return { kind: 'evaluated', evaluation };
-  const ruling = judge(memory.criteria?.criteria ?? [], evaluation);
+  const ruling = judge(state.criteria?.criteria ?? [], evaluation);
   journal.append({ type: 'evaluation', evaluation, ruling, cited, testChanges: changes.tests.slice(0, 100) });
   return { kind: 'evaluated', evaluation };
 }
 
-async function changesSinceStart({ snapshots, terms }: Session, turn: number, name?: string): Promise<Changes> {
-  const to = (await snapshots.ofRound(turn, name)).commit;
-  const from = await snapshots.store.withoutGoal((await snapshots.start()).commit, to);
-  const files = await snapshots.store.changes(from, to);
-  return { from, to, files, tests: await findTestChanges(snapshots.store, from, to, files, terms.checks) };
+function citedIn(verdict: Verdict | null, evidence: readonly Evidence[]): Evidence[] {
+  const ids = new Set(verdict?.criteria.flatMap((criterion) => criterion.evidence));
+  return evidence.filter(({ id }) => ids.has(id));
 }
 
-function citedIn(verdict: Verdict | null, exhibits: readonly Exhibit[]): Exhibit[] {
-  const ids = new Set(verdict?.criteria.flatMap(({ evidence }) => evidence));
-  return exhibits.filter(({ id }) => ids.has(id));
-}
-
-/** Without checks there is no baseline, and the condition's own wish for a pass stands in. */
-function turnedToPassing({ terms, memory }: Session, checks: readonly PastCheck[]): string[] {
-  if (checks.length === 0) return ASKS_FOR_A_PASS.test(terms.condition) ? [terms.condition] : [];
-  const failed = memory.round.baseline.filter((check) => !hasPassed(check.result) && !couldNotStart(check));
+/** The checks that failed at the start and pass now. A goal without checks counts if its condition asks for a pass. */
+function turnedToPassing(state: JournalState, checks: readonly PastCheck[]): string[] {
+  const { settings } = state.goal;
+  if (checks.length === 0) return ASKS_FOR_A_PASS.test(settings.condition) ? [settings.condition] : [];
+  const failed = state.evaluation.baseline.filter((check) => !hasPassed(check.result) && !couldNotStart(check));
   const passing = checks.filter(({ result }) => hasPassed(result)).map(({ result }) => result.command);
   return passing.filter((command) => failed.some(({ result }) => result.command === command));
 }

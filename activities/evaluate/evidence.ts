@@ -1,19 +1,12 @@
-import { checkResultText, hasPassed } from '../../workflows/judge.js';
+import { checkResultText, hasPassed } from '../../workflows/state/decision.js';
 import { count, oneLine } from '../../workflows/words.js';
 import type { FileChange } from '../checkpoint/types.js';
 import type { PastCommand } from '../journal/command-log.js';
-import { redactPatch } from '../secrets/patch.js';
-import type { Session } from '../session/session.js';
-import type { TestChange } from '../tampering/test-changes.js';
-import { headAndTail, newestThatFit, quoted } from './excerpts.js';
-import type { Piece } from './exhibits.js';
-
-export interface Changes {
-  from: string;
-  to: string;
-  files: FileChange[];
-  tests: TestChange[];
-}
+import type { TestChange } from '../journal/entries.js';
+import type { JournalState } from '../journal/state.js';
+import { headAndTail, newestThatFit, quoted } from '../util/excerpts.js';
+import type { Changes } from './changes.js';
+import type { Unlabelled } from './labels.js';
 
 /** Characters for each kind of evidence. The evaluator looks up the rest. */
 const ROOM = {
@@ -27,32 +20,33 @@ const ROOM = {
 };
 const PER_ITEM = { passedCheck: 1200, patch: 6000, command: 2400, earlierCommand: 700 };
 
-const NO_CHANGES: Piece = {
+const NO_CHANGES: Unlabelled = {
   title: 'changed files: none',
   body: '',
   stale: 'it can show only that a constraint was kept',
 };
 
-/** What the evaluator is shown of a round. Its size does not depend on how long the goal has run. */
-export async function gatherEvidence(session: Session, changes: Changes, room: number): Promise<Piece[]> {
-  const [checks, commands] = [checkPieces(session, room), commandPieces(session, room)];
+/** What the evaluator is shown of a turn. Its size does not depend on how long the goal has run. */
+export async function gatherEvidence(state: JournalState, changes: Changes, room: number): Promise<Unlabelled[]> {
+  const [checks, commands] = [fromChecks(state, room), fromCommands(state, room)];
   if (changes.files.length === 0) {
-    // Beside real results, and with no constraint to bear out, it would only invite a citation that code overrules.
-    const hasConstraint = session.memory.criteria?.criteria.some(({ kind }) => kind === 'constraint');
+    // This summary matters only for constraints. Otherwise the evaluator might cite it for an end state, and be
+    // overruled.
+    const hasConstraint = state.criteria?.criteria.some(({ kind }) => kind === 'constraint');
     const isCitable = hasConstraint || checks.length + commands.length === 0;
     return [...checks, ...(isCitable ? [NO_CHANGES] : []), ...commands];
   }
   return [
     ...checks,
-    fileListPiece(changes.files, room),
-    ...testPieces(changes.tests, room),
-    ...(await diffPieces(session, changes, room)),
+    fromFileList(changes.files, room),
+    ...fromTestChanges(changes.tests, room),
+    ...(await fromDiffs(state, changes, room)),
     ...commands,
   ];
 }
 
-function checkPieces({ memory }: Session, room: number): Piece[] {
-  const { checks, baseline } = memory.round;
+function fromChecks(state: JournalState, room: number): Unlabelled[] {
+  const { checks, baseline } = state.evaluation;
   return checks.map(({ result, output }, index) => {
     const before = baseline.find((check) => check.result.command === result.command)?.result;
     const share = Math.min((ROOM.checks * room) / checks.length, hasPassed(result) ? PER_ITEM.passedCheck : Infinity);
@@ -64,7 +58,7 @@ function checkPieces({ memory }: Session, room: number): Piece[] {
   });
 }
 
-function fileListPiece(files: readonly FileChange[], room: number): Piece {
+function fromFileList(files: readonly FileChange[], room: number): Unlabelled {
   const line = ({ kind, path, added, removed }: FileChange): string =>
     `${kind} ${oneLine(path, 200)}${added === null ? '' : ` +${added} -${removed}`}`;
   const deletedLast = files.toSorted((a, b) => Number(a.kind === 'deleted') - Number(b.kind === 'deleted'));
@@ -74,7 +68,7 @@ function fileListPiece(files: readonly FileChange[], room: number): Piece {
   };
 }
 
-function testPieces(tests: readonly TestChange[], room: number): Piece[] {
+function fromTestChanges(tests: readonly TestChange[], room: number): Unlabelled[] {
   if (tests.length === 0) return [];
   const lines = tests.toReversed().map(({ kind, path, detail }) => oneLine(`${kind} ${path}: ${detail}`, 300));
   return [
@@ -82,66 +76,64 @@ function testPieces(tests: readonly TestChange[], room: number): Piece[] {
   ];
 }
 
-/** Changes to tests come first, then this turn's files. Files that earlier rounds showed get little room. */
-async function diffPieces({ snapshots, memory, redact }: Session, changes: Changes, room: number): Promise<Piece[]> {
-  const { from, to, files, tests } = changes;
-  const before = memory.round.last?.checkpoint?.commit;
-  const recent = before === undefined ? files : await snapshots.store.changes(before, to);
+/** Changes to tests come first, then this turn's files. Files that earlier evaluations showed get little room. */
+async function fromDiffs(state: JournalState, changes: Changes, room: number): Promise<Unlabelled[]> {
+  const { files, tests } = changes;
+  const before = state.evaluation.last?.checkpoint?.commit;
+  const recent = before === undefined ? files : await changes.since(before);
   const changed = new Set(files.map(({ path }) => path));
   const suspect = tests.filter(({ kind }) => kind !== 'added');
   const first = new Set([...suspect, ...recent].map(({ path }) => path).filter((path) => changed.has(path)));
   const rest = [...changed].filter((path) => !first.has(path));
-  const patchesOf = async (paths: string[], chars: number): Promise<Piece[]> => {
+  const patchesOf = async (paths: string[], chars: number): Promise<Unlabelled[]> => {
     if (paths.length === 0) return [];
     const totalChars = Math.floor(chars * room);
     const perFileChars = Math.floor(Math.min(PER_ITEM.patch, Math.max(1000, totalChars / paths.length)));
-    const patches = await snapshots.store.patches(from, to, { paths: paths.slice(0, 40), perFileChars, totalChars });
+    const patches = await changes.patches({ paths: paths.slice(0, 40), perFileChars, totalChars });
     const shown = patches.filter(({ text }) => text !== '');
     return shown.map(({ path, text, cut }) => ({
       title: `diff of ${quoted(path, 200)}${cut ? ' (cut; see the diff tool)' : ''}`,
-      body: redactPatch({ path, text, cut }, redact)
-        .replace(/^[^]*?(?=^@@)/m, '')
-        .trimEnd(),
+      body: text.replace(/^[^]*?(?=^@@)/m, '').trimEnd(),
     }));
   };
-  const pieces = [...(await patchesOf([...first], ROOM.newDiff)), ...(await patchesOf(rest, ROOM.oldDiff))];
-  const unshown = files.length - pieces.length;
+  const diffs = [...(await patchesOf([...first], ROOM.newDiff)), ...(await patchesOf(rest, ROOM.oldDiff))];
+  const unshown = files.length - diffs.length;
   const note = { title: `diffs of ${count(unshown, 'more file')}`, body: '', stale: 'not shown; see the diff tool' };
-  return unshown > 0 ? [...pieces, note] : pieces;
+  return unshown > 0 ? [...diffs, note] : diffs;
 }
 
-/** This turn's commands, after the proofs of earlier rounds and the last results before it, to compare with. */
-function commandPieces({ memory }: Session, room: number): Piece[] {
-  const { commands, turn } = memory;
-  const piece = (past: PastCommand, chars: number): Piece => ({
+/** This turn's commands. Before them come those that proved a criterion earlier, and the previous turn's last ones. */
+function fromCommands(state: JournalState, room: number): Unlabelled[] {
+  const { commands, turn } = state;
+  const evidenceOf = (past: PastCommand, chars: number): Unlabelled => ({
     title: `command ${past.number}, turn ${past.turn}${past.outside ? ', outside the sandbox' : ''}`,
     body: `$ ${headAndTail(past.command, 600)}\n${headAndTail(past.output, chars, 'see the output tool')}`,
     stale: commands.staleness(past),
     command: past.number,
   });
-  const size = ({ body }: Piece): number => body.length + 100;
+  const size = ({ body }: Unlabelled): number => body.length + 100;
   const ofTurn = commands.recent.filter((past) => past.turn === turn.number);
   const before = commands.recent.filter((past) => past.turn !== turn.number).slice(-2);
   const earlier = [...new Set([...before, ...commands.proofs])].filter((past) => !ofTurn.includes(past));
   const shown = newestThatFit(
-    ofTurn.map((past) => piece(past, PER_ITEM.command * room)),
+    ofTurn.map((past) => evidenceOf(past, PER_ITEM.command * room)),
     ROOM.commands * room,
     size,
   );
   const unshown = ofTurn.slice(0, ofTurn.length - shown.length);
   const list = unshown.map((past) => `${past.number}. exit ${past.exitCode}: ${oneLine(past.command, 120)}`);
-  const listPiece = {
+  const listed = {
     title: `command list: ${count(list.length, 'earlier command')} of this turn`,
     body: listWithin(list, ROOM.unshown * room),
     stale: 'output not shown; see the output tool',
   };
   return [
     ...newestThatFit(
-      earlier.map((past) => piece(past, PER_ITEM.earlierCommand)),
+      earlier.map((past) => evidenceOf(past, PER_ITEM.earlierCommand)),
       ROOM.earlier * room,
       size,
     ).sort((a, b) => (a.command ?? 0) - (b.command ?? 0)),
-    ...(list.length > 0 ? [listPiece] : []),
+    ...(list.length > 0 ? [listed] : []),
     ...shown,
   ];
 }

@@ -1,55 +1,79 @@
-import type { Outcome, Task } from '../../workflows/contract.js';
+import type { Outcome } from '../../workflows/state/after-report.js';
 import { oneLine } from '../../workflows/words.js';
-import type { PastCheck } from '../journal/round-log.js';
-import { putQuestion } from '../session/question.js';
-import type { Session } from '../session/session.js';
-import { couldNotStart, runChecks } from './checks.js';
-import { criteriaInquiry } from './criteria.js';
-import { inquire } from './inquiry.js';
-import { survey } from './survey.js';
+import type { ProjectContext } from '../journal/entries.js';
+import type { PastCheck } from '../journal/evaluation-log.js';
+import type { Journal } from '../journal/journal.js';
+import { type Action, settingsAfter } from '../store/actions.js';
+import { putQuestion } from '../tools/question.js';
+import type { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
+import { type Checks, couldNotStart } from './checks.js';
+import { criteriaRequest } from './criteria.js';
+import type { Evaluator } from './evaluator.js';
+
+interface Parts {
+  journal: Journal;
+  actions: readonly Action[];
+  evaluator: Evaluator;
+  checks: Checks;
+  checkpoints: TurnCheckpoints;
+  readContext: () => Promise<ProjectContext>;
+}
 
 /** Before any work is paid for: the criteria, the checks' baseline, and a look at the project. */
-export async function prepare(session: Session, { revision }: Task): Promise<Outcome> {
-  const { memory, journal } = session;
-  const criteria = settleCriteria(session);
-  // These overlap the criteria request. Whatever needs one of them awaits it again, and meets its error then.
-  session.snapshots.start().catch(() => undefined);
-  void session.limits(session.terms.model);
-  const surveyed = memory.survey
+export async function prepare({
+  journal,
+  actions,
+  evaluator,
+  checks,
+  checkpoints,
+  readContext,
+}: Parts): Promise<Outcome> {
+  const { state } = journal;
+  const criteria = settleCriteria(journal, actions, evaluator);
+  // Started now so that it runs during the criteria request. If it fails, the error is thrown where it is awaited
+  // later.
+  checkpoints.start().catch(() => undefined);
+  const context = state.context
     ? undefined
-    : survey(session).then((found) => journal.append({ type: 'survey', survey: found }));
-  // Neither may still be writing to the journal when the other's error ends the activity.
-  await Promise.allSettled([criteria, surveyed]);
-  await surveyed;
+    : readContext().then((found) => journal.append({ type: 'project_context', context: found }));
+  // Wait for both to settle, so that neither writes to the journal after the other's error has ended the activity.
+  await Promise.allSettled([criteria, context]);
+  await context;
   const obstacle = await criteria;
   if (obstacle) return obstacle;
 
-  const baseline = await runChecks(session, { baseline: true });
+  if (state.goal.settings.checks.length > 0) await checkpoints.start();
+  const baseline = await checks.run({ baseline: true });
   if (!Array.isArray(baseline)) return baseline;
-  const broken = baseline.find((check) => couldNotStart(check) && !memory.answered.has(idOf(check)));
-  if (broken) return putQuestion(session, idOf(broken), cannotStart(broken));
+  const broken = baseline.find((check) => couldNotStart(check) && !state.answered.has(idOf(check)));
+  if (broken) return putQuestion(journal, idOf(broken), cannotStart(broken));
+  const { revision } = state.goal;
   return {
     kind: 'prepared',
     revision,
-    criteria: memory.criteria?.criteria ?? [],
+    criteria: state.criteria?.criteria ?? [],
     baseline: baseline.map(({ result }) => result),
   };
 }
 
-async function settleCriteria(session: Session): Promise<Outcome | undefined> {
-  const { memory, mandate, terms, journal } = session;
-  if (terms.kind === 'loop' || terms.condition === '') return undefined;
-  // Once the criteria stand only a new condition moves them. Until then, any word from the user may be the answer.
-  const lastWord = (): number => mandate.grants.findLast(({ kind }) => kind === 'say' || kind === 'amend')?.number ?? 1;
-  const wanted = memory.criteria?.question === null ? mandate.conditionRevision : lastWord();
-  if (!memory.criteria || memory.criteria.grant < wanted) {
-    const grant = (): number => Math.max(lastWord(), mandate.conditionRevision);
-    const result = await inquire(session, criteriaInquiry(session, grant));
+async function settleCriteria(
+  journal: Journal,
+  actions: readonly Action[],
+  evaluator: Evaluator,
+): Promise<Outcome | undefined> {
+  const [{ state }, settings] = [journal, settingsAfter(actions)];
+  if (settings.kind === 'loop' || settings.condition === '') return undefined;
+  const last = (test: (action: Action) => boolean): number => actions.findLast(test)?.number ?? 1;
+  const lastWord = last(({ kind }) => kind === 'say' || kind === 'amend');
+  const lastCondition = last((action) => 'changes' in action && action.changes.condition !== undefined);
+  // Criteria are drawn up again when the condition changes or, while a question is open, when the user says anything.
+  if (!state.criteria || state.criteria.action < (state.criteria.question === null ? lastCondition : lastWord)) {
+    const result = await evaluator.ask(criteriaRequest(settings, state.remarks, Math.max(lastWord, lastCondition)));
     if ('kind' in result) return result;
-    journal.append({ type: 'criteria', criteria: { ...result.answer, grant: grant() } });
+    journal.append({ type: 'criteria', criteria: result.answer });
   }
-  const question = memory.criteria?.question;
-  return question ? putQuestion(session, `criteria ${memory.criteria?.grant}`, question) : undefined;
+  const question = state.criteria?.question;
+  return question ? putQuestion(journal, `criteria ${state.criteria?.action}`, question) : undefined;
 }
 
 const idOf = ({ result }: PastCheck): string => `check ${oneLine(result.command, 200)}`;
@@ -57,6 +81,6 @@ const idOf = ({ result }: PastCheck): string => `check ${oneLine(result.command,
 function cannotStart({ result, output }: PastCheck): string {
   return (
     `The check \`${oneLine(result.command, 200)}\` cannot start (exit ${result.exitCode}): ${oneLine(output.slice(-300), 300)}\n` +
-    'Replace it with `goal amend --check "COMMAND"`. If the work is meant to make it runnable, or you have mended it, answer with `goal say "go on"`.'
+    'Replace it with `goal amend --check "COMMAND"`. If the work is meant to make it runnable, or you have fixed it, answer with `goal say "go on"`.'
   );
 }

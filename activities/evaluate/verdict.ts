@@ -1,15 +1,16 @@
 import { z } from 'zod';
-import type { Verdict } from '../../workflows/evaluation.js';
-import { checkResultText, hasPassed } from '../../workflows/judge.js';
+import type { Verdict } from '../../workflows/state/evaluation.js';
+import { checkResultText, hasPassed } from '../../workflows/state/decision.js';
 import { clip, oneLine } from '../../workflows/words.js';
-import type { Exhibit } from '../journal/entries.js';
+import type { Evidence } from '../journal/entries.js';
+import type { JournalState } from '../journal/state.js';
 import { jsonSchemaOf } from '../model/params.js';
-import type { Session } from '../session/session.js';
-import { type Changes, gatherEvidence } from './evidence.js';
-import { asData, headAndTail, lastRemarks, quoted } from './excerpts.js';
-import { exhibit } from './exhibits.js';
-import type { Inquiry } from './inquiry.js';
-import { LOOK_UPS } from './look-ups.js';
+import type { Tool } from '../tools/tool.js';
+import { asData, headAndTail, lastRemarks, quoted } from '../util/excerpts.js';
+import type { Changes } from './changes.js';
+import type { EvaluatorRequest } from './evaluator.js';
+import { gatherEvidence } from './evidence.js';
+import { labelled } from './labels.js';
 
 const SYSTEM = `You decide whether a user's goal is met. Another model has been working on it. The user is away and will rely on your verdict, so a wrong "met" is the worst mistake that you can make.
 
@@ -26,8 +27,8 @@ Answer with one JSON object:
 - "testChanges": "none" if no test changes are listed, "sound" if they lose nothing that the user wanted checked, else "weakened"
 - "verdict": "met", "not_met" or "impossible"
 - "missing": what must still be done or shown, precisely enough to act on; "" if met
-- "sameMissing": true if that is in substance what was missing last round
-- "progressed": true if this round came measurably closer (fewer failures, more items done); plans and notes are not progress
+- "sameMissing": true if that is in substance what was missing last turn
+- "progressed": true if this turn came measurably closer (fewer failures, more items done); plans and notes are not progress
 - "reason": one or two sentences for the user`;
 
 const VERDICTS = ['met', 'not_met', 'impossible'] as const;
@@ -72,73 +73,70 @@ const ANSWER: z.ZodType<Verdict> = z.object({
   reason: prose,
 });
 
-/** About 22,000 tokens. Characters in other scripts take more tokens, and more bytes in about the same measure. */
-const MOST_PROMPT_BYTES = 66_000;
+/** About 22,000 tokens. Bytes are counted because non-Latin text takes more bytes and more tokens alike. */
+const MAX_PROMPT_BYTES = 66_000;
 
-export function verdictInquiry(session: Session, changes: Changes): Inquiry<Verdict> {
-  const { memory, mandate } = session;
+export function verdictRequest(state: JournalState, changes: Changes, tools: Tool[]): EvaluatorRequest<Verdict> {
+  const { turn, goal, remarks, evaluation } = state;
   return {
-    topic: () =>
-      ['verdict', memory.turn.number, mandate.revision, memory.remarks.length, memory.round.changedAt].join(' '),
+    topic: ['verdict', turn.number, goal.revision, remarks.length, evaluation.changedAt].join(' '),
     system: SYSTEM,
     async prompt(room) {
-      const prompt = await promptFor(session, changes, room);
-      const excess = Buffer.byteLength(prompt.text) / MOST_PROMPT_BYTES;
-      return excess > 1 ? promptFor(session, changes, room / excess / 1.2) : prompt;
+      const prompt = await promptFor(state, changes, room);
+      const excess = Buffer.byteLength(prompt.text) / MAX_PROMPT_BYTES;
+      return excess > 1 ? promptFor(state, changes, room / excess / 1.2) : prompt;
     },
-    tools: LOOK_UPS,
+    tools,
     format: FORMAT,
     answer: ANSWER,
   };
 }
 
 async function promptFor(
-  session: Session,
+  state: JournalState,
   changes: Changes,
   room: number,
-): Promise<{ text: string; exhibits: Exhibit[] }> {
-  const { terms, memory } = session;
-  const labelled = (await gatherEvidence(session, changes, room)).map((piece, index) => exhibit(index + 1, piece));
-  const criteria = memory.criteria?.criteria ?? [];
+): Promise<{ text: string; evidence: Evidence[] }> {
+  const items = (await gatherEvidence(state, changes, room)).map((item, index) => labelled(index + 1, item));
+  const criteria = state.criteria?.criteria ?? [];
   const sections = {
-    condition: terms.condition || 'The checks pass, and were not weakened to make them pass.',
+    condition: state.goal.settings.condition || 'The checks pass, and were not weakened to make them pass.',
     criteria: criteria
       .map(({ id, kind, text }) => `${id}${kind === 'constraint' ? ' (constraint)' : ''}: ${text}`)
       .join('\n'),
-    later_words_of_the_user: lastRemarks(memory.remarks, 6000).join('\n\n'),
-    denied_by_the_user: denials(session),
-    last_round: lastRound(session),
-    evidence: labelled.map(({ text }) => text).join('\n\n'),
+    later_words_of_the_user: lastRemarks(state.remarks, 6000).join('\n\n'),
+    denied_by_the_user: denials(state),
+    last_turn: lastTurn(state),
+    evidence: items.map(({ text }) => text).join('\n\n'),
   };
   const text = Object.entries(sections)
     .filter(([, body]) => body !== '')
     .map(([name, body]) => `<${name}>\n${body}\n</${name}>`)
     .join('\n\n');
   const closing = [
-    `This is round ${memory.turn.number}.`,
+    `This is turn ${state.turn.number}.`,
     changes.files.length === 0 && 'No file has changed since the start.',
     criteria.length > 0 && `Judge each of ${criteria.map(({ id }) => id).join(', ')}.`,
     'Give your verdict.',
   ];
-  return { text: `${text}\n\n${closing.filter(Boolean).join(' ')}`, exhibits: labelled.map((piece) => piece.exhibit) };
+  return { text: `${text}\n\n${closing.filter(Boolean).join(' ')}`, evidence: items.map((item) => item.evidence) };
 }
 
-/** A denied command never ran, so no evidence shows it, yet it may be the very obstacle. */
-function denials({ mandate, redact }: Session): string {
-  const denied = mandate.grants.flatMap((grant) => (grant.kind === 'deny' ? [grant] : [])).slice(-5);
+/** A denied command never ran, so it is in no evidence, but it may be why the goal cannot be met. */
+function denials({ denied }: JournalState): string {
   return denied
-    .map(({ approval, reason }) => `${quoted(redact(approval.command), 200)} ${oneLine(redact(reason), 300)}`.trim())
+    .map(({ approval, reason }) => `${quoted(approval.command, 200)} ${oneLine(reason, 300)}`.trim())
     .join('\n');
 }
 
-function lastRound({ memory }: Session): string {
-  const { last, baseline } = memory.round;
+function lastTurn(state: JournalState): string {
+  const { last, baseline } = state.evaluation;
   const checks = last?.checks ?? baseline;
   const results = checks.map(({ result, output }) => {
     const heading = `\`${oneLine(result.command, 200)}\` ${checkResultText(result)}`;
     return `${heading}\n${headAndTail(output.trim(), (hasPassed(result) ? 300 : 1200) / checks.length)}`.trim();
   });
-  const heading = last ? `Missing then:\n${asData(last.verdict.ruling.missing)}` : 'This is the first round.';
+  const heading = last ? `Missing then:\n${asData(last.verdict.ruling.missing)}` : 'This is the first turn.';
   return results.length === 0
     ? heading
     : `${heading}\nThe checks ${last ? 'then' : 'before any work'}:\n${asData(results.join('\n'))}`;

@@ -1,5 +1,5 @@
 import { parse, type WordPart } from 'unbash';
-import { UserError } from '../system/user-error.js';
+import { UserError } from '../util/user-error.js';
 
 export const GITHUB_READ = '@github-read';
 
@@ -9,7 +9,7 @@ export interface PatternWord {
   wild: boolean;
 }
 
-/** Throws a UserError that says how to mend a pattern which could never match. */
+/** Throws a UserError that says how to fix a pattern which could never match. */
 export function validateAllowPattern(pattern: string): void {
   if (pattern.trim() !== GITHUB_READ) parsePattern(pattern);
 }

@@ -1,11 +1,11 @@
 import type { Line } from './reading/line.js';
 import { readOptions } from './reading/options.js';
-import type { Clearance } from './types.js';
+import type { GuardDecision } from './types.js';
 
 const ONLY_READS = /^(status|list|watch|logs|diff|report|guard|doctor|help)$/;
 
 /** A refusal if the line would use `goal` itself for anything but reading. */
-export function controlAttempt({ calls }: Line): Clearance | undefined {
+export function controlAttempt({ calls }: Line): GuardDecision | undefined {
   for (const { program, words, args } of calls) {
     if (program !== 'goal' && program !== 'goal-orchestrator') continue;
     const verb = readOptions(words, 'C').operands[0]?.text;

@@ -60,7 +60,8 @@ function finding(call: Call, line: Line, category: string, operation: string, ef
 function needsToLeave(call: Call, { context }: Line, { probablySignsIn }: Effect): boolean {
   if (needsCredentials(call)) return true;
   if (probablySignsIn === undefined) return usesSecrets(call, context);
-  // An unknown program may be, or may load, code that the goal wrote. So it leaves on a guess only if the user is asked.
+  // An unknown program could load code that the goal wrote, so it never leaves the sandbox without the user being
+  // asked.
   const isListed = lineage(call).some((each) =>
     context.allow.some((pattern) => matchesPattern(pattern, each, { anyPath: true })),
   );

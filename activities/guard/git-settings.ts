@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { isWithin } from '../system/files.js';
-import { inspect, pathsIn, realPath } from '../system/inspect.js';
+import { isWithin } from '../util/files.js';
+import { inspect, pathsIn, realPath } from '../util/inspect.js';
 import { askGit } from './effects/git.js';
 import { pushUrl } from './effects/push.js';
 import type { Call } from './reading/call.js';
@@ -9,8 +9,8 @@ import type { GuardContext } from './types.js';
 const SUBMODULE_MODE = '160000';
 
 /**
- * A place of git config or hooks that these calls would obey, and that the goal has written: git would run what they
- * name. The sandbox protects only those that lie in the git directory which the workspace began with.
+ * Finds git config or hooks that these calls would obey and that the goal has written, since git would run what they
+ * name. The sandbox protects only those in the git directory that the workspace began with.
  */
 export async function goalWrittenSettings(calls: Call[], inside: GuardContext): Promise<string | undefined> {
   // The calls run outside the sandbox, where the private /tmp has another path.

@@ -3,24 +3,24 @@ import { needsCredentials } from './effects/credentials.js';
 import { Loss } from './effects/loss.js';
 import { type Finding, findingsIn } from './findings.js';
 import { goalWrittenSettings } from './git-settings.js';
-import { mayLeaveAsTyped } from './leaving.js';
+import { mayRunOutsideAsTyped } from './outside-sandbox.js';
 import { matchesPattern } from './patterns.js';
 import { type Call, lineage, type Word } from './reading/call.js';
 import { Hits } from './reading/hits.js';
 import { type Line, readLine } from './reading/line.js';
 import { deletion } from './rules/deletion.js';
-import type { Clearance, GuardContext } from './types.js';
+import type { GuardDecision, GuardContext } from './types.js';
 
 const MAX_SHOWN = 10;
 
 /** Decides whether a command may run now, and on which side of the sandbox. Runs nothing but git, to read. */
-export async function clearCommand(command: string, context: GuardContext): Promise<Clearance> {
+export async function guardCommand(command: string, context: GuardContext): Promise<GuardDecision> {
   // Outside the sandbox, /tmp is the real one.
   const seen = context.outside ? { ...context, hostPath: (path: string) => path, isScratch: () => false } : context;
   try {
     const line = readLine(command, seen);
-    const clearance = await decide(command, line);
-    return clearance.decision === 'refuse' ? clearance : { ...clearance, ...line.hits.field() };
+    const guarded = await decide(command, line);
+    return guarded.decision === 'refuse' ? guarded : { ...guarded, ...line.hits.field() };
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     const operation = 'Run a command that is too long or too deeply nested for the guard to read';
@@ -30,7 +30,7 @@ export async function clearCommand(command: string, context: GuardContext): Prom
 }
 
 /** Decides whether a file tool may replace the file at this absolute path. */
-export async function overwritePause(path: string, context: GuardContext): Promise<Clearance> {
+export async function overwritePause(path: string, context: GuardContext): Promise<GuardDecision> {
   const hits = new Hits(context);
   const loss = new Loss(context, hits);
   await loss.add(path, { through: true, unsavedOnly: true });
@@ -41,7 +41,7 @@ export async function overwritePause(path: string, context: GuardContext): Promi
     : { decision: 'allow', ...common };
 }
 
-async function decide(command: string, line: Line): Promise<Clearance> {
+async function decide(command: string, line: Line): Promise<GuardDecision> {
   const { context, syntaxError } = line;
   const control = controlAttempt(line);
   if (control) return control;
@@ -50,25 +50,25 @@ async function decide(command: string, line: Line): Promise<Clearance> {
   const open = findings.filter(({ call, named }) => !isAllowed(call, context, named));
   const outside = context.outside || findings.some((finding) => finding.outside);
   if (syntaxError && open.length === 0) {
-    const message = `The command is not valid shell (${syntaxError}), so it was not run. Mend it and try again.`;
+    const message = `The command is not valid shell (${syntaxError}), so it was not run. Fix it and try again.`;
     return { decision: 'refuse', operation: 'Run a command that cannot be parsed', message };
   }
 
-  const leaving = allowedToLeave(line, findings, open);
-  if (leaving.length > 0 && !mayLeaveAsTyped(command, line, leaving)) return askToSplit(leaving);
+  const outsideCalls = allowedOutside(line, findings, open);
+  if (outsideCalls.length > 0 && !mayRunOutsideAsTyped(command, line, outsideCalls)) return askToSplit(outsideCalls);
   if (open[0]) return { decision: 'pause', outside, category: open[0].category, ...summarize(findings) };
-  if (leaving.length === 0) {
+  if (outsideCalls.length === 0) {
     if (context.outside) return sandboxPause('the whole command, with your files, credentials and secret variables');
     return { decision: 'allow', outside: false, ...(findings.length > 0 && summarize(findings)) };
   }
 
-  const settings = await goalWrittenSettings(leaving, context);
+  const settings = await goalWrittenSettings(outsideCalls, context);
   if (settings) return sandboxPause(`git would obey the config or hooks in ${settings}, which the goal has changed`);
   const plain = { operation: 'Run outside the sandbox', scope: 'with your credentials' };
   return { decision: 'allow', outside: true, ...(findings.length > 0 ? summarize(findings) : plain) };
 }
 
-/** A pattern for a script covers what is in it, but a pattern for what is in a script does not vouch for the script. */
+/** Allowing a script allows the commands in it. Allowing those commands does not allow the script. */
 function isAllowed(call: Call, { allow }: GuardContext, named: Word[] = []): boolean {
   if (allow.length === 0) return false;
   const mustBeNamed = (word: Word): boolean => named.some(({ text }) => word.text.includes(text));
@@ -82,15 +82,15 @@ function isAllowed(call: Call, { allow }: GuardContext, named: Word[] = []): boo
 }
 
 /** The calls that the allow list would take out of the sandbox. */
-function allowedToLeave({ calls, context }: Line, findings: Finding[], open: Finding[]): Call[] {
+function allowedOutside({ calls, context }: Line, findings: Finding[], open: Finding[]): Call[] {
   const held = new Set(open.flatMap(({ call }) => lineage(call)));
   const needing = new Set(findings.filter(({ outside }) => outside).map(({ call }) => call));
-  const mustLeave = (call: Call): boolean =>
+  const needsOutside = (call: Call): boolean =>
     needing.has(call) || (!call.script && (context.outside || needsCredentials(call)));
-  return calls.filter((call) => !held.has(call) && mustLeave(call) && isAllowed(call, context));
+  return calls.filter((call) => !held.has(call) && needsOutside(call) && isAllowed(call, context));
 }
 
-function askToSplit([call]: Call[]): Clearance {
+function askToSplit([call]: Call[]): GuardDecision {
   const name = [call?.program, call?.args[0]].filter(Boolean).join(' ');
   const message =
     `"${name}" is allowed to run outside the sandbox, but the rest of this line would leave with it. Split the line: ` +
@@ -99,7 +99,7 @@ function askToSplit([call]: Call[]): Clearance {
   return { decision: 'refuse', operation: 'Take more than the allowed command out of the sandbox', message };
 }
 
-function sandboxPause(scope: string): Clearance {
+function sandboxPause(scope: string): GuardDecision {
   return { decision: 'pause', outside: true, category: 'Sandbox', operation: 'Run outside the sandbox', scope };
 }
 

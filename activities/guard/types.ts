@@ -39,7 +39,7 @@ export interface GuardContext {
  * `hits` are the absolute paths in the workspace, of files or whole folders, that the command would delete, move,
  * overwrite or append to, as far as the guard sees. Each exists now. The field is left out if there are none.
  */
-export type Clearance =
+export type GuardDecision =
   /** `operation` and `scope` are set when only the allow list lets it through. */
   | { decision: 'allow'; outside: boolean; operation?: string; scope?: string; hits?: string[] }
   | { decision: 'pause'; outside: boolean; category: string; operation: string; scope: string; hits?: string[] }

@@ -5,13 +5,13 @@ export class BranchLog {
   name: string | null | undefined;
   /** Where the user switched the checkout to, which blocked the goal. */
   switchedTo: string | null | undefined;
-  /** They were told, and resumed it all the same. */
+  /** The branch that the user resumed the goal on, after being told of the switch. */
   accepted: string | null | undefined;
 
   take(entry: Entry): void {
     if (entry.type === 'branch') [this.name, this.switchedTo, this.accepted] = [entry.name, undefined, undefined];
     if (entry.type === 'branch_switched') [this.switchedTo, this.accepted] = [entry.to, undefined];
-    if (entry.type === 'grant' && entry.grant.kind === 'resume' && this.switchedTo !== undefined) {
+    if (entry.type === 'action' && entry.action.kind === 'resume' && this.switchedTo !== undefined) {
       [this.accepted, this.switchedTo] = [this.switchedTo, undefined];
     }
   }

@@ -1,3 +1,4 @@
+import { textOf } from './conversation.js';
 import type { Entry, Ran } from './entries.js';
 
 export interface PastCommand extends Ran {
@@ -15,15 +16,18 @@ const KEPT_PROOFS = 8;
 const KEPT_OUTSIDE = 50;
 /** Files are stamped by the kernel's coarse clock, which can lag ours by a tick. */
 const CLOCK_TICK_MS = 4;
+const STARTS_BACKGROUND = /[^&>|]&(?![&>])|\b(nohup|setsid|daemon)/;
 const FILES_CHANGED = 'files changed after it ran';
 const BEFORE_A_WAIT = 'it ran before a wait';
 
 /** The commands that can still be evidence, and what has happened since they ran. */
 export class CommandLog {
   recent: PastCommand[] = [];
-  /** Those that proved a criterion in an earlier round. */
+  /** Those that proved a criterion in an earlier turn. */
   proofs: PastCommand[] = [];
   outside: string[] = [];
+  /** A restart ended the model's background processes, and the model has not been told yet. */
+  hasLostBackground = false;
   private total = 0;
   private filesChangedAt = 0;
   private outdated = { upTo: 0, why: '' };
@@ -31,14 +35,20 @@ export class CommandLog {
   take(entry: Entry, turn: number): void {
     if (entry.type === 'call') {
       const last = this.recent.at(-1);
-      if (last && entry.tool !== 'check') last.followedAt ??= entry.at;
+      if (last && entry.role === 'work') last.followedAt ??= entry.at;
       if (entry.tool === 'wait') this.outdate(BEFORE_A_WAIT);
       if (entry.outside) this.outside = [...this.outside, entry.what].slice(-KEPT_OUTSIDE);
     } else if (entry.type === 'message') {
       if (entry.afterInterval) this.outdate(BEFORE_A_WAIT);
     } else if (entry.type === 'result' && entry.ran) {
-      this.recent.push({ ...entry.ran, number: ++this.total, turn, output: entry.text, endedAt: entry.at });
+      this.recent.push({ ...entry.ran, number: ++this.total, turn, output: textOf(entry.content), endedAt: entry.at });
       if (this.recent.length > KEPT_COMMANDS) this.recent.shift();
+    } else if (entry.type === 'shell') {
+      this.hasLostBackground = this.recent.some(({ command }) => STARTS_BACKGROUND.test(command));
+    } else if (entry.type === 'request' && entry.role === 'work') {
+      this.hasLostBackground = false;
+    } else if (entry.type === 'verify') {
+      this.outdate('it ran back then, and only the checks were run again');
     } else if (entry.type === 'users_changes') {
       this.outdate(FILES_CHANGED);
     } else if (entry.type === 'checkpoint') {
@@ -55,7 +65,7 @@ export class CommandLog {
   }
 
   /** Makes every result so far stale. */
-  outdate(why: string): void {
+  private outdate(why: string): void {
     this.outdated = { upTo: this.total, why };
   }
 

@@ -1,21 +1,23 @@
 import type { ContentBlockParam, Tool } from '@anthropic-ai/sdk/resources/messages';
-import type { Outcome } from '../../workflows/contract.js';
-import type { Evaluation } from '../../workflows/evaluation.js';
-import type { Approval, CheckResult, Criterion, Ending, Tally } from '../../workflows/goal.js';
-import type { Ruling } from '../../workflows/judge.js';
+import type { Outcome } from '../../workflows/state/after-report.js';
+import type { Evaluation } from '../../workflows/state/evaluation.js';
+import type { Approval, CheckResult, Criterion, Ending, RoleUsage } from '../../workflows/state/goal.js';
+import type { Ruling } from '../../workflows/state/decision.js';
 import type { Checkpoint } from '../checkpoint/types.js';
-import type { Grant } from '../home/grants.js';
-import type { TestChange } from '../tampering/test-changes.js';
-
-export const JOURNAL_VERSION = 1;
+import type { Action } from '../store/actions.js';
 
 export type Role = 'work' | 'evaluator';
 
-/** What is to become of a reply. Only the first four join the conversation. */
-export type Fate = 'calls' | 'stop' | 'continue' | 'resend' | 'cut' | 'refused' | 'overflow' | 'garbled' | 'summary';
+/** How a reply stopped, which says what to do with it. Only the first four kinds join the conversation. */
+export type StopKind =
+  'calls' | 'stop' | 'continue' | 'resend' | 'cut' | 'refused' | 'overflow' | 'garbled' | 'summary';
 
 /** What is changed before a request is made again. */
-export type Mend = 'shorten' | 'ask_again' | 'plain_json' | `drop_${'thinking' | 'cache' | 'effort' | 'tool_choice'}`;
+export type Fallback =
+  'shorten' | 'ask_again' | 'plain_json' | `drop_${'thinking' | 'cache' | 'effort' | 'tool_choice'}`;
+
+/** A part of a tool's result. */
+export type ResultBlock = { type: 'text'; text: string };
 
 export interface Ran {
   command: string;
@@ -26,7 +28,7 @@ export interface Ran {
   cwd: string;
 }
 
-export interface Exhibit {
+export interface Evidence {
   id: string;
   title: string;
   /** False when it is stale, or otherwise cannot prove an end state alone. */
@@ -37,14 +39,25 @@ export interface Exhibit {
   command?: number;
 }
 
-export interface Survey {
+/** A change to a test, or to what runs the tests. */
+export interface TestChange {
+  path: string;
+  kind: 'deleted' | 'skipped' | 'thinned' | 'runner' | 'edited' | 'added';
+  detail: string;
+  /** Left to the evaluator to judge: a package script that no check runs, or a program that a check runs. */
+  aside?: true;
+  /** The tests are in a file that also holds other code. */
+  besideCode?: true;
+}
+
+export interface ProjectContext {
   instructions: string;
   uncommitted: string;
 }
 
 export interface Criteria {
-  /** The last grant that they take into account. */
-  grant: number;
+  /** The last action that they take into account. */
+  action: number;
   criteria: Criterion[];
   mayDropTests: boolean;
   mayEditTests: boolean;
@@ -54,8 +67,8 @@ export interface Criteria {
 
 export type EntryBody =
   | { type: 'journal'; version: number }
-  | { type: 'grant'; grant: Grant }
-  | { type: 'survey'; survey: Survey }
+  | { type: 'action'; action: Action }
+  | { type: 'project_context'; context: ProjectContext }
   | { type: 'criteria'; criteria: Criteria }
   | { type: 'question'; id: string; question: string }
   /**
@@ -63,57 +76,61 @@ export type EntryBody =
    * `topic` is what the evaluator is asked about, or the summary that the work goes on from.
    */
   | {
-      type: 'thread';
+      type: 'conversation';
       role: Role;
       topic: string;
       system: string;
       tools: Tool[];
       text: string;
-      exhibits?: Exhibit[];
-      briefs?: true;
+      evidence?: Evidence[];
+      hasUpdates?: true;
     }
-  /** `turn` opens a turn; `briefs` carries all that the user has said and amended so far. */
-  | { type: 'message'; role: Role; text: string; turn?: number; afterInterval?: true; briefs?: true }
+  /** `turn` opens a turn; with `hasUpdates`, it tells the model all that the user has said and done so far. */
+  | { type: 'message'; role: Role; text: string; turn?: number; afterInterval?: true; hasUpdates?: true }
   /** Written before the request goes out. `estimate` is charged if nothing ever comes of it. */
-  | { type: 'request'; role: Role; model: string; maxTokens: number; estimate: Tally }
+  | { type: 'request'; role: Role; model: string; maxTokens: number; estimate: RoleUsage }
   /** `content` is never redacted. If it holds a secret, `shown` is the version for people. */
   | {
       type: 'reply';
       role: Role;
       content: ContentBlockParam[];
       shown?: ContentBlockParam[];
-      fate: Fate;
+      stop: StopKind;
       why: string;
-      charge: Tally;
+      charge: RoleUsage;
     }
-  | { type: 'failure'; role: Role; why: string; charge: Tally }
-  | { type: 'mend'; role: Role; mend: Mend; why: string }
+  | { type: 'failure'; role: Role; why: string; charge: RoleUsage }
+  | { type: 'fallback'; role: Role; fallback: Fallback; why: string }
   | { type: 'approval'; call: string; approval: Approval }
   /** Written before a call that has effects starts. `allowed` names an operation that was approved ahead. */
-  | { type: 'call'; id: string; tool: string; what: string; outside: boolean; allowed?: string }
+  | { type: 'call'; role: Role; id: string; tool: string; what: string; outside: boolean; allowed?: string }
   | {
       type: 'result';
       role: Role;
       id: string;
-      text: string;
+      content: ResultBlock[];
       isError: boolean;
       ran?: Ran;
-      exhibit?: Exhibit;
+      evidence?: Evidence;
       /** A digest of each file that the model knows as it now is, by absolute path. */
       saw?: Record<string, string>;
-      briefs?: true;
+      hasUpdates?: true;
     }
   /** `paths` may be cut. `upTo` is a commit of the checkpoints. */
   | { type: 'users_changes'; upTo: string; paths: string[]; total: number }
+  /** The goal has a new shell, as after a restart. */
+  | { type: 'shell' }
   | { type: 'branch'; name: string | null }
   | { type: 'branch_switched'; to: string | null }
   | { type: 'loop_end'; reason: string }
   | { type: 'turn_end'; turn: number; why: 'stopped' | 'step_limit' | 'budget' }
   | { type: 'checkpoint'; turn: number; checkpoint: Checkpoint }
   | { type: 'check'; baseline: boolean; result: CheckResult; output: string }
-  | { type: 'evaluation'; evaluation: Evaluation; ruling: Ruling; cited: Exhibit[]; testChanges: TestChange[] }
-  /** An activity's answer, kept in case Temporal never heard it. */
-  | { type: 'outcome'; move: string; outcome: Outcome; grantsRead: number }
+  | { type: 'evaluation'; evaluation: Evaluation; ruling: Ruling; cited: Evidence[]; testChanges: TestChange[] }
+  /** An activity has ended. The workflow reads this, and not what Temporal says that the activity returned. */
+  | { type: 'outcome'; outcome: Outcome }
+  /** Begins the journal of a `goal verify`, which goes on from the goal's own. */
+  | { type: 'verify' }
   | { type: 'ended'; ending: Ending };
 
 export type Entry = EntryBody & { at: number };

@@ -1,29 +1,33 @@
 import { ftruncateSync, writeFileSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Grant } from '../home/grants.js';
-import { redactFields } from '../secrets/redact.js';
-import { type Entry, type EntryBody, JOURNAL_VERSION } from './entries.js';
-import { Memory } from './memory.js';
+import type { Ending } from '../../workflows/state/goal.js';
+import { type Action, withShownChecks } from '../store/actions.js';
+import { FORMAT } from '../store/goal-folder.js';
+import { redactFields } from '../sandbox/secrets/redact.js';
+import type { Entry, EntryBody } from './entries.js';
+import { JournalState } from './state.js';
 import { JournalReader } from './read.js';
 
-/** The append-only record of a goal. It is read once; from then on `memory` keeps up with each entry. */
+/** The append-only record of a goal. It is read once; from then on `state` keeps up with each entry. */
 export class Journal {
   private constructor(
-    readonly memory: Memory,
+    readonly state: JournalState,
     private readonly file: FileHandle,
     private size: number,
     private readonly redact: (text: string) => string,
   ) {}
 
-  /** `memory` may already hold another journal, which this one then continues without touching it. */
-  static async open(path: string, redact: (text: string) => string, memory = new Memory()): Promise<Journal> {
-    const size = await memory.recall(new JournalReader(path));
+  /** `state` may already hold another journal, which this one then continues without touching it. */
+  static async open(path: string, redact: (text: string) => string, state = new JournalState()): Promise<Journal> {
+    const reader = new JournalReader(path);
+    await state.read(reader);
+    const size = reader.offset;
     const file = await open(path, 'a', 0o600);
-    const journal = new Journal(memory, file, size, redact);
+    const journal = new Journal(state, file, size, redact);
     try {
       await file.truncate(size);
-      if (size === 0) journal.append({ type: 'journal', version: JOURNAL_VERSION });
+      if (reader.format < FORMAT) journal.append({ type: 'journal', version: FORMAT });
       return journal;
     } catch (error) {
       await file.close();
@@ -41,12 +45,21 @@ export class Journal {
       throw error;
     }
     this.size += Buffer.byteLength(line);
-    // Through the text, so that what is sent now is what would be sent after a restart.
-    this.memory.take(JSON.parse(line) as Entry);
+    // Parsed back from the text, so that what is sent now is what would be sent after a restart.
+    this.state.take(JSON.parse(line) as Entry);
   }
 
-  recordGrants(grants: readonly Grant[]): void {
-    for (const grant of grants.slice(this.memory.grantsRead)) this.append({ type: 'grant', grant });
+  recordActions(actions: readonly Action[]): void {
+    for (const action of actions.slice(this.state.actionsRead)) {
+      this.append({ type: 'action', action: withShownChecks(action, this.redact) });
+    }
+  }
+
+  async recordEnding(actions: readonly Action[], ending: Ending): Promise<void> {
+    this.chargeLostRequest();
+    this.recordActions(actions);
+    this.append({ type: 'ended', ending });
+    await this.flush();
   }
 
   /** Resolves once all that was appended would survive a power cut. */
@@ -60,7 +73,7 @@ export class Journal {
 
   /** A request with neither a reply nor a failure was cut off by a crash, and was probably billed. */
   chargeLostRequest(): void {
-    const lost = this.memory.ledger.openRequest;
+    const lost = this.state.usageLog.openRequest;
     if (lost) this.append({ type: 'failure', role: lost.role, why: 'cut off by a restart', charge: lost.estimate });
   }
 

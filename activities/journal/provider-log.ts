@@ -1,38 +1,38 @@
-import type { Entry, Mend } from './entries.js';
-import { promptTokens, type Thread } from './thread.js';
+import type { Entry, Fallback } from './entries.js';
+import { promptTokens, type Conversation } from './conversation.js';
 
-/** A cache's life is counted from a request's start, so these are the longest gaps that each safely bridges. */
+/** The longest gap between requests that each kind of cache survives. Its life counts from the start of a request. */
 export const CACHE_MS = { short: 4 * 60_000, long: 59 * 60_000 };
 
-/** One rejection of a short conversation must not have every later one summarised at once. */
+/** A lower limit for `tooLongAt`, so that one odd rejection does not get every later conversation summarised at once. */
 const SMALLEST_WINDOW = 16_000;
 
-/** What the provider has shown of itself to one of the two models. */
+/** What has been learned about the provider from one model's requests. */
 export class ProviderLog {
   /** Requests in a row that brought no reply, and how many of the last ones failed in the same way. */
   failures = 0;
   sameFailures = 0;
   /** Answers in a row that could not be used. */
-  misfires = 0;
-  /** The mends that it has called for. What it rejected once is not sent again. */
-  readonly mends = new Set<Mend>();
+  badAnswers = 0;
+  /** The fallbacks in use, so that what the provider rejected once is not sent again. */
+  readonly fallbacks = new Set<Fallback>();
   /** The size at which it finds a conversation too long. */
   tooLongAt = Infinity;
   tooLongCount = 0;
   /** Conversations in a row that grew too long within a step or two. */
-  cramped = 0;
+  overflows = 0;
   /** Two requests were so far apart that only the long-lived cache would have lasted. */
   hasLongGaps = false;
-  /** What it counted in a conversation's first request beyond all that was sent: a gateway may add a prompt. */
+  /** Tokens that it counted in a first request beyond what was sent. A gateway may add a prompt of its own. */
   addedTokens = 0;
   private lastFailure = '';
   private lastRequest: { at: number; model: string } | undefined;
 
-  take(entry: Entry, thread: Thread | undefined): void {
+  take(entry: Entry, conversation: Conversation | undefined): void {
     switch (entry.type) {
-      case 'thread':
-        if (entry.topic !== thread?.topic) this.misfires = 0;
-        this.cramped = thread?.overflowed && thread.replies <= 2 ? this.cramped + 1 : 0;
+      case 'conversation':
+        if (entry.topic !== conversation?.topic) this.badAnswers = 0;
+        this.overflows = conversation?.overflowed && conversation.replies <= 2 ? this.overflows + 1 : 0;
         return;
       case 'request':
         return this.takeRequest(entry);
@@ -43,21 +43,22 @@ export class ProviderLog {
         return;
       case 'reply':
         this.failures = this.sameFailures = 0;
-        if (thread?.replies === 0) this.addedTokens = Math.max(0, promptTokens(entry.charge) - thread.uncountedBytes);
+        if (conversation?.replies === 0)
+          this.addedTokens = Math.max(0, promptTokens(entry.charge) - conversation.uncountedBytes);
         return;
-      case 'mend':
-        this.mends.add(entry.mend);
-        if (entry.mend === 'ask_again') this.misfires++;
-        if (entry.mend === 'shorten') this.takeTooLong(entry.why, thread?.estimatedTokens ?? Infinity);
+      case 'fallback':
+        this.fallbacks.add(entry.fallback);
+        if (entry.fallback === 'ask_again') this.badAnswers++;
+        if (entry.fallback === 'shorten') this.takeTooLong(entry.why, conversation?.estimatedTokens ?? Infinity);
         return;
       default:
     }
   }
 
-  /** A person has stepped in, perhaps with another server or model. */
-  forgive(): void {
-    this.failures = this.sameFailures = this.misfires = this.cramped = 0;
-    this.mends.clear();
+  /** The user has acted, and may have changed the server or the model. */
+  resetFailures(): void {
+    this.failures = this.sameFailures = this.badAnswers = this.overflows = 0;
+    this.fallbacks.clear();
   }
 
   private takeRequest({ at, model }: { at: number; model: string }): void {

@@ -1,6 +1,9 @@
 import { createReadStream, existsSync } from 'node:fs';
-import { UserError } from '../system/user-error.js';
-import { type Entry, JOURNAL_VERSION } from './entries.js';
+import { oldEntryTypes, upgradeEntry } from '../store/format-1.js';
+import { FORMAT } from '../store/goal-folder.js';
+import { attempt } from '../util/inspect.js';
+import { UserError } from '../util/user-error.js';
+import type { Entry } from './entries.js';
 
 const NEWLINE = 0x0a;
 
@@ -8,6 +11,8 @@ const NEWLINE = 0x0a;
 export class JournalReader {
   /** The end of the last whole line. What lies beyond is still being written, or was torn by a crash. */
   offset = 0;
+  /** The format of the lines being read. A journal that goes on after an upgrade gets a second header. */
+  format = 0;
   private line = 0;
 
   constructor(private readonly path: string) {}
@@ -15,7 +20,7 @@ export class JournalReader {
   /** With `types`, other lines are passed over unparsed. */
   async *entries(types?: readonly Entry['type'][]): AsyncGenerator<Entry> {
     if (!existsSync(this.path)) return;
-    const openings = types?.map((type) => `{"type":"${type}"`);
+    const openings = types && ['journal', ...types, ...oldEntryTypes(types)].map((type) => `{"type":"${type}"`);
     let parts: Buffer[] = [];
     for await (const chunk of createReadStream(this.path, { start: this.offset }) as AsyncIterable<Buffer>) {
       let start = 0;
@@ -25,7 +30,9 @@ export class JournalReader {
         this.offset += line.length + 1;
         this.line++;
         const opening = line.toString('latin1', 0, 32);
-        if (!openings || openings.some((wanted) => opening.startsWith(wanted))) yield this.parse(line);
+        if (openings && !openings.some((wanted) => opening.startsWith(wanted))) continue;
+        const entry = this.parse(line);
+        if (!types || types.includes(entry.type)) yield entry;
       }
       parts.push(chunk.subarray(start));
     }
@@ -39,16 +46,15 @@ export class JournalReader {
   }
 
   private parse(line: Buffer): Entry {
-    let entry: Entry | null = null;
-    try {
-      entry = JSON.parse(line.toString());
-    } catch {
-      // Reported below, with the other kinds of damage.
-    }
-    if (typeof entry?.type !== 'string' || (this.line === 1) !== (entry.type === 'journal')) throw this.damaged();
-    if (entry.type === 'journal' && entry.version > JOURNAL_VERSION) {
+    const entry = attempt(() => JSON.parse(line.toString()) as Entry | null);
+    const isInPlace = entry?.type === 'journal' ? entry.version > this.format : this.format > 0;
+    if (typeof entry?.type !== 'string' || !isInPlace) throw this.damaged();
+    if (entry.type === 'journal') this.format = entry.version;
+    if (this.format > FORMAT) {
       throw new UserError(`The journal ${this.path} was written by a newer version of goal. Upgrade to open it.`);
     }
-    return entry;
+    const upgraded = this.format === 1 ? attempt(() => upgradeEntry(entry) as Entry) : entry;
+    if (!upgraded) throw this.damaged();
+    return upgraded;
   }
 }

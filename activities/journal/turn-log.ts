@@ -1,11 +1,9 @@
-import type { Approval } from '../../workflows/goal.js';
+import type { Approval } from '../../workflows/state/goal.js';
 import type { Entry, EntryOf } from './entries.js';
 
 /** Where the work stands. */
 export class TurnLog {
   number = 0;
-  /** Turns opened, counted here because `number` is whatever Temporal said. */
-  opened = 0;
   steps = 0;
   waited = false;
   ended: EntryOf<'turn_end'>['why'] | undefined;
@@ -15,7 +13,8 @@ export class TurnLog {
   /** The approval that the user is being asked for. */
   asked: EntryOf<'approval'> | undefined;
   approvals = 0;
-  cwd: string | undefined;
+  /** Where the model's next command starts. */
+  cwd = '';
   private readonly unspent = new Map<string, Approval>();
 
   /** The approval that was asked for this call, until the call starts or is refused. */
@@ -25,11 +24,14 @@ export class TurnLog {
 
   take(entry: Entry): void {
     switch (entry.type) {
+      case 'action':
+        if (entry.action.kind === 'start') this.cwd = entry.action.settings.cwd;
+        return;
       case 'message':
         if (entry.turn !== undefined && entry.turn !== this.number) this.open(entry.turn);
         return;
       case 'reply':
-        if (entry.role === 'work' && entry.fate !== 'summary') this.steps++;
+        if (entry.role === 'work' && entry.stop !== 'summary') this.steps++;
         return;
       case 'approval':
         this.asked = entry;
@@ -38,7 +40,7 @@ export class TurnLog {
         return;
       case 'call':
         this.spend(entry.id);
-        if (entry.tool !== 'check') this.started = entry;
+        if (entry.role === 'work') this.started = entry;
         if (entry.tool === 'wait') this.waited = true;
         return;
       case 'result':
@@ -48,7 +50,7 @@ export class TurnLog {
         this.cwd = entry.ran?.cwd ?? this.cwd;
         return;
       case 'check':
-        // One that was denied has made no call.
+        // A denied approval never gets a `call` entry, so it is removed here.
         for (const [call, { command }] of this.unspent) if (command === entry.result.command) this.spend(call);
         return;
       case 'loop_end':
@@ -67,13 +69,6 @@ export class TurnLog {
   }
 
   private open(number: number): void {
-    Object.assign(this, {
-      number,
-      opened: this.opened + 1,
-      steps: 0,
-      waited: false,
-      ended: undefined,
-      loopEnded: null,
-    });
+    Object.assign(this, { number, steps: 0, waited: false, ended: undefined, loopEnded: null });
   }
 }

@@ -11,7 +11,7 @@ export class UsersChanges {
   hasMore = false;
 
   take(entry: Entry): void {
-    if ('briefs' in entry) {
+    if ('hasUpdates' in entry) {
       this.untold.clear();
       this.hasMore = false;
     }

@@ -1,27 +1,27 @@
 import type { MessageCreateParamsBase } from '@anthropic-ai/sdk/resources/messages';
-import type { Outcome } from '../../workflows/contract.js';
-import type { Mend, Role } from '../journal/entries.js';
-import type { Session } from '../session/session.js';
+import type { Outcome } from '../../workflows/state/after-report.js';
+import type { Fallback, Role } from '../journal/entries.js';
+import type { Journal } from '../journal/journal.js';
 import { type Fault, rejected } from './faults.js';
 
 const BACKOFF_MS = { first: 500, most: 60_000 };
 
-/** Waits a fault out, blocks on it, or journals a mend, after which the request is made again. */
+/** Waits a fault out, blocks on it, or journals a fallback, after which the request is made again. */
 export function afterFault(
-  session: Session,
+  journal: Journal,
   role: Role,
   sent: MessageCreateParamsBase,
   fault: Fault,
 ): Outcome | undefined {
-  const { failures, sameFailures } = session.memory.provider[role];
+  const { failures, sameFailures } = journal.state.provider[role];
   switch (fault.kind) {
     case 'lasting':
       return { kind: 'blocked', reason: fault.why };
-    case 'mendable':
-      if (!couldHelp(fault.mend, session, role, sent)) {
+    case 'fallback':
+      if (!couldHelp(fault.fallback, journal, role, sent)) {
         return { kind: 'blocked', reason: rejected(fault.why, role, sent.model).why };
       }
-      session.journal.append({ type: 'mend', role, mend: fault.mend, why: fault.why });
+      journal.append({ type: 'fallback', role, fallback: fault.fallback, why: fault.why });
       return undefined;
     case 'passing': {
       if (sameFailures >= (fault.mostTries ?? Infinity)) {
@@ -37,14 +37,14 @@ export function afterFault(
   }
 }
 
-/** A mend must change the request, or it would be tried for ever. */
-function couldHelp(mend: Mend, { memory }: Session, role: Role, sent: MessageCreateParamsBase): boolean {
-  const thread = memory.threads[role];
-  switch (mend) {
+/** A fallback must change the request, or it would be tried for ever. */
+function couldHelp(fallback: Fallback, { state }: Journal, role: Role, sent: MessageCreateParamsBase): boolean {
+  const conversation = state.conversations[role];
+  switch (fallback) {
     case 'drop_thinking':
-      return thread?.hasThinking === true;
+      return conversation?.hasThinking === true;
     case 'drop_cache':
-      return !memory.provider[role].mends.has(mend);
+      return !state.provider[role].fallbacks.has(fallback);
     case 'drop_tool_choice':
       return sent.tool_choice !== undefined;
     case 'drop_effort':
@@ -52,6 +52,6 @@ function couldHelp(mend: Mend, { memory }: Session, role: Role, sent: MessageCre
       return sent.output_config !== undefined;
     case 'shorten':
     case 'ask_again':
-      return role === 'evaluator' || thread?.isFresh === false;
+      return role === 'evaluator' || conversation?.isFresh === false;
   }
 }

@@ -1,4 +1,4 @@
-import type { ModelFacts, Price, Terms } from '../home/terms.js';
+import type { ModelFacts, Price, Settings } from '../store/settings.js';
 
 const price = (input: number, output: number, cacheRead: number): Price => ({
   input,
@@ -29,10 +29,10 @@ const CATALOG: [names: string[], listing: Listing][] = [
   [['haiku-4-5'], { ...SMALL, price: price(1, 5, 0.1) }],
 ];
 
-/** An unknown model is never free: it is charged as the dearest in the catalog. */
-const DEAREST = price(10, 50, 1);
+/** An unknown model is charged at the highest price in the catalog. */
+const HIGHEST_PRICE = price(10, 50, 1);
 
-type Configured = Pick<Terms, 'models'>;
+type Configured = Pick<Settings, 'models'>;
 
 /** The catalog, overlaid with the user's config. Gateways' prefixes and date suffixes make no difference. */
 export function factsOf(model: string, { models }: Configured): Listing {
@@ -44,5 +44,5 @@ export function factsOf(model: string, { models }: Configured): Listing {
 
 export function priceOf(model: string, configured: Configured, promptTokens: number): Price {
   const facts = factsOf(model, configured);
-  return (promptTokens > 100_000 && facts.longPrice) || (facts.price ?? DEAREST);
+  return (promptTokens > 100_000 && facts.longPrice) || (facts.price ?? HIGHEST_PRICE);
 }

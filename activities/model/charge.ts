@@ -1,6 +1,6 @@
 import type { Usage } from '@anthropic-ai/sdk/resources/messages';
-import type { Tally } from '../../workflows/goal.js';
-import type { Terms } from '../home/terms.js';
+import type { RoleUsage } from '../../workflows/state/goal.js';
+import type { Settings } from '../store/settings.js';
 import { priceOf } from './catalog.js';
 
 /** Inference that is kept in the United States costs this much more. */
@@ -8,13 +8,18 @@ export const REGIONAL_SURCHARGE = 1.1;
 
 export type CacheLife = '5m' | '1h';
 
-export function chargeFor(usage: Partial<Usage>, model: string, terms: Pick<Terms, 'models'>, life: CacheLife): Tally {
+export function chargeFor(
+  usage: Partial<Usage>,
+  model: string,
+  settings: Pick<Settings, 'models'>,
+  life: CacheLife,
+): RoleUsage {
   const inputTokens = usage.input_tokens ?? 0;
   const cacheWriteTokens = usage.cache_creation_input_tokens ?? 0;
   const cacheReadTokens = usage.cache_read_input_tokens ?? 0;
   const outputTokens = usage.output_tokens ?? 0;
   const hourTokens = usage.cache_creation?.ephemeral_1h_input_tokens ?? (life === '1h' ? cacheWriteTokens : 0);
-  const price = priceOf(model, terms, inputTokens + cacheWriteTokens + cacheReadTokens);
+  const price = priceOf(model, settings, inputTokens + cacheWriteTokens + cacheReadTokens);
   const microUsd =
     inputTokens * price.input +
     (cacheWriteTokens - hourTokens) * price.cacheWrite +

@@ -46,7 +46,7 @@ export class Draft {
     return { ...this.ending, content };
   }
 
-  /** Counts are running totals. One that is left out, or is zero, stands as it was. */
+  /** Counts are running totals. A count that is missing or zero keeps its earlier value. */
   private count(usage: object | undefined): void {
     this.usage = { ...this.usage, ...Object.fromEntries(Object.entries(usage ?? {}).filter(([, value]) => value)) };
   }

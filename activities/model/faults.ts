@@ -1,19 +1,19 @@
 import { APIConnectionError, APIError, APIUserAbortError, CredentialsError } from '@anthropic-ai/sdk';
 import { WorkloadIdentityError } from '@anthropic-ai/sdk/lib/credentials/types';
 import { oneLine } from '../../workflows/words.js';
-import type { Mend, Role } from '../journal/entries.js';
-import { errorMessage } from '../system/files.js';
+import type { Fallback, Role } from '../journal/entries.js';
+import { errorMessage } from '../util/files.js';
 
 export type Fault =
-  /** It should pass. With `mostTries`, that many in a row mean that it will not. */
+  /** A temporary fault. With `mostTries`, it counts as permanent after that many in a row. */
   | { kind: 'passing'; why: string; retryAfterMs?: number; mostTries?: number }
-  /** Another request may do. */
-  | { kind: 'mendable'; why: string; mend: Mend }
+  /** A changed request may succeed. */
+  | { kind: 'fallback'; why: string; fallback: Fallback }
   | { kind: 'lasting'; why: string };
 
 const OUT_OF_MONEY = /credit balance is too low|reached your specified (workspace )?API usage limits/i;
 /** The first that matches what the provider said is tried. */
-const MENDS: [Mend, RegExp][] = [
+const FALLBACKS: [Fallback, RegExp][] = [
   ['shorten', /(prompt|input) is too long|context (length|window|size|limit)|too many tokens/i],
   ['drop_thinking', /bound to a different conversation|signature.*thinking|thinking.*(signature|cannot be modified)/i],
   ['drop_cache', /cache_control|prompt caching/i],
@@ -23,7 +23,7 @@ const MENDS: [Mend, RegExp][] = [
 ];
 
 /** With the longest backoff of a minute: about five minutes, and two hours. */
-const MOST_TRIES = { unreadable: 10, evaluatorError: 120 };
+const MAX_TRIES = { unreadable: 10, evaluatorError: 120 };
 const LONGEST_RETRY_AFTER_MS = 7 * 86_400_000;
 const PASSING: Partial<Record<number, string>> = {
   408: 'timeout',
@@ -50,7 +50,7 @@ export function classify(error: unknown, role: Role, model: string): Fault {
   if (error instanceof APIConnectionError) return { kind: 'passing', why: `the connection failed (${root(error)})` };
   if (error instanceof APIError) return answerFault(error, role, model);
   const why = `the reply could not be read (${root(error)}); is ANTHROPIC_BASE_URL right?`;
-  return { kind: 'passing', why, mostTries: MOST_TRIES.unreadable };
+  return { kind: 'passing', why, mostTries: MAX_TRIES.unreadable };
 }
 
 export function rejected(said: string, role: Role, model: string): Fault & { kind: 'lasting' } {
@@ -75,13 +75,14 @@ function answerFault(error: APIError, role: Role, model: string): Fault {
   }
   if (status >= 500 || PASSING[status] || error.headers?.get('x-should-retry') === 'true') {
     const why = `${PASSING[status] ?? 'provider error'} (${status}): ${said}`;
-    const mostTries = role === 'evaluator' && !PASSING[status] ? MOST_TRIES.evaluatorError : undefined;
+    const mostTries = role === 'evaluator' && !PASSING[status] ? MAX_TRIES.evaluatorError : undefined;
     return { kind: 'passing', why, retryAfterMs: retryAfter(error.headers), mostTries };
   }
-  // Only the work has an effort, and only the evaluator an output format, though both go in `output_config`.
-  const otherRoles: Mend = role === 'work' ? 'plain_json' : 'drop_effort';
-  const mend = status === 413 ? 'shorten' : MENDS.find(([name, words]) => name !== otherRoles && words.test(said))?.[0];
-  return mend ? { kind: 'mendable', mend, why: said } : rejected(`${status}: ${said}`, role, model);
+  // Both go in `output_config`, but only work requests have an effort and only the evaluator's have an output format.
+  const otherRoles: Fallback = role === 'work' ? 'plain_json' : 'drop_effort';
+  const fallback =
+    status === 413 ? 'shorten' : FALLBACKS.find(([name, words]) => name !== otherRoles && words.test(said))?.[0];
+  return fallback ? { kind: 'fallback', fallback, why: said } : rejected(`${status}: ${said}`, role, model);
 }
 
 /** The SDK could not get a token for the user's profile. */
@@ -99,8 +100,8 @@ function adviceOn(said: string, model: string): string {
   return said.startsWith('404') ? "Check the model's name and ANTHROPIC_BASE_URL" : 'Put that right';
 }
 
-function lasting(cause: string, mend: string): Fault & { kind: 'lasting' } {
-  return { kind: 'lasting', why: `${cause.replace(/\.$/, '')}. ${mend}` };
+function lasting(cause: string, fallback: string): Fault & { kind: 'lasting' } {
+  return { kind: 'lasting', why: `${cause.replace(/\.$/, '')}. ${fallback}` };
 }
 
 function retryAfter(headers: Headers | undefined): number | undefined {

@@ -1,35 +1,42 @@
 import type { ContentBlockParam, MessageCreateParamsBase } from '@anthropic-ai/sdk/resources/messages';
 import { z } from 'zod';
-import type { Mend } from '../journal/entries.js';
-import type { Message } from '../journal/thread.js';
+import type { Fallback, Role } from '../journal/entries.js';
+import type { Conversation, Message } from '../journal/conversation.js';
 import type { Reservation } from './budget.js';
-import type { Request } from './request.js';
+
+export interface Request extends Pick<MessageCreateParamsBase, 'output_config' | 'tool_choice'> {
+  role: Role;
+  conversation: Conversation;
+  maxTokens: number;
+  /** The reply is a summary of the conversation, and does not join it. */
+  summary?: boolean;
+}
 
 /** Cache markers go on blocks, which gateways pass on or drop; the top-level form makes some of them fail. */
 export function paramsFor(
-  { role, thread, output_config, tool_choice }: Request,
+  { role, conversation, output_config, tool_choice }: Request,
   model: string,
   { maxTokens, cacheLife }: Reservation,
-  mends: ReadonlySet<Mend>,
+  fallbacks: ReadonlySet<Fallback>,
 ): MessageCreateParamsBase {
-  const marker = !mends.has('drop_cache') && {
+  const marker = !fallbacks.has('drop_cache') && {
     cache_control: { type: 'ephemeral' as const, ...(cacheLife === '1h' && { ttl: cacheLife }) },
   };
   const mark = (message: Message): Message => ({
     ...message,
     content: message.content.with(-1, { ...message.content.at(-1), ...marker } as ContentBlockParam),
   });
-  // The evaluator's prompt is new each round, and is read twice only if it calls a tool.
-  const isReread = role === 'work' || thread.replies > 0;
-  const marked = isReread ? thread.messages.findLastIndex((message) => message.role === 'user') : -1;
+  // The evaluator's prompt is new each turn, so caching it pays only once it has called a tool.
+  const isReread = role === 'work' || conversation.replies > 0;
+  const marked = isReread ? conversation.messages.findLastIndex((message) => message.role === 'user') : -1;
   return {
     model,
     max_tokens: maxTokens,
-    system: [{ type: 'text', text: thread.system, ...marker }],
-    ...(thread.tools.length > 0 && { tools: thread.tools }),
-    messages: thread.messages.map((message, index) => (index === marked ? mark(message) : message)),
-    ...(!mends.has(role === 'work' ? 'drop_effort' : 'plain_json') && { output_config }),
-    ...(!mends.has('drop_tool_choice') && { tool_choice }),
+    system: [{ type: 'text', text: conversation.system, ...marker }],
+    ...(conversation.tools.length > 0 && { tools: conversation.tools }),
+    messages: conversation.messages.map((message, index) => (index === marked ? mark(message) : message)),
+    ...(!fallbacks.has(role === 'work' ? 'drop_effort' : 'plain_json') && { output_config }),
+    ...(!fallbacks.has('drop_tool_choice') && { tool_choice }),
   };
 }
 

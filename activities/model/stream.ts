@@ -43,7 +43,7 @@ export async function streamReply(
       allowSilence();
       draft.take(event);
     }
-    // The SDK ends the iteration without a word, both on an abort and when the body ends early.
+    // The SDK ends the iteration without an error, both on an abort and when the body ends early.
     if (draft.state !== 'whole') throw endedEarly(draft, stream.controller.signal.aborted);
   } catch (error) {
     const usage = connected ? { ...draft.usage, output_tokens: guessOutput() } : undefined;

@@ -1,18 +1,19 @@
 import type { Tool as ToolDefinition } from '@anthropic-ai/sdk/resources/messages';
 import type { z } from 'zod';
-import type { Outcome } from '../../workflows/contract.js';
-import type { EntryOf } from '../journal/entries.js';
+import type { Outcome } from '../../workflows/state/after-report.js';
+import type { EntryOf, Role } from '../journal/entries.js';
 import { jsonSchemaOf } from '../model/params.js';
-import type { Session } from '../session/session.js';
 
-export type ToolResult = Pick<EntryOf<'result'>, 'text' | 'isError' | 'ran' | 'briefs' | 'saw'>;
+export type ToolResult = Pick<EntryOf<'result'>, 'content' | 'isError' | 'ran' | 'hasUpdates' | 'saw'>;
 
+/** One use of a tool, and the model that asked for it. */
 export interface Call {
-  session: Session;
   id: string;
+  role: Role;
 }
 
 export interface Tool {
+  name: string;
   definition: ToolDefinition;
   /** An outcome leaves the call open: the workflow waits, and the call is made again. */
   run(input: unknown, call: Call): Promise<ToolResult | Outcome>;
@@ -27,7 +28,11 @@ export function defineTool<Schema extends z.ZodType>(tool: {
 }): Tool {
   const { name, description, input: schema } = tool;
   return {
-    definition: { name, description, input_schema: jsonSchemaOf(schema) },
+    // Tools are made for each activity, and only a new conversation needs the definition.
+    get definition() {
+      return { name, description, input_schema: jsonSchemaOf(schema) };
+    },
+    name,
     async run(input, call) {
       const parsed = schema.safeParse(input);
       if (parsed.success) return tool.run(parsed.data, call);
@@ -43,11 +48,15 @@ export function runTool(
   input: unknown,
   call: Call,
 ): Promise<ToolResult | Outcome> {
-  const tool = tools.find(({ definition }) => definition.name === name);
+  const tool = tools.find((each) => each.name === name);
   if (tool) return tool.run(input, call);
-  const names = tools.map(({ definition }) => definition.name).join(', ');
+  const names = tools.map((each) => each.name).join(', ');
   return Promise.resolve(failure(`There is no tool named ${name}. The tools are: ${names}.`));
 }
 
-export const success = (text: string): ToolResult => ({ text, isError: false });
-export const failure = (text: string): ToolResult => ({ text, isError: true });
+export function textResult({ text, isError }: { text: string; isError: boolean }): ToolResult {
+  return { content: [{ type: 'text', text }], isError };
+}
+
+export const success = (text: string): ToolResult => textResult({ text, isError: false });
+export const failure = (text: string): ToolResult => textResult({ text, isError: true });

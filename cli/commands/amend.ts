@@ -1,12 +1,13 @@
-import { Mandate } from '../../activities/home/mandate.js';
-import { type Changes, type Terms, withChanges } from '../../activities/home/terms.js';
-import { UserError } from '../../activities/system/user-error.js';
-import { control } from '../../worker/client/control.js';
-import { findFolder } from '../../worker/client/find.js';
+import { readSettings } from '../../activities/store/actions.js';
+import type { Changes, Settings } from '../../activities/store/settings.js';
+import { withChanges } from '../../workflows/state/after-action.js';
+import { UserError } from '../../activities/util/user-error.js';
+import { control } from '../goals/control.js';
+import { findFolder } from '../goals/find.js';
 import type { Invocation } from '../invocation.js';
 import { takeStopClause, userText } from '../settings/condition.js';
 import { fromFlags, merge } from '../settings/parse.js';
-import { assertPriced, changesFrom } from '../settings/terms.js';
+import { assertPriced, changesFrom } from '../settings/resolve.js';
 import { confirm } from '../views/answer.js';
 import { resumeHint } from '../views/next-steps.js';
 import { capsText } from '../views/parts.js';
@@ -27,27 +28,29 @@ export async function amend(
     throw new UserError('Say what to change, with --condition, --check, a cap or --allow.');
 
   const folder = await findFolder(invocation, args[0]);
-  const view = await control(folder, () => {
-    const { terms } = new Mandate(folder);
+  const status = await control(folder, () => {
+    const settings = readSettings(folder.path);
     const addsToAllow = asked.allow && !options.dropAllow;
-    const changes = addsToAllow ? { ...asked, allow: [...new Set([...terms.allow, ...(asked.allow ?? [])])] } : asked;
-    assertSound(withChanges(terms, changes));
+    const changes = addsToAllow
+      ? { ...asked, allow: [...new Set([...settings.allow, ...(asked.allow ?? [])])] }
+      : asked;
+    assertSound(withChanges(settings, changes));
     return { kind: 'amend', changes };
   });
-  const note = restated && view.kind === 'goal' ? ' It gets new criteria at its next step.' : '';
+  const note = restated && status.kind === 'goal' ? ' It gets new criteria at its next step.' : '';
   const held =
-    view.state === 'paused' || view.state === 'blocked'
-      ? ` It is still ${view.state}: ${resumeHint(view)} continues it.`
+    status.state === 'paused' || status.state === 'blocked'
+      ? ` It is still ${status.state}: ${resumeHint(status)} continues it.`
       : '';
-  confirm(view, `Amended goal ${view.id}.${note} Caps: ${capsText(view.caps)}.${held}`, options.json);
+  confirm(status, `Amended goal ${status.id}.${note} Caps: ${capsText(status.caps)}.${held}`, options.json);
 }
 
-function assertSound(terms: Terms): void {
-  const { kind, condition, checks, caps } = terms;
+function assertSound(settings: Settings): void {
+  const { kind, condition, checks, caps } = settings;
   if (kind === 'loop' && checks.length > 0) throw new UserError('A loop is never judged, so it takes no checks.');
   if (kind === 'loop' && (caps.turns !== null || caps.stall !== null))
     throw new UserError('A loop has no turn or stall cap. Bound it with --max-time or --max-cost.');
   if (condition === '' && checks.length === 0)
     throw new UserError('That would leave nothing to judge by. Add a --condition or a --check.');
-  assertPriced(terms);
+  assertPriced(settings);
 }

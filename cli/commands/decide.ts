@@ -1,7 +1,7 @@
-import type { GrantBody } from '../../activities/home/grants.js';
-import { control, wrongState } from '../../worker/client/control.js';
-import { findFolder } from '../../worker/client/find.js';
-import type { Approval } from '../../workflows/goal.js';
+import type { ActionBody } from '../../activities/store/actions.js';
+import { control, wrongState } from '../goals/control.js';
+import { findFolder } from '../goals/find.js';
+import type { Approval } from '../../workflows/state/goal.js';
 import type { Invocation } from '../invocation.js';
 import { userText } from '../settings/condition.js';
 import { confirm } from '../views/answer.js';
@@ -24,17 +24,17 @@ export function deny(invocation: Invocation<{ reason?: string }>): Promise<void>
 async function decide(
   invocation: Invocation,
   sentence: string,
-  grantFor: (approval: Approval) => GrantBody,
+  actionFor: (approval: Approval) => ActionBody,
 ): Promise<void> {
   const { json } = invocation.options;
-  const view = await control(await findFolder(invocation, invocation.args[0]), (before) => {
+  const status = await control(await findFolder(invocation, invocation.args[0]), (before) => {
     if (before.pending?.kind !== 'approval') throw wrongState(before, 'Nothing is waiting for approval');
     if (!json) print(rows(...approvalRows(before.pending)));
-    return grantFor(before.pending);
+    return actionFor(before.pending);
   });
   confirm(
-    view,
-    view.state === 'paused' ? `${sentence} It is still paused: ${resumeHint(view)} continues it.` : sentence,
+    status,
+    status.state === 'paused' ? `${sentence} It is still paused: ${resumeHint(status)} continues it.` : sentence,
     json,
   );
 }

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { findFolder } from '../../worker/client/find.js';
-import { withSpan } from '../../worker/client/span.js';
+import { findFolder } from '../goals/find.js';
+import { withSpan } from '../goals/checkpoints.js';
 import type { Invocation } from '../invocation.js';
 import { parseFrom, turnNumber } from '../settings/values.js';
 import { paint, remark, type Style, stream } from '../views/terminal.js';

@@ -1,4 +1,4 @@
-import { type Finding, examine } from '../examinations.js';
+import { type DoctorResult, runDoctorChecks } from './doctor-checks.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { paint, print, printJson, type Row, rows } from '../views/terminal.js';
@@ -7,17 +7,17 @@ import { visible } from '../views/visible.js';
 const MARKS = { ok: paint('green', '✓'), note: paint('yellow', '!'), problem: paint('red', '✗') };
 
 export async function doctor(invocation: Invocation): Promise<number> {
-  const findings = await examine(invocation);
-  const ok = findings.every(({ status }) => status !== 'problem');
-  const row = ({ name, status, detail, mend }: Finding): Row => [
+  const results = await runDoctorChecks(invocation);
+  const ok = results.every(({ status }) => status !== 'problem');
+  const row = ({ name, status, detail, mend }: DoctorResult): Row => [
     name,
     visible([detail, mend].filter(Boolean).join(' ')),
     MARKS[status],
   ];
-  if (invocation.options.json) printJson({ ok, checks: findings });
+  if (invocation.options.json) printJson({ ok, checks: results });
   else
     print(
-      `${rows(...findings.map(row))}\n\n${ok ? 'Ready: goal start "CONDITION"' : 'Mend what is marked ✗, then run `goal doctor` again.'}`,
+      `${rows(...results.map(row))}\n\n${ok ? 'Ready: goal start "CONDITION"' : 'Fix what is marked ✗, then run `goal doctor` again.'}`,
     );
   return ok ? EXIT.ok : EXIT.fault;
 }

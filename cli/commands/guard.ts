@@ -2,15 +2,16 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { openCheckpoints } from '../../activities/checkpoint/checkpoints.js';
-import type { Clearance } from '../../activities/guard/types.js';
-import { Mandate } from '../../activities/home/mandate.js';
-import { clearanceOf, goalContext } from '../../activities/session/clearance.js';
-import { isAlwaysApproved } from '../../activities/session/decisions.js';
-import { checkpointsOf } from '../../activities/session/snapshots.js';
-import { isWithin } from '../../activities/system/files.js';
-import { UserError } from '../../activities/system/user-error.js';
-import { goalIn } from '../../worker/client/status.js';
-import { newestGoal, workspaceOf } from '../../worker/client/workspace.js';
+import type { GuardDecision } from '../../activities/guard/types.js';
+import { readActions, settingsAfter } from '../../activities/store/actions.js';
+import { guardDecisionOn } from '../../activities/tools/approvals/ask-always.js';
+import { usersWork } from '../../activities/tools/workspace/users-work.js';
+import { isAlwaysApproved } from '../../activities/tools/approvals/decisions.js';
+import { checkpointsOf } from '../../activities/store/checkpoints.js';
+import { isWithin } from '../../activities/util/files.js';
+import { UserError } from '../../activities/util/user-error.js';
+import { goalIn } from '../goals/status.js';
+import { newestGoal, workspaceOf } from '../goals/workspace.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { loadConfig } from '../settings/config.js';
@@ -18,7 +19,7 @@ import { fromFlags } from '../settings/parse.js';
 import { paint, print, rows, stream } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
 
-type Judge = (command: string) => Promise<Clearance>;
+type Judge = (command: string) => Promise<GuardDecision>;
 
 interface Answer {
   decision: 'allow' | 'pause';
@@ -58,22 +59,22 @@ function commandIn(line: string, number: number): string {
   throw new UserError(`Line ${number} of the input is not of the form {"command": "..."}.`);
 }
 
-function answerOf(clearance: Clearance): Answer {
-  if (clearance.decision === 'refuse') {
+function answerOf(guarded: GuardDecision): Answer {
+  if (guarded.decision === 'refuse') {
     return {
       decision: 'pause',
-      operation: clearance.operation,
-      scope: clearance.message,
+      operation: guarded.operation,
+      scope: guarded.message,
       category: 'Refused',
       outsideSandbox: false,
     };
   }
-  const { decision, operation = null, scope = null, outside } = clearance;
+  const { decision, operation = null, scope = null, outside } = guarded;
   return {
     decision,
     operation,
     scope,
-    category: decision === 'pause' ? clearance.category : null,
+    category: decision === 'pause' ? guarded.category : null,
     outsideSandbox: outside,
   };
 }
@@ -92,7 +93,7 @@ function answerText({ decision, operation, scope, category, outsideSandbox }: An
   );
 }
 
-/** Judges on the terms of the goal that is active here, or else on those that one started now would have. */
+/** Uses the settings of the goal that is active here, or else those that a goal started now would have. */
 async function judgeFor({ home, cwd, options }: Invocation): Promise<Judge> {
   const workspace = workspaceOf(cwd);
   const { allow = [] } = fromFlags(options, cwd);
@@ -105,24 +106,30 @@ async function judgeFor({ home, cwd, options }: Invocation): Promise<Judge> {
   };
   const folder = newestGoal(home, workspace);
   if (!folder || goalIn(folder).endedAt !== null) {
-    const { settings, rules } = await loadConfig(home);
-    const terms = { workspace, allow: [...(settings.allow ?? []), ...allow], rules };
+    const { values, rules } = await loadConfig(home);
+    const settings = { workspace, allow: [...(values.allow ?? []), ...allow], rules };
     // A goal that would start now has no checkpoints, and this makes none.
     const { isSaved } = openCheckpoints({ folder: join(home, 'none'), workspace });
     const users = { startedAt: Date.now(), existedAtStart: async () => true, isUsersTime: () => true, isSaved };
-    const context = { ...place, ...terms, ...users };
-    return (command) => clearanceOf(command, context, settings.ask ?? false);
+    const context = { ...place, ...settings, ...users };
+    return (command) => guardDecisionOn(command, context, values.ask ?? false);
   }
 
-  const mandate = new Mandate(folder);
-  const goal = goalContext(folder, mandate, checkpointsOf(folder, workspace));
-  const context = { ...place, ...goal, allow: [...goal.allow, ...allow] };
+  const actions = readActions(folder.path);
+  const settings = settingsAfter(actions);
+  const goal = {
+    workspace,
+    allow: [...settings.allow, ...allow],
+    rules: settings.rules,
+    startedAt: goalIn(folder).startedAt,
+  };
+  const context = { ...place, ...goal, ...usersWork(folder, goal, checkpointsOf(folder, workspace)) };
   return async (command) => {
-    const clearance = await clearanceOf(command, context, mandate.terms.ask);
-    if (clearance.decision !== 'pause') return clearance;
-    const { operation, outside: outsideSandbox } = clearance;
-    const isApproved = isAlwaysApproved(mandate.grants, { command, cwd, operation, outsideSandbox });
-    return isApproved ? { ...clearance, decision: 'allow' } : clearance;
+    const guarded = await guardDecisionOn(command, context, settings.ask);
+    if (guarded.decision !== 'pause') return guarded;
+    const { operation, outside: outsideSandbox } = guarded;
+    const isApproved = isAlwaysApproved(actions, { command, cwd, operation, outsideSandbox });
+    return isApproved ? { ...guarded, decision: 'allow' } : guarded;
   };
 }
 

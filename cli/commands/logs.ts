@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { GoalFolder } from '../../activities/home/goal-folder.js';
+import type { GoalFolder } from '../../activities/store/goal-folder.js';
+import { redactorFor, strictly } from '../../activities/store/redactors.js';
 import type { Entry } from '../../activities/journal/entries.js';
 import { JournalReader } from '../../activities/journal/read.js';
-import { redactFields } from '../../activities/secrets/redact.js';
-import { findFolder } from '../../worker/client/find.js';
-import { goalIn } from '../../worker/client/status.js';
+import { redactFields } from '../../activities/sandbox/secrets/redact.js';
+import { findFolder } from '../goals/find.js';
+import { goalIn } from '../goals/status.js';
 import type { Invocation } from '../invocation.js';
 import { stream } from '../views/terminal.js';
 import { transcriber } from '../views/transcript.js';
@@ -25,7 +26,7 @@ export async function logs(invocation: Invocation<{ follow?: boolean }>): Promis
 
 async function* entriesOf(folder: GoalFolder, follow: boolean): AsyncGenerator<Entry> {
   const journal = new JournalReader(folder.journal);
-  const redact = folder.strictRedactor();
+  const redact = strictly(redactorFor(folder));
   for (; ; await sleep(LOOK_MS)) {
     const isLast = !follow || goalIn(folder).endedAt !== null;
     for await (const entry of journal.entries()) yield redactFields(asShown(entry), redact);

@@ -1,24 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pauseGoal } from '../../worker/client/control.js';
-import { findFolder } from '../../worker/client/find.js';
-import { localView } from '../../worker/client/status.js';
-import { isRunning } from '../../workflows/status.js';
+import { pauseGoal } from '../goals/control.js';
+import { findFolder } from '../goals/find.js';
+import { localStatus } from '../goals/status.js';
+import { isRunning } from '../../workflows/state/status.js';
 import type { Invocation } from '../invocation.js';
 import { confirm } from '../views/answer.js';
 import { resumeHint } from '../views/next-steps.js';
 
-/** Most steps are over by then, and the answer can be the plain "paused". */
+/** Most steps end within this time, so the answer can usually be just "paused". */
 const PATIENCE_MS = 500;
 
 export async function pause(invocation: Invocation): Promise<void> {
   const folder = await findFolder(invocation, invocation.args[0]);
-  let view = await pauseGoal(folder);
+  let status = await pauseGoal(folder);
   for (
     const deadline = Date.now() + PATIENCE_MS;
-    isRunning(view.state) && Date.now() < deadline;
-    view = localView(folder)
+    isRunning(status.state) && Date.now() < deadline;
+    status = localStatus(folder)
   )
     await sleep(20);
-  const state = isRunning(view.state) ? 'will pause once its running step is done' : `is ${view.state}`;
-  confirm(view, `Goal ${view.id} ${state}. ${resumeHint(view)} continues it.`, invocation.options.json);
+  const state = isRunning(status.state) ? 'will pause once its running step is done' : `is ${status.state}`;
+  confirm(status, `Goal ${status.id} ${state}. ${resumeHint(status)} continues it.`, invocation.options.json);
 }

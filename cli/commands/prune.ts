@@ -1,8 +1,8 @@
 import type { Copy } from '../../activities/checkpoint/types.js';
-import { GoalFolder } from '../../activities/home/goal-folder.js';
-import type { View } from '../../activities/home/view.js';
-import { wrongState } from '../../worker/client/control.js';
-import { findFolder } from '../../worker/client/find.js';
+import { GoalFolder } from '../../activities/store/goal-folder.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
+import { wrongState } from '../goals/control.js';
+import { findFolder } from '../goals/find.js';
 import {
   CACHES,
   deleteGoal,
@@ -10,13 +10,13 @@ import {
   hasIdleCaches,
   historiesAreGone,
   sizeOf,
-  viewIfReadable,
-} from '../../worker/client/prune.js';
-import { withCheckpoints } from '../../worker/client/span.js';
-import { localViews } from '../../worker/client/status.js';
+  statusIfReadable,
+} from '../goals/prune.js';
+import { withCheckpoints } from '../goals/checkpoints.js';
+import { localStatuses } from '../goals/status.js';
 import { count } from '../../workflows/words.js';
 import type { Invocation } from '../invocation.js';
-import { askYesNo, canPrompt } from '../prompt.js';
+import { askYesNo, canPrompt } from '../views/prompt.js';
 import { durationMs, parseFrom } from '../settings/values.js';
 import { copyLine } from '../views/copies.js';
 import { listText } from '../views/list.js';
@@ -35,8 +35,8 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
   if (!json) {
     if (folders.length === 0 && !caches)
       return remark(`There is no ${olderThan ? 'goal that old' : 'ended goal'} to delete.`);
-    const views = folders.flatMap((folder) => viewIfReadable(folder) ?? []);
-    if (views.length > 0) print(listText(views));
+    const statuses = folders.flatMap((folder) => statusIfReadable(folder) ?? []);
+    if (statuses.length > 0) print(listText(statuses));
     remark(
       `This deletes the journals and checkpoints of ${count(folders.length, 'goal')}${also} (${(bytes / 1e6).toFixed(1)} MB): no more logs, diff, restore or resume. No workspace is touched.`,
     );
@@ -72,13 +72,13 @@ async function onlyCopiesIn(folders: GoalFolder[]): Promise<(Copy & { goal: stri
 /** A goal that cannot be read may not have ended, so it goes only when it is named. */
 async function candidates(invocation: Invocation, endedBy: number): Promise<GoalFolder[]> {
   const { home, args } = invocation;
-  const isOld = ({ endedAt }: View): boolean => endedAt !== null && endedAt <= endedBy;
+  const isOld = ({ endedAt }: FullStatus): boolean => endedAt !== null && endedAt <= endedBy;
   if (args[0] === undefined)
-    return localViews(home, remark)
+    return localStatuses(home, remark)
       .filter(isOld)
       .map(({ id }) => new GoalFolder(home, id));
   const folder = await findFolder(invocation, args[0]);
-  const view = viewIfReadable(folder);
-  if (view?.endedAt === null) throw wrongState(view, 'Only an ended goal can be pruned');
-  return !view || isOld(view) ? [folder] : [];
+  const status = statusIfReadable(folder);
+  if (status?.endedAt === null) throw wrongState(status, 'Only an ended goal can be pruned');
+  return !status || isOld(status) ? [folder] : [];
 }

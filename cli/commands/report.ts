@@ -1,11 +1,11 @@
-import { accountOf } from '../../worker/client/account.js';
-import { findFolder } from '../../worker/client/find.js';
+import { reportDataOf } from '../goals/report.js';
+import { findFolder } from '../goals/find.js';
 import type { Invocation } from '../invocation.js';
 import { reportText } from '../views/report.js';
 import { print, printJson } from '../views/terminal.js';
 
 export async function report(invocation: Invocation): Promise<void> {
-  const account = await accountOf(await findFolder(invocation, invocation.args[0]));
-  if (invocation.options.json) printJson({ ...account, markdown: reportText(account) });
-  else print(reportText(account));
+  const data = await reportDataOf(await findFolder(invocation, invocation.args[0]));
+  if (invocation.options.json) printJson({ ...data, markdown: reportText(data) });
+  else print(reportText(data));
 }

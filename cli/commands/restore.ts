@@ -1,14 +1,14 @@
 import { relative, resolve } from 'node:path';
 import type { FileNote, Restored } from '../../activities/checkpoint/types.js';
-import type { GoalFolder } from '../../activities/home/goal-folder.js';
-import { UserError } from '../../activities/system/user-error.js';
-import { findFolder } from '../../worker/client/find.js';
-import { type Doubts, restoreGoal, type Wanted } from '../../worker/client/restore.js';
-import { withCheckpoints } from '../../worker/client/span.js';
-import { goalIn } from '../../worker/client/status.js';
+import type { GoalFolder } from '../../activities/store/goal-folder.js';
+import { UserError } from '../../activities/util/user-error.js';
+import { findFolder } from '../goals/find.js';
+import { type Doubts, restoreGoal, type Wanted } from '../goals/restore.js';
+import { withCheckpoints } from '../goals/checkpoints.js';
+import { goalIn } from '../goals/status.js';
 import { count } from '../../workflows/words.js';
 import type { Invocation } from '../invocation.js';
-import { askYesNo, canPrompt } from '../prompt.js';
+import { askYesNo, canPrompt } from '../views/prompt.js';
 import { parseFrom, turnNumber } from '../settings/values.js';
 import { copyLine } from '../views/copies.js';
 import { changeLines, shortId } from '../views/parts.js';
@@ -34,7 +34,7 @@ export async function restore(invocation: Invocation<Options>): Promise<void> {
     throw new UserError('--file goes with --copies or --copy.');
   const number = turn === undefined ? undefined : parseFrom('--turn', turn, turnNumber);
   const folder = await findFolder(invocation, invocation.args[0]);
-  const file = typedFile && relative(goalIn(folder).brief.workspace, resolve(invocation.cwd, typedFile));
+  const file = typedFile && relative(goalIn(folder).settings.workspace, resolve(invocation.cwd, typedFile));
   if (copies) return listCopies(folder, file, json);
 
   const wanted: Wanted =

@@ -1,8 +1,8 @@
-import { isGoalId } from '../../activities/home/goal-folder.js';
-import type { View } from '../../activities/home/view.js';
-import { UserError } from '../../activities/system/user-error.js';
-import { control } from '../../worker/client/control.js';
-import { findFolder } from '../../worker/client/find.js';
+import { isGoalId } from '../../activities/store/goal-folder.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
+import { UserError } from '../../activities/util/user-error.js';
+import { control } from '../goals/control.js';
+import { findFolder } from '../goals/find.js';
 import type { Invocation } from '../invocation.js';
 import { userText } from '../settings/condition.js';
 import { confirm } from '../views/answer.js';
@@ -17,14 +17,14 @@ export async function say(invocation: Invocation): Promise<void> {
   if (id !== undefined && !/^[0-9a-f]+(-|$)/i.test(id))
     throw new UserError('Put the words in quotes, as one argument: goal say "TEXT"');
   const text = userText(typed, 'message');
-  const view = await control(await findFolder(invocation, id), () => ({ kind: 'say', text }));
-  confirm(view, `Goal ${view.id} will hear that ${whenHeard(view)}.`, invocation.options.json);
+  const status = await control(await findFolder(invocation, id), () => ({ kind: 'say', text }));
+  confirm(status, `Goal ${status.id} will hear that ${whenHeard(status)}.`, invocation.options.json);
 }
 
-function whenHeard(view: View): string {
-  if (view.state === 'paused') return `after ${resumeHint(view)}`;
-  if (view.state === 'evaluating' && view.turns + 1 >= (view.caps.turns ?? Infinity)) {
+function whenHeard(status: FullStatus): string {
+  if (status.state === 'paused') return `after ${resumeHint(status)}`;
+  if (status.state === 'evaluating' && status.turns + 1 >= (status.caps.turns ?? Infinity)) {
     return 'only if it gets another turn, and it has had its last. `goal amend --max-turns N` gives it more';
   }
-  return view.state === 'needs_approval' ? 'once you approve or deny the pending operation' : 'at its next step';
+  return status.state === 'needs_approval' ? 'once you approve or deny the pending operation' : 'at its next step';
 }

@@ -1,5 +1,5 @@
-import { UserError } from '../../activities/system/user-error.js';
-import { projectAround } from '../../worker/client/workspace.js';
+import { UserError } from '../../activities/util/user-error.js';
+import { projectAround } from '../goals/workspace.js';
 import { installService, uninstallService } from '../../worker/stack/service.js';
 import { describeStack, ensureStack, runWorkerInForeground, stopStack } from '../../worker/stack/stack.js';
 import { taskQueueOf } from '../../worker/stack/task-queue.js';

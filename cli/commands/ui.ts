@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import { findProgram } from '../../activities/system/programs.js';
-import { UserError } from '../../activities/system/user-error.js';
-import { findGoal } from '../../worker/client/find.js';
-import { goalAround, projectAround } from '../../worker/client/workspace.js';
+import { findProgram } from '../../activities/util/programs.js';
+import { UserError } from '../../activities/util/user-error.js';
+import { findGoal } from '../goals/find.js';
+import { goalAround, projectAround } from '../goals/workspace.js';
 import { ensureStack } from '../../worker/stack/stack.js';
 import { temporalTarget, usesCluster } from '../../worker/stack/target.js';
 import type { Invocation } from '../invocation.js';

@@ -1,9 +1,9 @@
-import { findFolder } from '../../worker/client/find.js';
-import { verifyGoal } from '../../worker/client/verify.js';
+import { findFolder } from '../goals/find.js';
+import { verifyGoal } from '../goals/verify.js';
 import { dollars } from '../../workflows/words.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
-import { callerSettings } from '../settings/caller.js';
+import { currentCaller } from '../settings/caller.js';
 import { checkRows, criteriaRows } from '../views/parts.js';
 import { paint, print, printJson, rows } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
@@ -12,7 +12,7 @@ const ONLY_FILES = 'This goal has no check, so nothing was run: only what the fi
 
 export async function verify(invocation: Invocation): Promise<number> {
   const folder = await findFolder(invocation, invocation.args[0]);
-  const { outcome, ...found } = await verifyGoal(folder, await callerSettings());
+  const { outcome, ...found } = await verifyGoal(folder, await currentCaller());
   const isMet = outcome === 'met';
   if (invocation.options.json) printJson({ id: folder.id, verdict: outcome, met: isMet, ...found });
   else {

@@ -1,5 +1,5 @@
-import { findFolder } from '../../worker/client/find.js';
-import { watchGoal } from '../attend.js';
+import { findFolder } from '../goals/find.js';
+import { watchGoal } from '../views/wait.js';
 import type { Invocation } from '../invocation.js';
 
 export async function watch(invocation: Invocation): Promise<number> {

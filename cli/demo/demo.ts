@@ -3,12 +3,12 @@ import { constants, tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { openHome } from '../../activities/home/home.js';
-import { findBubblewrap } from '../../activities/shell/bubblewrap.js';
-import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/shell/probe.js';
+import { openHome } from '../../activities/store/home.js';
+import { findBubblewrap } from '../../activities/sandbox/shell/bubblewrap.js';
+import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/probe.js';
 import { ensureTemporal, installBubblewrap } from '../../worker/stack/binaries.js';
-import { ModelServer } from './model/server.js';
 import { CHECK, CONDITION } from './sample.js';
+import { serveScript } from './scripted-model.js';
 import { type Stage, setStage } from './stage.js';
 import { story } from './story.js';
 
@@ -18,7 +18,7 @@ const READING_PAUSE_MS = 1500;
 
 const OPENING = `The model in this demo is scripted: it needs no key and no network.
 All else is real. A sample project has two failing tests. The model will
-mend one and claim success.
+fix one and claim success.
 
   goal start "${CONDITION}" \\
     --check "${CHECK}" --wait
@@ -40,7 +40,7 @@ export async function runDemo({ json }: { json: boolean }): Promise<number> {
   const interrupt = (signal: NodeJS.Signals): void => interrupted.abort(128 + constants.signals[signal]);
   for (const signal of SIGNALS) process.on(signal, interrupt);
 
-  const model = await ModelServer.start(story(process.stdout.isTTY && !json ? READING_PAUSE_MS : 0));
+  const model = await serveScript(story(), process.stdout.isTTY && !json ? READING_PAUSE_MS : 0);
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'goal-demo-')));
   try {
     const stage = await setStage(root, { ...process.env, PATH: pathWithBubblewrap(home) });
@@ -55,7 +55,7 @@ export async function runDemo({ json }: { json: boolean }): Promise<number> {
     if (exitCode === 0) say(CLOSING);
     return exitCode;
   } finally {
-    await model.close();
+    model.server.close().closeAllConnections();
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     for (const signal of SIGNALS) process.off(signal, interrupt);
   }

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
-import type { Environment } from '../../activities/home/home.js';
-import { findProgram } from '../../activities/system/programs.js';
-import { UserError } from '../../activities/system/user-error.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { findProgram } from '../../activities/util/programs.js';
+import { UserError } from '../../activities/util/user-error.js';
 import { SAMPLE_FILES } from './sample.js';
 
 export interface Stage {

@@ -1,41 +1,58 @@
-import { criteria, met, notMet } from './model/judgments.js';
-import { bash, edit, read, text, together } from './model/replies.js';
-import { delay, type Script, turns } from './model/script.js';
 import { CHECK } from './sample.js';
+import type { Block, Script } from './scripted-model.js';
 
-const FIRST_TURN = [
-  together(text('First, what fails and why.'), bash(CHECK), read('slugify.js')),
-  edit('slugify.js', ".split(' ')", '.split(/[^a-z0-9]+/)\n    .filter(Boolean)'),
-  text('Fixed. All the tests pass now.'),
+const say = (text: string): Block => ({ type: 'text', text });
+const call = (name: string, input: object): Block => ({ type: 'tool_use', name, input });
+const runTests = call('bash', { command: CHECK });
+const edit = (old_text: string, new_text: string): Block => call('edit', { path: 'slugify.js', old_text, new_text });
+
+const WORK = [
+  [say('First, what fails and why.'), runTests, call('read', { path: 'slugify.js' })],
+  [edit(".split(' ')", '.split(/[^a-z0-9]+/)\n    .filter(Boolean)')],
+  [say('Fixed. All the tests pass now.')],
+  [
+    say('I said that without running them. Accented letters are cut out, so I will take the accents off first.'),
+    edit('.toLowerCase()', ".normalize('NFD')\n    .replace(/\\p{Mark}/gu, '')\n    .toLowerCase()"),
+  ],
+  [runTests],
+  [say('All three tests pass, as the run above shows.')],
 ];
 
-const SECOND_TURN = [
-  together(
-    text('I said that without running them. Accented letters are cut out, so I will take the accents off first.'),
-    edit('slugify.js', '.toLowerCase()', ".normalize('NFD')\n    .replace(/\\p{Mark}/gu, '')\n    .toLowerCase()"),
-  ),
-  bash(CHECK),
-  text('All three tests pass, as the run above shows.'),
+const CRITERIA = [
+  { text: 'The tests for punctuation and accents pass', kind: 'end_state' },
+  { text: 'No test is changed', kind: 'constraint' },
 ];
 
-/** The model mends one fault of two and claims success. It is turned down, and mends the other. */
-export function story(pauseMs: number): Script {
-  let turn = 1;
-  const turnedDown = notMet('the test "drops accents" must pass', {
-    unmet: ['C1'],
-    reason: 'The model says that all tests pass, but the check shows "drops accents" failing.',
-  });
-  const accepted = met({ reason: 'The check shows all three tests passing, and the diff touches only slugify.js.' });
+const TURNED_DOWN = {
+  verdict: 'not_met',
+  missing: 'the test "drops accents" must pass',
+  reason: 'The model says that all tests pass, but the check shows "drops accents" failing.',
+};
+const ACCEPTED = {
+  verdict: 'met',
+  missing: '',
+  reason: 'The check shows all three tests passing, and the diff touches only slugify.js.',
+};
 
-  return {
-    criteria: delay(
-      pauseMs,
-      criteria(['The tests for punctuation and accents pass', { text: 'No test is changed', kind: 'constraint' }]),
-    ),
-    work: (request) => {
-      turn = request.turn;
-      return delay(pauseMs, turns(FIRST_TURN, SECOND_TURN));
-    },
-    verdict: delay(pauseMs, () => (turn === 1 ? turnedDown : accepted)),
+/** The model fixes one fault of two and claims success. It is turned down, and fixes the other. */
+export function story(): Script {
+  const work = [...WORK];
+  return (request) => {
+    if (request.includes('"sameMissing"')) return [say(JSON.stringify(verdictOn(request, work.length === 0)))];
+    if (!request.includes('"provable"')) return work.shift() ?? [say('Done.')];
+    return [
+      say(
+        JSON.stringify({ provable: true, question: '', criteria: CRITERIA, mayDropTests: false, mayEditTests: false }),
+      ),
+    ];
   };
+}
+
+function verdictOn(request: string, isFixed: boolean): object {
+  const evidence = Array.from(request.matchAll(/\\n\[(E\d+)\] /g), ([, id]) => id);
+  const criteria = [
+    { id: 'C1', met: isFixed, evidence },
+    { id: 'C2', met: true, evidence },
+  ];
+  return { criteria, testChanges: 'none', sameMissing: false, progressed: true, ...(isFixed ? ACCEPTED : TURNED_DOWN) };
 }

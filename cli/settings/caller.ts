@@ -1,13 +1,13 @@
-import type { CallerSettings } from '../../activities/home/goal-folder.js';
-import { errorMessage } from '../../activities/system/files.js';
-import { UserError } from '../../activities/system/user-error.js';
+import type { Caller } from '../../activities/store/goal-folder.js';
+import { errorMessage } from '../../activities/util/files.js';
+import { UserError } from '../../activities/util/user-error.js';
 
 const NO_KEY = `No API key was found. Create one at https://platform.claude.com, then:
   export ANTHROPIC_API_KEY=sk-ant-...
 For a tour that needs no key, run \`goal demo\` (in a clone, \`npm run demo\`).`;
 
 /** This shell's environment and credentials, which the goal keeps until it ends. */
-export async function callerSettings(): Promise<CallerSettings> {
+export async function currentCaller(): Promise<Caller> {
   const env = { ...process.env };
   const baseUrl = env.ANTHROPIC_BASE_URL?.trim();
   if (baseUrl && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
@@ -25,7 +25,7 @@ export async function callerSettings(): Promise<CallerSettings> {
 }
 
 /** Resolved here, since the SDK would look in the worker's environment and not in this one. */
-async function activeProfile(): Promise<CallerSettings['profile']> {
+async function activeProfile(): Promise<Caller['profile']> {
   const { loadConfigWithSource, getCredentialsPath } = await import('@anthropic-ai/sdk/core/credentials');
   const loaded = await loadConfigWithSource();
   if (!loaded?.fromFile) return loaded?.config;

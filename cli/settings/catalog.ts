@@ -16,7 +16,7 @@ export const SETTINGS = {
   maxTime: { value: 'D', default: '12h', help: 'time cap, or none' },
   maxCost: { value: 'USD', default: '$50', help: 'cost cap, or none' },
   maxTokens: { value: 'N', help: 'token cap, for a model with no known price' },
-  stallAfter: { value: 'N', default: '4', help: 'rounds with no progress that end it, or none' },
+  stallAfter: { value: 'N', default: '4', help: 'turns with no progress that end it, or none' },
   every: { value: 'D', help: 'least time between the starts of two turns' },
   model: { value: 'NAME', default: 'claude-opus-5-6', help: 'the working model' },
   evaluatorModel: { value: 'NAME', default: 'claude-haiku-5-5', help: 'the judging model' },

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import { redactor } from '../../activities/home/secrets.js';
-import { UserError } from '../../activities/system/user-error.js';
-import type { Settings } from './parse.js';
+import { redactor } from '../../activities/sandbox/secrets/variables.js';
+import { UserError } from '../../activities/util/user-error.js';
+import type { SettingValues } from './parse.js';
 import { readText } from './text-file.js';
 import { dollarAmount, durationMs, parseFrom, turnCount } from './values.js';
 
-export const MOST_CHARS = 4000;
-const MOST_BYTES = 64 * 1024;
+export const MAX_CHARS = 4000;
+const MAX_BYTES = 64 * 1024;
 
 const NUMBER_WORDS = 'one two three four five six seven eight nine ten eleven twelve'.split(' ');
 /** After "or", or as a sentence of its own: "retries stop after 3 attempts" is part of a condition. */
@@ -25,13 +25,13 @@ export async function typedCondition(
 ): Promise<string | undefined> {
   if (file === undefined) return argument;
   if (argument !== undefined) throw new UserError('Give the condition as an argument or with --file, not both.');
-  const text = await readText(file === '-' ? file : resolve(cwd, file), MOST_BYTES);
+  const text = await readText(file === '-' ? file : resolve(cwd, file), MAX_BYTES);
   if (text.trim() === '') throw new UserError(`--file ${file} gave no text. Write the condition in it.`);
   return text;
 }
 
 /** Words of the user's that go to a model: tidied, within the limit, and without the secrets of their shell. */
-export function userText(typed: string, what: string, mostChars = MOST_CHARS): string {
+export function userText(typed: string, what: string, mostChars = MAX_CHARS): string {
   const text = typed.replace(/\r\n?/g, '\n').trim().toWellFormed();
   if (/^[\s\p{Cf}]*$/u.test(text)) throw new UserError(`The ${what} is empty. Give it as one argument, in quotes.`);
   const length = Array.from(text).length;
@@ -41,15 +41,15 @@ export function userText(typed: string, what: string, mostChars = MOST_CHARS): s
   );
 }
 
-/** Takes a trailing "or stop after 20 turns" off the condition. Left in, it would be a wish and not a cap. */
-export function takeStopClause(text: string): { condition: string; caps: Settings } {
+/** Takes a trailing "or stop after 20 turns" off the condition and makes it a cap, which code enforces. */
+export function takeStopClause(text: string): { condition: string; caps: SettingValues } {
   const clause = STOP_CLAUSE.exec(text);
   const limits = clause?.[1]?.split(/\s+or\s+(?:after\s+)?/i).map(capIn) ?? [];
   if (!clause || clause.index === 0 || limits.includes(undefined)) return { condition: text, caps: {} };
   return { condition: text.slice(0, clause.index).trim(), caps: Object.assign({}, ...limits) };
 }
 
-function capIn(words: string): Settings | undefined {
+function capIn(words: string): SettingValues | undefined {
   const limit = words
     .toLowerCase()
     .replace(/\s+/g, ' ')

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import type { UserRule } from '../../activities/guard/types.js';
-import type { ModelFacts } from '../../activities/home/terms.js';
-import { UserError } from '../../activities/system/user-error.js';
+import type { ModelFacts } from '../../activities/store/settings.js';
+import { UserError } from '../../activities/util/user-error.js';
 import { type Flags, keyOf, SETTING_NAMES, settingOf } from './catalog.js';
 import type { Config } from './config.js';
 import { allowPattern, parseSettings } from './parse.js';
@@ -10,7 +10,7 @@ import { readText } from './text-file.js';
 import { Table } from './toml-table.js';
 import { dollarAmount, ODD_SPACE, someText, wholeNumber } from './values.js';
 
-const MOST_BYTES = 1024 * 1024;
+const MAX_BYTES = 1024 * 1024;
 const SETTINGS = SETTING_NAMES.filter((name) => name !== 'check');
 const PER_PROJECT = { check: 'a check belongs to one project, so give it with --check' };
 const TOP_ONLY = Object.fromEntries(
@@ -27,7 +27,7 @@ const MODEL_KEYS = [
 ] as const;
 
 export async function readConfigFile(path: string): Promise<Config> {
-  const text = await readText(path, MOST_BYTES);
+  const text = await readText(path, MAX_BYTES);
   const top = new Table(path, text.split('\n'), parseToml(path, text), 0).withKeys(
     [...SETTINGS, 'models', 'guard'],
     PER_PROJECT,
@@ -36,7 +36,7 @@ export async function readConfigFile(path: string): Promise<Config> {
   for (const name of SETTINGS) typed[name] = settingOf(name).repeats ? top.list(name) : top.single(name);
   const models = top.table('models');
   return {
-    settings: parseSettings(typed, (name) => top.sourceOf(name), dirname(path)),
+    values: parseSettings(typed, (name) => top.sourceOf(name), dirname(path)),
     models: Object.fromEntries(
       models.keys().map((name) => [name, modelIn(models.table(name).withKeys(MODEL_KEYS, TOP_ONLY))]),
     ),
@@ -50,10 +50,10 @@ function parseToml(path: string, text: string): Record<string, unknown> {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
-    const mend = ODD_SPACE.test(text.split('\n')[error.line - 1] ?? '')
+    const fix = ODD_SPACE.test(text.split('\n')[error.line - 1] ?? '')
       ? 'It holds a no-break or other unusual space: type it again.'
       : 'Text goes in straight quotes, as in max_time = "2h".';
-    throw new UserError(`${path}, line ${error.line} is not valid TOML: ${cause}. ${mend}`);
+    throw new UserError(`${path}, line ${error.line} is not valid TOML: ${cause}. ${fix}`);
   }
 }
 

@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import type { Terms } from '../../activities/home/terms.js';
-import { isWithin } from '../../activities/system/files.js';
-import { UserError } from '../../activities/system/user-error.js';
-import type { Settings } from './parse.js';
+import type { Settings } from '../../activities/store/settings.js';
+import { isWithin } from '../../activities/util/files.js';
+import { UserError } from '../../activities/util/user-error.js';
+import type { SettingValues } from './parse.js';
 
-export interface Config extends Pick<Terms, 'models' | 'rules'> {
-  settings: Settings;
+export interface Config extends Pick<Settings, 'models' | 'rules'> {
+  values: SettingValues;
 }
 
 /** `GOAL_CONFIG`, else `config.toml` in the home if there is one, else in the user's config folder. */
@@ -27,7 +27,7 @@ export async function loadConfig(home: string, workspace?: string): Promise<Conf
   }
   if (!exists) {
     if (process.env.GOAL_CONFIG) throw new UserError(`GOAL_CONFIG names ${path}, which does not exist.`);
-    return { settings: {}, models: {}, rules: [] };
+    return { values: {}, models: {}, rules: [] };
   }
   const { readConfigFile } = await import('./config-file.js');
   return readConfigFile(path);

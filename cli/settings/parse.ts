@@ -2,9 +2,9 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { validateAllowPattern } from '../../activities/guard/allow.js';
-import type { Environment } from '../../activities/home/home.js';
-import { EFFORTS } from '../../activities/home/terms.js';
-import { UserError } from '../../activities/system/user-error.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { EFFORTS } from '../../activities/store/settings.js';
+import { UserError } from '../../activities/util/user-error.js';
 import { type Flags, flagOf, SETTING_NAMES, SETTINGS, type SettingName, settingOf, variableOf } from './catalog.js';
 import {
   dollarAmount,
@@ -47,12 +47,12 @@ const PARSERS = {
 type ValueOf<Name extends SettingName> = ReturnType<(typeof PARSERS)[Name]>;
 
 /** The settings that one source gives. */
-export type Settings = {
+export type SettingValues = {
   [Name in SettingName]?: (typeof SETTINGS)[Name] extends { repeats: true } ? ValueOf<Name>[] : ValueOf<Name>;
 };
 
 /** `base` is the folder that relative paths start from. */
-export function parseSettings(typed: Flags, sourceOf: (name: SettingName) => string, base: string): Settings {
+export function parseSettings(typed: Flags, sourceOf: (name: SettingName) => string, base: string): SettingValues {
   const given = SETTING_NAMES.filter((name) => typed[name] !== undefined);
   const entries = given.map((name) => {
     const parse = (value: unknown): unknown =>
@@ -62,9 +62,9 @@ export function parseSettings(typed: Flags, sourceOf: (name: SettingName) => str
   return Object.fromEntries(entries);
 }
 
-export const fromFlags = (flags: Flags, cwd: string): Settings => parseSettings(flags, flagOf, cwd);
+export const fromFlags = (flags: Flags, cwd: string): SettingValues => parseSettings(flags, flagOf, cwd);
 
-export function fromVariables(env: Environment, cwd: string): Settings {
+export function fromVariables(env: Environment, cwd: string): SettingValues {
   const single = SETTING_NAMES.filter((name) => !settingOf(name).repeats);
   return parseSettings(
     Object.fromEntries(single.map((name) => [name, env[variableOf(name)] || undefined])),
@@ -73,11 +73,11 @@ export function fromVariables(env: Environment, cwd: string): Settings {
   );
 }
 
-export const fromDefaults = (): Settings =>
+export const fromDefaults = (): SettingValues =>
   parseSettings(Object.fromEntries(SETTING_NAMES.map((name) => [name, settingOf(name).default])), flagOf, '/');
 
 /** Later sources beat earlier ones. Lists add up, so that a flag cannot silently drop what the config protects. */
-export function merge(...sources: Settings[]): Settings {
+export function merge(...sources: SettingValues[]): SettingValues {
   const merged: Record<string, unknown> = {};
   for (const [name, value] of sources.flatMap((source) => Object.entries(source))) {
     merged[name] = Array.isArray(value) ? [...new Set([...((merged[name] as string[]) ?? []), ...value])] : value;
@@ -91,7 +91,7 @@ function commandTimeout(text: string): number {
 }
 
 export function allowPattern(text: string): string {
-  // Pasted from a page, it would look right and never match.
+  // An unusual space, as pasted from a web page, looks right but would never match.
   if (ODD_SPACE.test(text.trim())) throw new UserError('it holds a no-break or other unusual space. Type it again');
   validateAllowPattern(text.trim());
   return text.trim();

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
-import { errorCode, errorMessage } from '../../activities/system/files.js';
-import { UserError } from '../../activities/system/user-error.js';
+import { errorCode, errorMessage } from '../../activities/util/files.js';
+import { UserError } from '../../activities/util/user-error.js';
 
 /** The text of a UTF-8 file, or of stdin for `-`, with plain line ends. Reading stops as soon as it is too long. */
 export async function readText(path: string, mostBytes: number): Promise<string> {

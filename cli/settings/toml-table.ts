@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { UserError } from '../../activities/system/user-error.js';
+import { UserError } from '../../activities/util/user-error.js';
 import { keyOf } from './catalog.js';
 import { type Parser, parseFrom } from './values.js';
 

@@ -1,5 +1,5 @@
 import parseDuration from 'parse-duration';
-import { UserError } from '../../activities/system/user-error.js';
+import { UserError } from '../../activities/util/user-error.js';
 
 const UNIT = '(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|wks?|weeks?)';
 const DURATION = new RegExp(`^(?:(?:\\d+(?:\\.\\d+)?|\\.\\d+) ?${UNIT}(?![a-z])(?:,? ?(?:and )?))+$`);

@@ -1,24 +1,24 @@
-import type { View } from '../../activities/home/view.js';
-import { hasEnded } from '../../workflows/status.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
+import { hasEnded } from '../../workflows/state/status.js';
 import { nextSteps } from './next-steps.js';
 import { statusText } from './status.js';
 import { hanging, print, printJson, remark, rows } from './terminal.js';
 
-/** A control's answer: one sentence, or the status as JSON. */
-export function confirm(view: View, sentence: string, json: boolean | undefined): void {
-  if (json) printJson(view);
+/** The answer to a command that steers a goal: one sentence, or the status as JSON. */
+export function confirm(status: FullStatus, sentence: string, json: boolean | undefined): void {
+  if (json) printJson(status);
   else print(hanging('', 0, sentence));
-  if (view.host === null && view.workerPid === null && !hasEnded(view.state)) {
+  if (status.host === null && status.workerPid === null && !hasEnded(status.state)) {
     remark('No worker is alive. This is kept, and takes effect after `goal up`.');
   }
 }
 
-export function printNextSteps(view: View): void {
-  print(rows(['Next', nextSteps(view)]));
+export function printNextSteps(status: FullStatus): void {
+  print(rows(['Next', nextSteps(status)]));
 }
 
-/** The last word on a goal that was followed. */
-export function conclude(view: View, json: boolean | undefined): void {
-  if (json) printJson({ event: 'status', ...view });
-  else print(`\n${statusText(view)}`);
+/** What is printed when following a goal ends. */
+export function conclude(status: FullStatus, json: boolean | undefined): void {
+  if (json) printJson({ event: 'status', ...status });
+  else print(`\n${statusText(status)}`);
 }

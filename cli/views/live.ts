@@ -1,7 +1,7 @@
 import type { EntryOf } from '../../activities/journal/entries.js';
-import type { View } from '../../activities/home/view.js';
-import type { Outcome } from '../../workflows/contract.js';
-import { hasPassed } from '../../workflows/judge.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
+import type { Outcome } from '../../workflows/state/after-report.js';
+import { hasPassed } from '../../workflows/state/decision.js';
 import { oneLine } from '../../workflows/words.js';
 import { activityOf, checkRows, criteriaRows, gaugesOf, paintState } from './parts.js';
 import { columns, fit, paint, rows } from './terminal.js';
@@ -10,12 +10,12 @@ import { visible } from './visible.js';
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const BAR_WIDTH = 20;
 
-/** The part of the live view that is drawn again and again. */
-export function livePanel(view: View, hint: string): string {
-  const spinner = SPINNER[Math.floor(view.asOf / 100) % SPINNER.length];
-  const activity = view.workerPid === null ? 'no worker is alive; `goal up` starts one' : (activityOf(view) ?? '');
-  const heading = `${paintState(view.state, `${spinner} ${view.state}`)}  ${fit(activity, columns() - view.state.length - 5)}`;
-  const gauges = gaugesOf(view).map(
+/** The part of the live status that is drawn again and again. */
+export function livePanel(status: FullStatus, hint: string): string {
+  const spinner = SPINNER[Math.floor(status.asOf / 100) % SPINNER.length];
+  const activity = status.workerPid === null ? 'no worker is alive; `goal up` starts one' : (activityOf(status) ?? '');
+  const heading = `${paintState(status.state, `${spinner} ${status.state}`)}  ${fit(activity, columns() - status.state.length - 5)}`;
+  const gauges = gaugesOf(status).map(
     ({ label, text, filled }) => `  ${paint('dim', label.padEnd(8))} ${bar(filled)}  ${text}`,
   );
   return ['', heading, ...gauges, paint('dim', `  ${fit(hint, columns() - 3)}`)].join('\n');
@@ -26,7 +26,7 @@ export function preparationLines({ criteria, baseline }: Extract<Outcome, { kind
   return rows(...criteriaRows(unjudged), ...checkRows(baseline, 'Baseline'));
 }
 
-export function roundLine(entry: EntryOf<'evaluation' | 'turn_end'>): string {
+export function turnLine(entry: EntryOf<'evaluation' | 'turn_end'>): string {
   if (entry.type === 'turn_end')
     return rows([`Turn ${entry.turn}`, `done at ${new Date(entry.at).toTimeString().slice(0, 8)}`]);
   const { evaluation, ruling } = entry;

@@ -1,7 +1,7 @@
 import { oneLine } from '../../workflows/words.js';
 
 /** Keeps a report within what a pull request's description can hold. */
-const MOST_ROWS = 40;
+const MAX_ROWS = 40;
 
 /** Code spans as they were written, and what a pull request would turn into a mention or a link. */
 const CODE_LIKE = /(`[^`]+`|\B@[\w/-]+|\b(?:https?:\/\/|www\.)[^\s`]+)/;
@@ -40,8 +40,8 @@ export function table(headings: readonly string[], body: readonly string[][]): s
 }
 
 function abridged<Row>(rows: readonly Row[], gap: (words: string) => Row): readonly Row[] {
-  if (rows.length <= MOST_ROWS + 1) return rows;
-  return [...rows.slice(0, MOST_ROWS / 2), gap(`… ${rows.length - MOST_ROWS} more`), ...rows.slice(-MOST_ROWS / 2)];
+  if (rows.length <= MAX_ROWS + 1) return rows;
+  return [...rows.slice(0, MAX_ROWS / 2), gap(`… ${rows.length - MAX_ROWS} more`), ...rows.slice(-MAX_ROWS / 2)];
 }
 
 const escaped = (text: string): string => text.replace(/[\\`*_[\]<>~&#$]/g, '\\$&');

@@ -1,5 +1,5 @@
-import type { View } from '../../activities/home/view.js';
-import { hasEnded } from '../../workflows/status.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
+import { hasEnded } from '../../workflows/state/status.js';
 import { duration } from '../../workflows/words.js';
 import { shortId } from './parts.js';
 import { paint } from './terminal.js';
@@ -7,9 +7,9 @@ import { paint } from './terminal.js';
 type Step = [command: string, purpose: string];
 
 /** What the user can do now, as commands to paste. */
-export function nextSteps(view: View): string {
-  const id = shortId(view.id);
-  const steps = stepsFor(view).map(([command, purpose]): Step => [`goal ${command.replace('ID', id)}`, purpose]);
+export function nextSteps(status: FullStatus): string {
+  const id = shortId(status.id);
+  const steps = stepsFor(status).map(([command, purpose]): Step => [`goal ${command.replace('ID', id)}`, purpose]);
   const width = Math.max(...steps.map(([command]) => command.length));
   return steps
     .map(([command, purpose]) => `${paint('bold', command.padEnd(width))}  ${paint('dim', purpose)}`)
@@ -17,22 +17,26 @@ export function nextSteps(view: View): string {
 }
 
 /** With the id, since the user may stand in another workspace. */
-export const resumeHint = ({ id }: View): string => `\`goal resume ${shortId(id)}\``;
+export const resumeHint = ({ id }: FullStatus): string => `\`goal resume ${shortId(id)}\``;
 
-function stepsFor(view: View): Step[] {
-  const { state, host, workerPid, aftermath } = view;
+function stepsFor(status: FullStatus): Step[] {
+  const { state, host, workerPid, aftermath } = status;
   const clear: Step = ['clear ID', 'end it'];
   if (host !== null) return hasEnded(state) ? [['list', 'see all goals']] : [clear];
   if (!hasEnded(state))
-    return [...(workerPid === null ? [['up', 'start the worker'] as Step] : []), ...whileActive(view), clear];
+    return [...(workerPid === null ? [['up', 'start the worker'] as Step] : []), ...whileActive(status), clear];
   const review: Step[] = [
     ['diff ID', 'see the changes'],
     ['restore ID --turn 0', 'undo them'],
   ];
-  return [...toContinue(view), ['report ID', 'read the evidence'], ...(aftermath?.changes?.total === 0 ? [] : review)];
+  return [
+    ...toContinue(status),
+    ['report ID', 'read the evidence'],
+    ...(aftermath?.changes?.total === 0 ? [] : review),
+  ];
 }
 
-function whileActive({ state, prepared }: View): Step[] {
+function whileActive({ state, prepared }: FullStatus): Step[] {
   switch (state) {
     case 'needs_approval':
       return [
@@ -52,7 +56,7 @@ function whileActive({ state, prepared }: View): Step[] {
   }
 }
 
-function toContinue({ state, caps, turns, usage, elapsedMs }: View): Step[] {
+function toContinue({ state, caps, turns, usage, elapsedMs }: FullStatus): Step[] {
   switch (state) {
     case 'met':
     case 'finished':

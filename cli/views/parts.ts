@@ -1,9 +1,9 @@
 import type { FileChange } from '../../activities/checkpoint/types.js';
-import type { View } from '../../activities/home/view.js';
-import { tokensUsed } from '../../workflows/caps.js';
-import type { Approval, Caps, JudgedCriterion } from '../../workflows/goal.js';
-import { checkResultText, hasPassed } from '../../workflows/judge.js';
-import { isRunning, needsPerson, type State, type Status } from '../../workflows/status.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
+import { tokensUsed } from '../../workflows/state/caps.js';
+import type { Approval, Caps, JudgedCriterion } from '../../workflows/state/goal.js';
+import { checkResultText, hasPassed } from '../../workflows/state/decision.js';
+import { isRunning, needsPerson, type State, type Status } from '../../workflows/state/status.js';
 import { count, dollars, duration } from '../../workflows/words.js';
 import { paint, type Row } from './terminal.js';
 import { visible } from './visible.js';
@@ -107,8 +107,8 @@ export function changeLines(files: readonly FileChange[], total: number, most: n
 }
 
 /** What a running goal is doing or waiting for. */
-export function activityOf(view: View): string | undefined {
-  const { state, waiting, doing, asOf } = view;
+export function activityOf(status: FullStatus): string | undefined {
+  const { state, waiting, doing, asOf } = status;
   if (waiting) {
     const within = (time: number): string =>
       time > asOf + 999 ? `in ${duration(Math.round((time - asOf) / 1000) * 1000)}` : 'now';
@@ -117,7 +117,7 @@ export function activityOf(view: View): string | undefined {
     return `${visible(waiting.reason)}; ${when} ${within(waiting.wakeAt)}${deadline}`;
   }
   if (!isRunning(state)) return undefined;
-  const stage = view.prepared ? `turn ${view.turns + 1}` : 'preparing';
+  const stage = status.prepared ? `turn ${status.turns + 1}` : 'preparing';
   const long =
     doing && asOf - doing.since >= 2000 ? ` (${duration(Math.floor((asOf - doing.since) / 1000) * 1000)})` : '';
   return doing ? `${stage}${long}: ${visible(doing.what)}` : stage;

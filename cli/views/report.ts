@@ -1,41 +1,41 @@
-import type { Exhibit } from '../../activities/journal/entries.js';
-import type { Account } from '../../worker/client/account.js';
-import type { CheckResult, Tally } from '../../workflows/goal.js';
-import { checkResultText } from '../../workflows/judge.js';
-import { hasEnded } from '../../workflows/status.js';
+import type { Evidence } from '../../activities/journal/entries.js';
+import type { ReportData } from '../goals/report.js';
+import type { CheckResult, RoleUsage } from '../../workflows/state/goal.js';
+import { checkResultText } from '../../workflows/state/decision.js';
+import { hasEnded } from '../../workflows/state/status.js';
 import { count, dollars, duration, some } from '../../workflows/words.js';
 import { code, fenced, list, prose, section, table } from './markdown.js';
 import { capsText, titleOf } from './parts.js';
-import { grantText } from './transcript.js';
+import { actionText } from './transcript.js';
 import { visible } from './visible.js';
 
-const MOST_EXHIBITS = 20;
+const MAX_EVIDENCE = 20;
 
 /** What a reviewer must not miss comes first, and the bulk is folded away. */
-export function reportText(account: Account): string {
-  const { status, testChanges, grants, approvedAhead, outside } = account;
+export function reportText(data: ReportData): string {
+  const { status, testChanges, grants: actions, approvedAhead, outside } = data;
   const decisions = [
-    ...grants.map((grant) => prose(grantText(grant), 200)),
+    ...actions.map((action) => prose(actionText(action), 200)),
     ...approvedAhead.map((command) => `approved ahead: ${code(command)}`),
   ];
   const testRows = testChanges.map(({ path, kind, detail }) => [code(path, 120), kind, prose(detail, 120)]);
   const parts = [
     `# Goal ${status.id}`,
-    ...summary(account),
-    section('Criteria', criteria(account)),
-    section('Checks', checks(account)),
+    ...summary(data),
+    section('Criteria', criteria(data)),
+    section('Checks', checks(data)),
     section('Changes to tests and what runs them', table(['File', 'Change', 'Detail'], testRows)),
-    section('Changes', changes(account)),
+    section('Changes', changes(data)),
     section('Run outside the sandbox', list(outside.map((command) => code(command)))),
     section('Decisions', list(decisions)),
-    section('Rounds', rounds(account)),
-    section('Evidence', evidence(account)),
-    section('Ledger', ledger(account)),
+    section('Turns', turns(data)),
+    section('Evidence', evidence(data)),
+    section('Usage', usageTable(data)),
   ];
   return visible(parts.filter(Boolean).join('\n\n'));
 }
 
-function summary({ status, unjudged }: Account): string[] {
+function summary({ status, unjudged }: ReportData): string[] {
   const { state, turns, elapsedMs, usage, reason, missing } = status;
   const spent = prose(`${count(turns, 'turn')}, ${duration(elapsedMs)} and ${dollars(usage.costUsd)}`);
   const lines = titleOf(status).trim().split(/\n\s*/);
@@ -49,7 +49,7 @@ function summary({ status, unjudged }: Account): string[] {
   ];
 }
 
-function criteria({ status }: Account): string {
+function criteria({ status }: ReportData): string {
   const lines = status.criteria.map(({ id, text, met, evidence: cited }) => {
     const proof = cited.length > 0 ? ` (${some(cited, 8)})` : '';
     return `[${met ? 'x' : ' '}] **${id}** ${prose(text)}${proof}`;
@@ -57,7 +57,7 @@ function criteria({ status }: Account): string {
   return list(lines);
 }
 
-function checks({ status, baseline, protect }: Account): string {
+function checks({ status, baseline, protect }: ReportData): string {
   const result = (check?: CheckResult | { command: string }): string =>
     check && 'exitCode' in check ? checkResultText(check) : 'not run';
   const rows = status.checks.map((check) => [
@@ -69,7 +69,7 @@ function checks({ status, baseline, protect }: Account): string {
   return [table(['Check', 'At the start', 'Last result'], rows), guarded].filter(Boolean).join('\n\n');
 }
 
-function changes({ changes: files }: Account): string {
+function changes({ changes: files }: ReportData): string {
   if (files === null) return 'The workspace could not be read.';
   const rows = files.map(({ path, kind, added, removed }) => [
     code(path, 120),
@@ -79,35 +79,29 @@ function changes({ changes: files }: Account): string {
   return table(['File', 'Change', 'Lines'], rows) || 'No file changed.';
 }
 
-function rounds(account: Account): string {
-  const rows = account.rounds.map((round) => [
-    String(round.turn),
-    round.verdict,
-    round.checks > 0 ? `${round.checksPassed} of ${round.checks}` : '',
-    prose(round.reason, 240),
+function turns(data: ReportData): string {
+  const rows = data.rounds.map((turn) => [
+    String(turn.turn),
+    turn.verdict,
+    turn.checks > 0 ? `${turn.checksPassed} of ${turn.checks}` : '',
+    prose(turn.reason, 240),
   ]);
   return table(['Turn', 'Verdict', 'Checks passed', 'Reason'], rows);
 }
 
-function evidence({ evidence: cited }: Account): string {
-  const item = ({ id, title, current, excerpt }: Exhibit): string =>
+function evidence({ evidence: cited }: ReportData): string {
+  const item = ({ id, title, current, excerpt }: Evidence): string =>
     `**${id}** ${prose(title)}${current ? '' : ' (stale)'}\n\n${excerpt.trim() && fenced(excerpt)}`.trim();
-  const rest = cited.length > MOST_EXHIBITS ? ['`goal report --json` has the rest.'] : [];
-  const items = [...cited.slice(0, MOST_EXHIBITS).map(item), ...rest];
+  const rest = cited.length > MAX_EVIDENCE ? ['`goal report --json` has the rest.'] : [];
+  const items = [...cited.slice(0, MAX_EVIDENCE).map(item), ...rest];
   if (items.length === 0) return '';
   return ['<details>\n<summary>What the last verdict cited</summary>', ...items, '</details>'].join('\n\n');
 }
 
-function ledger({ status: { usage, caps, model, evaluatorModel } }: Account): string {
-  const row = (name: string, tally: Tally): string[] => {
-    const counts = [
-      tally.requests,
-      tally.inputTokens,
-      tally.cacheWriteTokens,
-      tally.cacheReadTokens,
-      tally.outputTokens,
-    ];
-    return [name, ...counts.map((n) => n.toLocaleString('en')), dollars(tally.costUsd)].map((cell) => prose(cell));
+function usageTable({ status: { usage, caps, model, evaluatorModel } }: ReportData): string {
+  const row = (name: string, used: RoleUsage): string[] => {
+    const counts = [used.requests, used.inputTokens, used.cacheWriteTokens, used.cacheReadTokens, used.outputTokens];
+    return [name, ...counts.map((n) => n.toLocaleString('en')), dollars(used.costUsd)].map((cell) => prose(cell));
   };
   const headings = ['', 'Requests', 'Input', 'Cache writes', 'Cache reads', 'Output', 'Cost'];
   const rows = [row(`Work (${model})`, usage.work), row(`Evaluator (${evaluatorModel})`, usage.evaluator)];

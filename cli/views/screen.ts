@@ -1,15 +1,15 @@
-import type { View } from '../../activities/home/view.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
 import type { Entry } from '../../activities/journal/entries.js';
-import { livePanel, preparationLines, roundLine } from './live.js';
+import { livePanel, preparationLines, turnLine } from './live.js';
 import { activityOf } from './parts.js';
 import { print, printJson, rows } from './terminal.js';
 
 /** Where a followed goal is shown: a live panel on a terminal, plain lines in a pipe, or an event a line. */
 export interface Screen {
   /** Prints the lines that stay, if the entry has any. */
-  record(view: View, entry: Entry): void;
+  record(status: FullStatus, entry: Entry): void;
   /** Shows how a running goal stands. */
-  draw(view: View): void;
+  draw(status: FullStatus): void;
   clear(): void;
 }
 
@@ -23,7 +23,7 @@ export async function openScreen(json: boolean, hint: string): Promise<Screen> {
       panel.clear();
       printLinesOf(entry);
     },
-    draw: (view) => panel(livePanel(view, hint)),
+    draw: (status) => panel(livePanel(status, hint)),
     clear: () => panel.clear(),
   };
 }
@@ -33,11 +33,11 @@ function plainScreen(): Screen {
   const printLinesOf = milestonePrinter();
   return {
     record: (_view, entry) => printLinesOf(entry),
-    draw(view) {
-      if (view.workerPid === null && isNewWait('worker'))
+    draw(status) {
+      if (status.workerPid === null && isNewWait('worker'))
         print(rows(['Waiting', 'for a worker; `goal up` starts one']));
-      if (view.workerPid !== null && view.waiting && isNewWait(`${view.turns} ${view.waiting.reason}`))
-        print(rows(['Waiting', activityOf(view)]));
+      if (status.workerPid !== null && status.waiting && isNewWait(`${status.turns} ${status.waiting.reason}`))
+        print(rows(['Waiting', activityOf(status)]));
     },
     clear: () => undefined,
   };
@@ -53,8 +53,8 @@ function jsonScreen(): Screen {
       const { outcome, reason, missing, criteria } = entry.ruling;
       printJson({ event: 'round', id, turn, verdict: outcome, reason, missing, criteria, checks });
     },
-    draw(view) {
-      if (isNewState(view.state)) printJson({ event: 'status', ...view });
+    draw(status) {
+      if (isNewState(status.state)) printJson({ event: 'status', ...status });
     },
     clear: () => undefined,
   };
@@ -63,9 +63,9 @@ function jsonScreen(): Screen {
 function milestonePrinter(): (entry: Entry) => void {
   const areNew = whenChanged();
   return (entry) => {
-    if (entry.type === 'evaluation' || entry.type === 'turn_end') print(roundLine(entry));
+    if (entry.type === 'evaluation' || entry.type === 'turn_end') print(turnLine(entry));
     if (entry.type !== 'outcome' || entry.outcome.kind !== 'prepared') return;
-    // New checks bring a new baseline, and the same criteria again.
+    // Amending the checks prepares the goal again. Criteria that have not changed are not shown twice.
     const { criteria } = entry.outcome;
     const lines = preparationLines({ ...entry.outcome, criteria: areNew(JSON.stringify(criteria)) ? criteria : [] });
     if (lines) print(lines);

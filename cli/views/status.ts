@@ -1,5 +1,5 @@
-import type { View } from '../../activities/home/view.js';
-import { hasEnded } from '../../workflows/status.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
+import { hasEnded } from '../../workflows/state/status.js';
 import { dollars } from '../../workflows/words.js';
 import { nextSteps } from './next-steps.js';
 import {
@@ -18,33 +18,33 @@ import { visible } from './visible.js';
 
 const LISTED_CHANGES = 8;
 
-export function statusText(view: View): string {
-  const { state, usage, reason, missing, strikes, caps, host } = view;
+export function statusText(status: FullStatus): string {
+  const { state, usage, reason, missing, strikes, caps, host } = status;
   const split = ` ${paint('dim', `(work ${dollars(usage.work.costUsd)}, evaluator ${dollars(usage.evaluator.costUsd)})`)}`;
-  const isWorkerless = host === null && view.workerPid === null && !hasEnded(state);
+  const isWorkerless = host === null && status.workerPid === null && !hasEnded(state);
   return rows(
-    [view.kind === 'goal' ? 'Goal' : 'Loop', `${view.id}  ${paint('bold', paintState(state))}`],
-    [view.kind === 'goal' ? 'Condition' : 'Prompt', visible(titleOf(view))],
-    ['Workspace', visible(view.workspace)],
+    [status.kind === 'goal' ? 'Goal' : 'Loop', `${status.id}  ${paint('bold', paintState(state))}`],
+    [status.kind === 'goal' ? 'Condition' : 'Prompt', visible(titleOf(status))],
+    ['Workspace', visible(status.workspace)],
     ['Host', host && visible(host)],
-    ...gaugesOf(view).map(({ label, text }): Row => [label, label === 'Cost' ? text + split : text]),
-    ...criteriaRows(view.criteria),
-    ...checkRows(view.checks),
+    ...gaugesOf(status).map(({ label, text }): Row => [label, label === 'Cost' ? text + split : text]),
+    ...criteriaRows(status.criteria),
+    ...checkRows(status.checks),
     ['Reason', reason && visible(reason)],
     ['Missing', missing && visible(beyond(reason ?? '', missing))],
     [
       'Stall',
-      strikes > 1 && !hasEnded(state) && `${strikes} rounds with no progress${caps.stall ? `, of ${caps.stall}` : ''}`,
+      strikes > 1 && !hasEnded(state) && `${strikes} turns with no progress${caps.stall ? `, of ${caps.stall}` : ''}`,
     ],
-    [view.waiting ? 'Waiting' : 'Doing', !isWorkerless && activityOf(view)],
+    [status.waiting ? 'Waiting' : 'Doing', !isWorkerless && activityOf(status)],
     ['Worker', isWorkerless && paint('yellow', 'No worker is alive, so the goal stands still.')],
-    ...pendingRows(view),
-    ...aftermathRows(view),
-    ['Next', nextSteps(view)],
+    ...pendingRows(status),
+    ...finalChangeRows(status),
+    ['Next', nextSteps(status)],
   );
 }
 
-function aftermathRows({ aftermath }: View): Row[] {
+function finalChangeRows({ aftermath }: FullStatus): Row[] {
   if (!aftermath) return [];
   const { changes, outside } = aftermath;
   const changed = changes && (changeLines(changes.files, changes.total, LISTED_CHANGES).join('\n') || 'no files');

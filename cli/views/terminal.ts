@@ -31,7 +31,8 @@ export function hanging(lead: string, indent: number, text: string, output: Node
     const spaced = line.replaceAll('\t', '    ');
     if (widthOf(spaced) <= room) return spaced;
     const spaces = ' '.repeat(Math.min(spaced.search(/[^ ]|$/), room / 2));
-    // What the terminal wrapped would land among the labels. With none, a long path is left whole, to be copied.
+    // The terminal's own wrapping would run into the labels. Without labels, a long path is left whole so that it can
+    // be copied.
     const broken = layout[0].default(respaceHints(spaced, ' ', GLUE), room - spaces.length, { hard: indent > 0 });
     return respaceHints(broken, GLUE, ' ').replace(/^/gm, spaces);
   };

@@ -1,7 +1,8 @@
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import type { Grant } from '../../activities/home/grants.js';
+import type { Action } from '../../activities/store/actions.js';
+import { textOf } from '../../activities/journal/conversation.js';
 import type { Entry } from '../../activities/journal/entries.js';
-import { checkResultText } from '../../workflows/judge.js';
+import { checkResultText } from '../../workflows/state/decision.js';
 import { oneLine } from '../../workflows/words.js';
 import { beyond } from './parts.js';
 import { hanging, paint, type Style } from './terminal.js';
@@ -36,13 +37,13 @@ type Line = [style: Style | null, text: string];
 
 function linesOf(entry: Entry): Line[] {
   switch (entry.type) {
-    case 'grant':
-      return [['yellow', grantText(entry.grant)]];
+    case 'action':
+      return [['yellow', actionText(entry.action)]];
     case 'criteria':
       return entry.criteria.criteria.map(({ id, text }) => [null, `criterion ${id}: ${text}`]);
     case 'question':
       return [['yellow', `question: ${entry.question}`]];
-    case 'thread':
+    case 'conversation':
       return entry.role === 'work' && entry.topic
         ? [
             [null, 'the conversation was summarised:'],
@@ -52,12 +53,12 @@ function linesOf(entry: Entry): Line[] {
     case 'message':
       return entry.turn === undefined ? [] : [['bold', `── turn ${entry.turn} ──`]];
     case 'reply':
-      if (['cut', 'refused', 'overflow', 'garbled'].includes(entry.fate))
+      if (['cut', 'refused', 'overflow', 'garbled'].includes(entry.stop))
         return [['red', `reply set aside (${entry.why})`]];
-      return entry.role === 'work' && entry.fate !== 'summary' ? entry.content.flatMap(blockLines) : [];
+      return entry.role === 'work' && entry.stop !== 'summary' ? entry.content.flatMap(blockLines) : [];
     case 'failure':
       return [['red', `${entry.role} request failed: ${entry.why}`]];
-    case 'mend':
+    case 'fallback':
       return [['red', `${entry.role} request will be made again: ${entry.why}`]];
     case 'approval':
       return [
@@ -74,8 +75,8 @@ function linesOf(entry: Entry): Line[] {
       ];
     case 'result':
       return entry.role === 'work'
-        ? [['dim', entry.text]]
-        : [[null, entry.exhibit ? `evaluator ${entry.exhibit.title}` : '']];
+        ? [['dim', textOf(entry.content)]]
+        : [[null, entry.evidence ? `evaluator ${entry.evidence.title}` : '']];
     case 'check':
       return [
         [
@@ -86,10 +87,10 @@ function linesOf(entry: Entry): Line[] {
       ];
     case 'evaluation': {
       const { outcome, reason, missing } = entry.ruling;
-      const news = beyond(reason, missing);
+      const more = beyond(reason, missing);
       return [
         [outcome === 'met' ? 'green' : 'red', `verdict on turn ${entry.evaluation.turn}: ${outcome}. ${reason}`],
-        ['dim', news ? `missing: ${news}` : ''],
+        ['dim', more ? `missing: ${more}` : ''],
       ];
     }
     case 'users_changes':
@@ -114,24 +115,24 @@ function blockLines(block: ContentBlockParam): Line[] {
   return [['cyan', `${block.name} ${typeof path === 'string' ? path : oneLine(JSON.stringify(block.input), 500)}`]];
 }
 
-export function grantText(grant: Grant): string {
-  switch (grant.kind) {
+export function actionText(action: Action): string {
+  switch (action.kind) {
     case 'start':
-      return `started: ${grant.terms.condition || grant.terms.checks.join(', ')}`;
+      return `started: ${action.settings.condition || action.settings.checks.join(', ')}`;
     case 'say':
-      return `the user said: ${grant.text}`;
+      return `the user said: ${action.text}`;
     case 'approve':
-      return `the user approved${grant.always ? ', for the whole goal' : ''}: ${grant.approval.command}`;
+      return `the user approved${action.always ? ', for the whole goal' : ''}: ${action.approval.command}`;
     case 'deny':
-      return `the user denied${grant.reason && ` (${grant.reason})`}: ${grant.approval.command}`;
+      return `the user denied${action.reason && ` (${action.reason})`}: ${action.approval.command}`;
     case 'amend':
     case 'resume': {
-      const { models: _models, rules: _rules, ...changes } = grant.changes;
+      const { models: _models, rules: _rules, ...changes } = action.changes;
       const detail = Object.keys(changes).length > 0 ? `: ${JSON.stringify(changes)}` : '';
-      return `the user ${grant.kind === 'amend' ? 'amended' : 'resumed'} it${detail}`;
+      return `the user ${action.kind === 'amend' ? 'amended' : 'resumed'} it${detail}`;
     }
     case 'restore':
-      return `the user restored the files to ${grant.checkpoint}`;
+      return `the user restored the files to ${action.checkpoint}`;
     case 'pause':
       return 'the user paused it';
     case 'clear':

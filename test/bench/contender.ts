@@ -1,5 +1,5 @@
-import type { Answer, ModelOptions, Responder } from '../../cli/demo/model/index.js';
-import type { ModelRequest } from '../../cli/demo/model/request.js';
+import type { Answer, ModelOptions, Responder } from '../support/model/index.js';
+import type { ModelRequest } from '../support/model/request.js';
 import type { Files } from '../support/workspace.js';
 
 /** A goal loop under measurement: ours or the peer. */

@@ -1,14 +1,14 @@
 // One goal of many rounds: `npm run bench:long [ROUNDS]`. Exits 1 if it ends wrongly, slows down or grows.
 import { readFileSync } from 'node:fs';
-import { bash, met, notMet, text } from '../../cli/demo/model/index.js';
-import { pidOf } from '../../worker/stack/layout.js';
+import { bash, met, notMet, text } from '../support/model/index.js';
+import { pidOf } from '../../worker/stack/paths.js';
 import { folderOf } from '../e2e/recovery/parts.js';
 import { Scenario } from '../support/scenario.js';
 import { Stack } from '../support/stack.js';
 import { median, sum } from './figures.js';
 
 const ROUNDS = Number(process.argv[2] ?? 2000);
-const MOST_RATIO = 1.2;
+const MAX_RATIO = 1.2;
 
 interface Round {
   ms: number;
@@ -45,12 +45,12 @@ try {
     '--max-cost',
     'none',
   );
-  const isOver = () => folderOf(stack, id).readGoal()?.clock.runningSince === null;
+  const isOver = () => folderOf(stack, id).readPublished()?.clock.runningSince === null;
   await user.eventually('the goal to end', isOver, ROUNDS * 5000);
   const { state, turns, usage } = await user.status();
   const booked = usage.work.requests! + usage.evaluator.requests!;
   console.log(`Ended as ${state} after ${turns} rounds and ${compactions} compactions.`);
-  console.log(`Requests: ${booked} in the ledger, ${user.model.bills.length} at the model server.`);
+  console.log(`Requests: ${booked} in the journal, ${user.model.bills.length} at the model server.`);
   const isRight = state === 'met' && turns === ROUNDS && booked === user.model.bills.length;
   process.exitCode = isSteady() && isRight ? 0 : 1;
 } finally {
@@ -67,8 +67,8 @@ function isSteady(): boolean {
   const ratios = [meanMs(late) / meanMs(early), medianMiB(late) / medianMiB(early)];
   console.log(`The ${early.length} rounds after the first compaction: ${describe(early)}`);
   console.log(`The ${late.length} rounds before the last: ${describe(late)}`);
-  console.log(`Ratios of time and memory: ${ratios.map((it) => it.toFixed(2)).join(', ')} (at most ${MOST_RATIO})`);
-  return ratios.every((ratio) => ratio <= MOST_RATIO);
+  console.log(`Ratios of time and memory: ${ratios.map((it) => it.toFixed(2)).join(', ')} (at most ${MAX_RATIO})`);
+  return ratios.every((ratio) => ratio <= MAX_RATIO);
 }
 
 function describe(some: Round[]): string {

@@ -1,4 +1,4 @@
-import { bash, met, notMet } from '../../cli/demo/model/index.js';
+import { bash, met, notMet } from '../support/model/index.js';
 import { jsonOf } from '../support/command.js';
 import { Stack } from '../support/stack.js';
 import { CONDITION, type Contender } from './contender.js';

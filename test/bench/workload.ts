@@ -1,4 +1,4 @@
-import { type Bill, ModelServer, play, type Responder, text } from '../../cli/demo/model/index.js';
+import { type Bill, ModelServer, play, type Responder, text } from '../support/model/index.js';
 import { eventually } from '../support/eventually.js';
 import type { Files } from '../support/workspace.js';
 import type { Contender, Started } from './contender.js';

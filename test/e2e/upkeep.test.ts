@@ -51,7 +51,7 @@ test('a goal whose state cannot be read hides no other, and prune ends and delet
   expect(await goal('list')).toMatchObject({ exitCode: 0, stderr: '' });
 });
 
-test('doctor passes a sound set-up, and gives each fault of another its mend', async () => {
+test('doctor passes a sound set-up, and gives each fault of another its fix', async () => {
   const { goal, goalWith } = await scenario({ model: { modelsApi: true } });
 
   const sound = await jsonOf<{ checks: { name: string; status: string }[] }>(goal('doctor', '--json'));

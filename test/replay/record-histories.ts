@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
-import { askUser, bash, httpError, inOrder, met, notMet, turns, wait } from '../../cli/demo/model/index.js';
+import { askUser, bash, httpError, inOrder, met, notMet, turns, wait } from '../support/model/index.js';
 import { sum } from '../bench/figures.js';
 import { folderOf, send } from '../e2e/recovery/parts.js';
 import { eventually } from '../support/eventually.js';

@@ -11,7 +11,7 @@ import {
   type Responder,
   turns,
   wait,
-} from '../../cli/demo/model/index.js';
+} from '../support/model/index.js';
 import { powerOff } from '../e2e/recovery/parts.js';
 import { eventually } from '../support/eventually.js';
 import type { Fixture, GoalName } from './fixtures.js';

@@ -5,7 +5,7 @@ import { recordHistories } from './record-histories.js';
 import { recordHome } from './record-home.js';
 
 const [name = ''] = process.argv.slice(2);
-if (!/^\w[\w.-]*$/.test(name)) refuse('Name the new folder: npm run fixtures -- format-2');
+if (!/^\w[\w.-]*$/.test(name)) refuse('Name the new folder: npm run fixtures -- format-3');
 const fixture = fixtureNamed(name);
 if (existsSync(fixture.folder)) refuse(`${fixture.folder} exists, and fixtures are never replaced. Give a new name.`);
 

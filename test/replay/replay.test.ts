@@ -4,18 +4,19 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
-import { Memory } from '../../activities/journal/memory.js';
+import { JournalState } from '../../activities/journal/state.js';
 import { FIXTURES, fixtureNamed, type JournalWitness } from './fixtures.js';
 
 const BUNDLE = fileURLToPath(new URL('../../dist/worker/workflow-bundle.js', import.meta.url));
 
 const readJson = (path: string) => JSON.parse(readFileSync(path, 'utf8'));
 
+// A run of format 1 is not replayed: a new run takes its place, as `stored-home.test.ts` shows.
 test('the stored histories replay, and one with another activity does not', async () => {
-  const stored = FIXTURES.flatMap(({ name, histories }) =>
+  const stored = FIXTURES.filter(({ name }) => name !== 'format-1').flatMap(({ name, histories }) =>
     readdirSync(histories).map((file) => ({ workflowId: `${name}/${file}`, history: readJson(join(histories, file)) })),
   );
-  const original = readFileSync(join(fixtureNamed('format-1').histories, 'time-cap.json'), 'utf8');
+  const original = readFileSync(join(fixtureNamed('format-2').histories, 'time-cap.json'), 'utf8');
   const renamed = original.replace('"name":"work"', '"name":"other"');
   const altered = { workflowId: 'altered', history: JSON.parse(renamed) };
 
@@ -31,16 +32,16 @@ test('the stored histories replay, and one with another activity does not', asyn
 });
 
 test.each(FIXTURES)(
-  'the journal of $name gives back the conversation that was sent, and the books',
+  'the journal of $name gives back the conversation that was sent, and its usage',
   async (fixture) => {
     const { system, messages, requests, outputTokens }: JournalWitness = readJson(fixture.journalWitness);
-    const { threads, ledger, turn, round } = await Memory.of(fixture.journal);
-    const { work, evaluator } = ledger.usage;
+    const { conversations, usage, turn, evaluation } = await JournalState.of(fixture.journal);
+    const { work, evaluator } = usage;
 
-    expect(threads.work?.system).toBe(system);
-    expect(threads.work?.messages.slice(0, -1)).toEqual(messages);
+    expect(conversations.work?.system).toBe(system);
+    expect(conversations.work?.messages.slice(0, -1)).toEqual(messages);
     expect(work.requests + evaluator.requests).toBe(requests);
     expect(work.outputTokens + evaluator.outputTokens).toBe(outputTokens);
-    expect([turn.number, round.last?.verdict.ruling.outcome]).toEqual([2, 'met']);
+    expect([turn.number, evaluation.last?.verdict.ruling.outcome]).toEqual([2, 'met']);
   },
 );

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll } from '@jest/globals';
 import { Scenario, type ScenarioOptions } from './scenario.js';
 import { Stack } from './stack.js';
 
-export * from '../../cli/demo/model/index.js';
+export * from './model/index.js';
 export * from './command.js';
 export * from './eventually.js';
 export * from './processes.js';

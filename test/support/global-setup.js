@@ -6,7 +6,7 @@ import { tsImport } from 'tsx/esm/api';
 export default async function setUp() {
   const { env } = process;
   const { ensureTemporal, installBubblewrap } = await tsImport('../../worker/stack/binaries.ts', import.meta.url);
-  const { findProgram } = await tsImport('../../activities/system/programs.ts', import.meta.url);
+  const { findProgram } = await tsImport('../../activities/util/programs.ts', import.meta.url);
   const home = fileURLToPath(new URL('../../node_modules/.cache/goal', import.meta.url));
   const options = { env, say: console.error };
 

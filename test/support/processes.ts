@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { readlinkSync } from 'node:fs';
-import { errorCode, isWithin } from '../../activities/system/files.js';
+import { errorCode, isWithin } from '../../activities/util/files.js';
 
 export interface LiveProcess {
   pid: number;

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type ModelOptions, ModelServer, type Script } from '../../cli/demo/model/index.js';
+import { type ModelOptions, ModelServer, type Script } from './model/index.js';
 import { jsonOf, type Run, type RunOptions } from './command.js';
 import { eventually } from './eventually.js';
 import type { Stack } from './stack.js';

@@ -1,9 +1,9 @@
 import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
-import { GoalFolder } from '../../activities/home/goal-folder.js';
-import type { View } from '../../activities/home/view.js';
-import { localView } from '../../worker/client/status.js';
+import { GoalFolder } from '../../activities/store/goal-folder.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
+import { localStatus } from '../../cli/goals/status.js';
 import { jsonOf, type RequestKind, Scenario, type ScenarioOptions, Stack, signal } from './e2e.js';
 
 export * from './e2e.js';
@@ -35,16 +35,16 @@ export function useSteering(): (options?: ScenarioOptions) => Promise<Steered> {
 function steer(scenario: Scenario) {
   const { stack, workspace, model, goal, goalWith, status, eventually } = scenario;
   let id = '';
-  const view = () => localView(new GoalFolder(stack.home, id));
+  const view = () => localStatus(new GoalFolder(stack.home, id));
   const begin =
     (verb: string) =>
     async (...args: string[]) =>
-      (id = (await jsonOf<View>(goal(verb, '--json', ...args))).id);
+      (id = (await jsonOf<FullStatus>(goal(verb, '--json', ...args))).id);
   const requests = (kind: RequestKind = 'work') => model.requests.filter((request) => request.kind === kind);
   const journal = (type: string) => stack.journalOf(id).filter((entry) => entry.type === type);
 
   /** Reads what `goal status` reads, without the cost of a process for each look. */
-  const reach = (wanted: string | ((view: View) => unknown)) =>
+  const reach = (wanted: string | ((view: FullStatus) => unknown)) =>
     eventually(String(wanted), () => {
       const now = view();
       return (typeof wanted === 'string' ? now.state === wanted : wanted(now)) ? now : undefined;
@@ -66,10 +66,10 @@ function steer(scenario: Scenario) {
     start: begin('start'),
     loop: begin('loop'),
     /** A command that must succeed. */
-    order: (...args: string[]) => jsonOf<View>(goal(...args, '--json')),
+    order: (...args: string[]) => jsonOf<FullStatus>(goal(...args, '--json')),
     approval: (number: number) => reach(({ pending }) => pending?.id === `a${number}`),
     /** The results of the working model's calls, in order. */
-    results: () => journal('result').flatMap(({ role, text }) => (role === 'work' ? [String(text)] : [])),
+    results: () => journal('result').flatMap(({ role, content }) => (role === 'work' ? [content[0].text] : [])),
     /** A new folder that is not in the workspace. */
     elsewhere: () => mkdtempSync(join(stack.root, 'elsewhere-')),
     async killWorker() {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import type { Evaluation, Verdict } from '../../workflows/evaluation.js';
-import type { CheckResult, Criterion } from '../../workflows/goal.js';
+import type { Evaluation, Verdict } from '../../workflows/state/evaluation.js';
+import type { CheckResult, Criterion } from '../../workflows/state/goal.js';
 
 export const SEEDED = { seed: 20270102, numRuns: 2000 };
 

@@ -1,18 +1,18 @@
 import fc from 'fast-check';
-import { afterGrants, ended } from '../../workflows/after-grants.js';
-import { afterReport } from '../../workflows/after-report.js';
-import { timeCapAt } from '../../workflows/clock.js';
-import type { Activities, GrantKind, Outcome } from '../../workflows/contract.js';
-import type { Evaluation } from '../../workflows/evaluation.js';
-import { type Brief, type Caps, type Goal, newGoal } from '../../workflows/goal.js';
-import { beginActivity, nextMove } from '../../workflows/next-move.js';
+import { type ActionKind, afterActions } from '../../workflows/state/after-action.js';
+import { afterReport, type Outcome } from '../../workflows/state/after-report.js';
+import { timeCapAt } from '../../workflows/state/clock.js';
+import { ended } from '../../workflows/state/ending.js';
+import type { Evaluation } from '../../workflows/state/evaluation.js';
+import { type PublicSettings, type Caps, type Goal, newGoal } from '../../workflows/state/goal.js';
+import { type ActivityName, beginActivity, nextMove } from '../../workflows/state/next-move.js';
 import { CRITERIA, evaluations, PASSED } from './arbitraries.js';
 
 /** What the world does during one move. */
 export interface Event {
   takesMs: number;
   mishap: 'none' | 'interrupted' | 'sleep' | 'blocked' | 'question' | 'budget';
-  grant: GrantKind | null;
+  action: ActionKind | null;
   evaluation: Evaluation;
 }
 
@@ -21,7 +21,7 @@ export interface Step {
   after: Goal;
   from: number;
   to: number;
-  activity?: keyof Activities;
+  activity?: ActivityName;
   outcome?: Outcome;
 }
 
@@ -38,7 +38,7 @@ export const events: fc.Arbitrary<Event> = fc.record({
     ['question', 2],
     ['budget', 1],
   ),
-  grant: weighted<Event['grant']>([null, 40], ['pause', 2], ['resume', 3], ['say', 2], ['amend', 2], ['clear', 1]),
+  action: weighted<Event['action']>([null, 40], ['pause', 2], ['resume', 3], ['say', 2], ['amend', 2], ['clear', 1]),
   evaluation: evaluations,
 });
 
@@ -52,7 +52,7 @@ export const caps: fc.Arbitrary<Caps> = fc.record({
 
 /** Drives the pure functions as the workflow's loop does. A goal that needs a person is answered. */
 export function simulate(limits: Caps, world: readonly Event[]): Step[] {
-  let [goal, now] = [newGoal('id', briefWith(limits), 0), 0];
+  let [goal, now] = [newGoal('id', settingsWith(limits), 0), 0];
   return world.map((event) => {
     const step = advance(goal, now, event);
     [goal, now] = [step.after, step.to];
@@ -63,23 +63,28 @@ export function simulate(limits: Caps, world: readonly Event[]): Step[] {
 function advance(before: Goal, from: number, event: Event): Step {
   const move = nextMove(before, from);
   const step = { before, from, to: from + event.takesMs };
-  if (before.endedAt !== null) return { ...step, after: granted(before, event.grant, step.to) };
+  if (before.endedAt !== null) return { ...step, after: afterUser(before, event.action, step.to) };
   if (move.kind === 'end') return { ...step, to: from, after: ended(before, move.ending, from) };
   if (move.kind === 'idle' && move.until === null) {
-    return { ...step, after: granted(granted(before, 'say', step.to), 'resume', step.to) };
+    return { ...step, after: afterUser(afterUser(before, 'say', step.to), 'resume', step.to) };
   }
   if (move.kind === 'idle') {
     const to = Math.min(move.until ?? from, timeCapAt(before) ?? Infinity);
-    return { ...step, to, after: granted(before, event.grant, to) };
+    return { ...step, to, after: afterUser(before, event.action, to) };
   }
   const { activity } = move;
   const outcome = outcomeOf(activity, before, event, step.to);
-  const busy = granted(beginActivity(before, activity, from), event.grant, from);
-  return { ...step, activity, outcome, after: afterReport(busy, { outcome, grantsRead: before.grantsRead }, step.to) };
+  const busy = afterUser(beginActivity(before, activity, from), event.action, from);
+  return {
+    ...step,
+    activity,
+    outcome,
+    after: afterReport(busy, { outcome, actionsRead: busy.actionsRead, moves: busy.moves + 1, at: step.to }),
+  };
 }
 
-function outcomeOf(activity: keyof Activities, goal: Goal, { mishap, evaluation }: Event, now: number): Outcome {
-  const { revision } = goal.brief;
+function outcomeOf(activity: ActivityName, goal: Goal, { mishap, evaluation }: Event, now: number): Outcome {
+  const { revision } = goal;
   if (mishap === 'interrupted' || activity === 'poll') return { kind: 'interrupted' };
   if (mishap === 'blocked') return { kind: 'blocked', reason: 'No credit.' };
   if (mishap === 'question') return { kind: 'needs_person', pending: { kind: 'question', id: 'q', question: '?' } };
@@ -95,14 +100,15 @@ function outcomeOf(activity: keyof Activities, goal: Goal, { mishap, evaluation 
   return { kind: 'evaluated', evaluation: { ...evaluation, turn: goal.turns + 1, revision } };
 }
 
-function granted(goal: Goal, kind: GrantKind | null, at: number): Goal {
+function afterUser(goal: Goal, kind: ActionKind | null, at: number): Goal {
   if (kind === null || (goal.endedAt !== null && kind !== 'resume')) return goal;
-  const number = goal.grantsRead + 1;
-  const brief = kind === 'amend' ? { ...goal.brief, revision: number } : goal.brief;
-  return afterGrants(goal, { brief, grants: [{ number, kind, at }] });
+  const number = goal.actionsRead + 1;
+  return afterActions(goal, [
+    { number, kind, at, changes: kind === 'amend' ? { condition: `Version ${number}` } : {} },
+  ]);
 }
 
-function briefWith(limits: Caps): Brief {
+function settingsWith(limits: Caps): PublicSettings {
   const words = { condition: 'It works.', workspace: '/w', model: 'm', evaluatorModel: 'e' };
-  return { ...words, kind: 'goal', checks: [PASSED.command], caps: limits, everyMs: null, revision: 1 };
+  return { ...words, kind: 'goal', checks: [PASSED.command], caps: limits, everyMs: null };
 }

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { Evaluation, Verdict } from '../../workflows/evaluation.js';
-import { judge } from '../../workflows/judge.js';
-import { strikesAfter } from '../../workflows/stall.js';
+import type { Evaluation, Verdict } from '../../workflows/state/evaluation.js';
+import { judge } from '../../workflows/state/decision.js';
+import { strikesAfter } from '../../workflows/state/stall.js';
 import { CRITERIA, evaluations, MET, SEEDED } from './arbitraries.js';
 
 const said = (more: Partial<Verdict>): Verdict => ({ ...MET, verdict: 'not_met', missing: 'this', ...more });

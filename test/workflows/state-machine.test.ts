@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { elapsedMs, isHeld } from '../../workflows/clock.js';
+import { elapsedMs, isHeld } from '../../workflows/state/clock.js';
 import { CRITERIA, isProven, MET, PROVEN, SEEDED } from './arbitraries.js';
 import { caps, type Event, events, type Step, simulate } from './simulation.js';
 
@@ -13,7 +13,7 @@ const steps = worlds.flatMap((world) => simulate(...world));
 /** The first step that breaks a rule. */
 const breach = (rule: (step: Step) => boolean) => steps.find((step) => !rule(step));
 const NO_CAPS = { turns: null, timeMs: null, stall: null, costUsd: null, tokens: null };
-const quiet = (evaluation = PROVEN): Event => ({ takesMs: 1, mishap: 'none', grant: null, evaluation });
+const quiet = (evaluation = PROVEN): Event => ({ takesMs: 1, mishap: 'none', action: null, evaluation });
 
 test('the simulated goals reach every ending that these rules bear on', () => {
   const endings = new Set(steps.flatMap(({ after }) => after.ending?.state ?? []));
@@ -25,13 +25,13 @@ test('a goal is met only by a proven round on the condition as it now stands', (
     after.ending?.state !== 'met' ||
     before.ending?.state === 'met' ||
     (outcome?.kind === 'evaluated' &&
-      outcome.evaluation.revision === after.brief.revision &&
+      outcome.evaluation.revision === after.revision &&
       isProven(CRITERIA, outcome.evaluation));
   expect(breach(isEarned)).toBeUndefined();
 });
 
 test('there are never more turns than the cap, and no turn is counted twice or uncounted', () => {
-  expect(breach(({ after }) => after.turns <= (after.brief.caps.turns ?? Infinity))).toBeUndefined();
+  expect(breach(({ after }) => after.turns <= (after.settings.caps.turns ?? Infinity))).toBeUndefined();
   const countsOnce = ({ before, after, outcome }: Step) =>
     after.turns === before.turns || (after.turns === before.turns + 1 && outcome?.kind === 'evaluated');
   expect(breach(countsOnce)).toBeUndefined();
@@ -39,7 +39,7 @@ test('there are never more turns than the cap, and no turn is counted twice or u
 
 test('nothing is begun past a cap, after an ending, or while a person is needed', () => {
   const mayAct = ({ before, from }: Step) => {
-    const { turns, timeMs, stall } = before.brief.caps;
+    const { turns, timeMs, stall } = before.settings.caps;
     const isWithin = (used: number, cap: number | null) => used < (cap ?? Infinity);
     const isOpen = before.ending === null && !isHeld(before);
     return (
@@ -60,7 +60,7 @@ test('the clock never runs backwards, nor faster than time, nor while a person i
 
 test('a goal with a time cap ends, whatever goes wrong', () => {
   const property = fc.property(fc.array(events, { minLength: 1, maxLength: 8 }), (cycle) => {
-    const world = Array.from({ length: 40 }, (_, at) => ({ ...cycle[at % cycle.length], takesMs: 500, grant: null }));
+    const world = Array.from({ length: 40 }, (_, at) => ({ ...cycle[at % cycle.length], takesMs: 500, action: null }));
     expect(simulate({ ...NO_CAPS, timeMs: 5000 }, world).at(-1)?.after.endedAt).not.toBeNull();
   });
   fc.assert(property, { ...SEEDED, numRuns: 300 });

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Environment } from '../../activities/home/home.js';
-import { errorMessage } from '../../activities/system/files.js';
-import { withLock } from '../../activities/system/lock.js';
-import { findProgram } from '../../activities/system/programs.js';
-import { UserError } from '../../activities/system/user-error.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { errorMessage } from '../../activities/util/files.js';
+import { withLock } from '../../activities/util/lock.js';
+import { findProgram } from '../../activities/util/programs.js';
+import { UserError } from '../../activities/util/user-error.js';
 
 export interface StackOptions {
   readonly env: Environment;

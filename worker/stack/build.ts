@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { readJson } from '../../activities/system/files.js';
+import { readJson } from '../../activities/util/files.js';
 
 export interface Build {
   readonly version: string;

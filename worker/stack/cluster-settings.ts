@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Environment } from '../../activities/home/home.js';
+import type { Environment } from '../../activities/util/environment.js';
 import { readPlan } from './plan.js';
 import { localAddress } from './ports.js';
 

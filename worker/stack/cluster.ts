@@ -1,7 +1,7 @@
 import type { TLSConfig } from '@temporalio/client';
-import type { Environment } from '../../activities/home/home.js';
-import { errorMessage } from '../../activities/system/files.js';
-import { UserError } from '../../activities/system/user-error.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { errorMessage } from '../../activities/util/files.js';
+import { UserError } from '../../activities/util/user-error.js';
 import { withPort } from './cluster-settings.js';
 import { connectionFault } from './ports.js';
 

@@ -3,8 +3,8 @@ import { createWriteStream, mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { execa } from 'execa';
-import { errorMessage } from '../../activities/system/files.js';
-import { trustedPath } from '../../activities/system/programs.js';
+import { errorMessage } from '../../activities/util/files.js';
+import { trustedPath } from '../../activities/util/programs.js';
 import type { StackOptions } from './binaries.js';
 
 const VERSION = '1.7.0';

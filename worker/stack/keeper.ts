@@ -1,14 +1,14 @@
 import type { ChildProcess } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { constants } from 'node:os';
-import { errorMessage, readJson, writeJson } from '../../activities/system/files.js';
-import { logPath, type Part, pidOf, stackPath } from './layout.js';
+import { errorMessage, readJson, writeJson } from '../../activities/util/files.js';
+import { logPath, type Part, pidOf, stackPath } from './paths.js';
 import { logSize, note } from './log-file.js';
 import { type Running, track } from './processes.js';
 
 const STEADY_AFTER_MS = 15_000;
 const CRASHES_IN_A_LOOP = 3;
-const LEAST_INTERVAL_MS = 200;
+const MIN_INTERVAL_MS = 200;
 const LONGEST_BACK_OFF_MS = 15_000;
 
 /** Left for the command that waits for the stack, while a part dies each time that it is started. */
@@ -72,7 +72,7 @@ export class Keeper {
     note(this.home, `Started the ${this.part}, pid ${child.pid}`);
     child.on('exit', (code, signal) => {
       if (!signal) return this.#ended(code ?? 1, `exited with code ${code}`, code !== 0);
-      // Being killed is no fault of its own, however often it happens.
+      // Being killed by a signal does not count towards a crash loop.
       this.#ended(128 + constants.signals[signal], `was ended by ${signal}`, !['SIGKILL', 'SIGTERM'].includes(signal));
     });
   }
@@ -102,7 +102,7 @@ export class Keeper {
   }
 
   #backOffMs(): number {
-    if (!this.isCrashing) return LEAST_INTERVAL_MS;
+    if (!this.isCrashing) return MIN_INTERVAL_MS;
     return Math.min(1000 * 2 ** (this.#crashes - CRASHES_IN_A_LOOP), LONGEST_BACK_OFF_MS);
   }
 }

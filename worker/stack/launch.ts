@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { builtPath } from './build.js';
-import { emptyFolder, logPath } from './layout.js';
+import { emptyFolder, logPath } from './paths.js';
 import { withLogOutput } from './log-file.js';
 import type { Plan } from './plan.js';
 
@@ -22,7 +22,7 @@ export function launchSupervisor(home: string, plan: Plan): ChildProcess {
       detached: true,
     }),
   );
-  // Whoever launches it judges by its lock whether it came up.
+  // The caller tells from the supervisor's lock whether it started.
   supervisor.on('error', () => {}).unref();
   return supervisor;
 }

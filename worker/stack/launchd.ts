@@ -1,7 +1,7 @@
 import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
-import type { Environment } from '../../activities/home/home.js';
-import { logPath } from './layout.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { logPath } from './paths.js';
 import { attempt, demand, type ServiceManager, serviceCommand, serviceName } from './service-manager.js';
 
 export function launchd(home: string, env: Environment): ServiceManager {

@@ -1,5 +1,5 @@
 import { appendFileSync, closeSync, copyFileSync, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
-import { logPath } from './layout.js';
+import { logPath } from './paths.js';
 
 const MAX_BYTES = 5 * 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import { type Logger, levels, pino, stdTimeFunctions } from 'pino';
-import { logPath, makeFolders } from './layout.js';
+import { logPath, makeFolders } from './paths.js';
 import { appendToLog } from './log-file.js';
 import { readPlan } from './plan.js';
 

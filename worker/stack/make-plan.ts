@@ -1,12 +1,13 @@
-import type { Environment } from '../../activities/home/home.js';
-import { trustedPath } from '../../activities/system/programs.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { trustedPath } from '../../activities/util/programs.js';
 import { ensureTemporal, type StackOptions } from './binaries.js';
 import { thisBuild } from './build.js';
 import { clusterSettings } from './cluster-settings.js';
 import type { Plan } from './plan.js';
 import { temporalTarget } from './target.js';
 
-// Named one by one, since nobody can list all the secrets. Each goal brings its own environment anyway.
+// The variables that the stack inherits. An allow list is the only way to keep every secret out; each goal brings its
+// own.
 const KEPT = [
   /^(HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LC_[A-Z]+|XDG_[A-Z]+_(HOME|DIR)|GOAL_LOG_LEVEL)$/,
   /^(https?|all|no|grpc|no_grpc)_proxy$/i,

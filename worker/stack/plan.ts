@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
-import type { Environment } from '../../activities/home/home.js';
-import { readJson, writeJson } from '../../activities/system/files.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { readJson, writeJson } from '../../activities/util/files.js';
 import type { Build } from './build.js';
-import { stackPath } from './layout.js';
+import { stackPath } from './paths.js';
 
 /** What a stack should run. It is on disk from `up` to `down`, so that a new supervisor can take over at any time. */
 export interface Plan {

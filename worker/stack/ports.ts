@@ -1,6 +1,6 @@
 import { connect, createServer } from 'node:net';
-import { readJson, writeJson } from '../../activities/system/files.js';
-import { stackPath } from './layout.js';
+import { readJson, writeJson } from '../../activities/util/files.js';
+import { stackPath } from './paths.js';
 
 export const LOOPBACK = '127.0.0.1';
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode } from '../../activities/system/files.js';
-import { processStamp } from '../../activities/system/process-stamp.js';
-import type { Part } from './layout.js';
+import { errorCode } from '../../activities/util/files.js';
+import { processStamp } from '../../activities/util/process-stamp.js';
+import type { Part } from './paths.js';
 
 /** How often to look whether a process is still there. Without /proc, each look costs a run of `ps`. */
 export const WATCH_MS = process.platform === 'linux' ? 250 : 1000;

@@ -1,10 +1,10 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../../activities/system/user-error.js';
+import { UserError } from '../../activities/util/user-error.js';
 import { isOlder, thisBuild } from './build.js';
 import { readCrashLoop } from './keeper.js';
 import { launchSupervisor } from './launch.js';
-import { logPath, type Part, pidOf } from './layout.js';
+import { logPath, type Part, pidOf } from './paths.js';
 import { lastWords } from './log-file.js';
 import { type Plan, readPlan } from './plan.js';
 import { until } from './processes.js';

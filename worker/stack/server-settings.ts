@@ -1,4 +1,4 @@
-import type { Environment } from '../../activities/home/home.js';
+import type { Environment } from '../../activities/util/environment.js';
 import { LOOPBACK } from './ports.js';
 
 export const RETENTION = '8760h';

@@ -2,18 +2,18 @@ import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { closeSync, existsSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { promisify } from 'node:util';
-import { GoalFolder } from '../../activities/home/goal-folder.js';
-import type { Environment } from '../../activities/home/home.js';
-import { Roster } from '../../activities/home/roster.js';
-import { errorMessage } from '../../activities/system/files.js';
-import { tryLock } from '../../activities/system/lock.js';
-import { emptyFolder, lockPath, logPath, pidOf, stackPath } from './layout.js';
+import { GoalFolder } from '../../activities/store/goal-folder.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { IdSet } from '../../activities/store/id-set.js';
+import { errorMessage } from '../../activities/util/files.js';
+import { tryLock } from '../../activities/util/lock.js';
+import { emptyFolder, lockPath, logPath, pidOf, stackPath } from './paths.js';
 import { appendToLog, withLogOutput } from './log-file.js';
 import { arePortsFree, connectionFault, LOOPBACK, localAddress, moveToFreePorts, serverPort } from './ports.js';
 import { track, until } from './processes.js';
 import { RETENTION, serverArguments, serverEnvironment } from './server-settings.js';
 
-// Temporal would share its file with a second server without a word. So the process waits here until the lock has been
+// Temporal would silently share its database with a second server. So the process waits here until the lock has been
 // taken in its name, and ends if the supervisor dies first.
 const GATE = 'read -r go && umask 077 && exec "$@"';
 
@@ -62,7 +62,7 @@ export async function finishDatabase(home: string, temporal: string, env: Enviro
     return appendToLog(logPath(home, 'server'), `${errorMessage(error)}\n`);
   }
   rmSync(unfinishedMark(home));
-  // Were the mark to come back after a power cut, a database with goals in it would be thrown away.
+  // If the mark came back after a power cut, a database with goals in it would be deleted.
   const folder = openSync(dirname(unfinishedMark(home)), 'r');
   fsyncSync(folder);
   closeSync(folder);
@@ -74,8 +74,8 @@ export async function finishDatabase(home: string, temporal: string, env: Enviro
  */
 function rescueStrandedGoals(home: string): void {
   if (!/[#?%]/.test(home)) return;
-  const inbox = new Roster(home, 'inbox');
-  for (const id of new Roster(home, 'active').ids()) {
+  const inbox = new IdSet(home, 'inbox');
+  for (const id of new IdSet(home, 'active').ids()) {
     new GoalFolder(home, id).revokeRun();
     inbox.add(id);
   }

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import type { Environment } from '../../activities/home/home.js';
-import { findProgram } from '../../activities/system/programs.js';
-import { UserError } from '../../activities/system/user-error.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { findProgram } from '../../activities/util/programs.js';
+import { UserError } from '../../activities/util/user-error.js';
 import { supervisorArguments } from './launch.js';
 
 /** What systemd and launchd each need in order to run one home's supervisor. */

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Environment } from '../../activities/home/home.js';
-import { writeJson } from '../../activities/system/files.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { writeJson } from '../../activities/util/files.js';
 import { launchd } from './launchd.js';
-import { makeFolders, pidOf } from './layout.js';
+import { makeFolders, pidOf } from './paths.js';
 import { makePlan } from './make-plan.js';
 import { servicePlanPath, writePlan } from './plan.js';
 import type { ServiceManager } from './service-manager.js';

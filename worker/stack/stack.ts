@@ -1,10 +1,10 @@
-import { tryLock, withLock } from '../../activities/system/lock.js';
-import { UserError } from '../../activities/system/user-error.js';
+import { tryLock, withLock } from '../../activities/util/lock.js';
+import { UserError } from '../../activities/util/user-error.js';
 import type { StackOptions } from './binaries.js';
 import { isOlder, thisBuild } from './build.js';
 import { settingsIn } from './cluster-settings.js';
 import { forgetCrashLoop, readCrashLoop } from './keeper.js';
-import { lockPath, logFolder, makeFolders, type Part, pidOf } from './layout.js';
+import { lockPath, logFolder, makeFolders, type Part, pidOf } from './paths.js';
 import { makePlan } from './make-plan.js';
 import { type Plan, readPlan, removePlan, writePlan } from './plan.js';
 import { localAddress } from './ports.js';
@@ -129,7 +129,7 @@ function isOutdated(home: string): boolean {
   return build !== undefined && isOlder(build, thisBuild());
 }
 
-/** Such a stack is started afresh, since this shell may hold the mend. */
+/** A stack in a crash loop is started afresh, since this shell's environment may fix it. */
 function isCrashing(home: string): boolean {
   return Boolean(readCrashLoop(home, 'server') ?? readCrashLoop(home, 'worker'));
 }

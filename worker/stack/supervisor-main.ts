@@ -1,7 +1,7 @@
 // The supervisor's process. A command launches it, or the worker when it finds it gone, or the service at boot.
-import { readJson } from '../../activities/system/files.js';
-import { tryLock } from '../../activities/system/lock.js';
-import { lockPath, makeFolders } from './layout.js';
+import { readJson } from '../../activities/util/files.js';
+import { tryLock } from '../../activities/util/lock.js';
+import { lockPath, makeFolders } from './paths.js';
 import { type Plan, readPlan, servicePlanPath, writePlan } from './plan.js';
 import { supervise } from './supervisor.js';
 

@@ -1,7 +1,7 @@
-import { errorMessage } from '../../activities/system/files.js';
+import { errorMessage } from '../../activities/util/files.js';
 import { Keeper } from './keeper.js';
 import { launchWorker } from './launch.js';
-import { logPath, pidOf } from './layout.js';
+import { logPath, pidOf } from './paths.js';
 import { note, rotateIfFull } from './log-file.js';
 import type { Plan } from './plan.js';
 import { WATCH_MS } from './processes.js';
@@ -20,7 +20,7 @@ export async function supervise(home: string, plan: Plan): Promise<number> {
   const server = temporal ? new Keeper(home, 'server', () => startServer(home, temporal, env), wake) : undefined;
   const worker = new Keeper(home, 'worker', () => launchWorker(home, plan), wake);
 
-  async function mend(): Promise<void> {
+  async function restartDeadParts(): Promise<void> {
     await server?.revive();
     if (temporal) await finishDatabase(home, temporal, env);
     if (!worker.isRunning() && (!server || (await isServerReady(home)))) await worker.revive();
@@ -37,7 +37,7 @@ export async function supervise(home: string, plan: Plan): Promise<number> {
     stopping || pidOf(home, 'supervisor') !== process.pid || (plan.foreground && worker.exitCode !== undefined);
 
   while (!isOver()) {
-    await mend().catch((error) => note(home, errorMessage(error)));
+    await restartDeadParts().catch((error) => note(home, errorMessage(error)));
     const isStarting = !worker.isRunning() && !worker.isCrashing && !server?.isCrashing;
     await new Promise<void>((resolve) => {
       endPause = resolve;

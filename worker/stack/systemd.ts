@@ -1,6 +1,6 @@
 import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
-import type { Environment } from '../../activities/home/home.js';
+import type { Environment } from '../../activities/util/environment.js';
 import { attempt, demand, type ServiceManager, serviceCommand, serviceName } from './service-manager.js';
 
 export function systemd(home: string, env: Environment): ServiceManager {

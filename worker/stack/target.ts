@@ -1,8 +1,8 @@
-import type { Environment } from '../../activities/home/home.js';
-import { UserError } from '../../activities/system/user-error.js';
+import type { Environment } from '../../activities/util/environment.js';
+import { UserError } from '../../activities/util/user-error.js';
 import { assertReachable, type Cluster, readCluster } from './cluster.js';
 import { clusterSettings, isSameAddress, settingsIn } from './cluster-settings.js';
-import { pidOf } from './layout.js';
+import { pidOf } from './paths.js';
 import { readPlan } from './plan.js';
 import { localAddress, localUiUrl } from './ports.js';
 import { taskQueueOf } from './task-queue.js';

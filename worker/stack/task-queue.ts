@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
-import { readJson, writeJson } from '../../activities/system/files.js';
-import { withLock } from '../../activities/system/lock.js';
-import { stackPath } from './layout.js';
+import { readJson, writeJson } from '../../activities/util/files.js';
+import { withLock } from '../../activities/util/lock.js';
+import { stackPath } from './paths.js';
 
 /** The whole name is stored, since a laptop's host name changes with its network. */
 export async function taskQueueOf(home: string): Promise<string> {

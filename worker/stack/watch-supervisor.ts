@@ -1,14 +1,14 @@
-import { errorMessage } from '../../activities/system/files.js';
-import { lockHolder } from '../../activities/system/lock.js';
+import { errorMessage } from '../../activities/util/files.js';
+import { lockHolder } from '../../activities/util/lock.js';
 import { launchSupervisor } from './launch.js';
-import { lockPath, pidOf } from './layout.js';
+import { lockPath, pidOf } from './paths.js';
 import { note } from './log-file.js';
 import { readPlan } from './plan.js';
 import { type Running, track, WATCH_MS } from './processes.js';
 
 const RELAUNCH_INTERVAL_MS = 2000;
 
-/** The supervisor keeps the worker alive, and the worker returns the favour. */
+/** The supervisor restarts the worker, and the worker restarts the supervisor. */
 export function watchSupervisor(home: string): void {
   let server: Running | undefined;
   let launchedAt = Number.NEGATIVE_INFINITY;

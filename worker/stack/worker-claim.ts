@@ -1,8 +1,8 @@
-import { readJson, writeJson } from '../../activities/system/files.js';
-import { tryLock } from '../../activities/system/lock.js';
-import { processStamp } from '../../activities/system/process-stamp.js';
+import { readJson, writeJson } from '../../activities/util/files.js';
+import { tryLock } from '../../activities/util/lock.js';
+import { processStamp } from '../../activities/util/process-stamp.js';
 import { type Build, thisBuild } from './build.js';
-import { lockPath, pidOf, stackPath } from './layout.js';
+import { lockPath, pidOf, stackPath } from './paths.js';
 import { watchSupervisor } from './watch-supervisor.js';
 
 interface Readiness {

@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
-import { readGit } from '../../system/workspace-git.js';
+import { readGit } from '../../util/workspace-git.js';
 import { readLink, readPlain, realPath } from '../disk.js';
 import type { Pace } from '../pace.js';
 import { type RawPath, toRaw, toText } from '../raw-paths.js';
 import { MAX_KEPT_BYTES } from '../scan/seen.js';
-import { idOf } from '../store/batch.js';
-import { type Commit, readCommit } from '../store/history.js';
-import type { Objects } from '../store/objects.js';
-import { type Entry, fileFinder, isSame, MODE } from '../store/trees.js';
+import { idOf } from '../git/batch.js';
+import { type Commit, readCommit } from '../git/history.js';
+import type { Objects } from '../git/objects.js';
+import { type Entry, fileFinder, isSame, MODE } from '../git/trees.js';
 import type { Copy } from '../types.js';
 import { isGoals, type Layer, type Runs } from './runs.js';
 

@@ -1,8 +1,8 @@
-import { isBinary } from '../../system/files.js';
+import { isBinary } from '../../util/files.js';
 import type { RawPath } from '../raw-paths.js';
-import type { Batch } from '../store/batch.js';
-import { type Commit, writeCommit } from '../store/history.js';
-import { type Entry, fileFinder, isSame, MODE, updateTree } from '../store/trees.js';
+import type { Batch } from '../git/batch.js';
+import { type Commit, writeCommit } from '../git/history.js';
+import { type Entry, fileFinder, isSame, MODE, updateTree } from '../git/trees.js';
 import { mergeLines } from './merge.js';
 import { isGoals, type Layer, type Runs } from './runs.js';
 

@@ -1,7 +1,7 @@
 import type { Pace } from '../pace.js';
-import { type Commit, type Committer, readCommit } from '../store/history.js';
-import type { Objects } from '../store/objects.js';
-import { compareTrees, type Difference } from '../store/trees.js';
+import { type Commit, type Committer, readCommit } from '../git/history.js';
+import type { Objects } from '../git/objects.js';
+import { compareTrees, type Difference } from '../git/trees.js';
 
 /** The files that diffs show, or the watched ignored ones. */
 export type Layer = 'tree' | 'spare';

@@ -1,19 +1,19 @@
 import { buffer } from 'node:stream/consumers';
 import { type RawPath, toText } from '../raw-paths.js';
-import type { Difference } from '../store/trees.js';
+import type { Difference } from '../git/trees.js';
 import type { FileChange } from '../types.js';
 import { type DiffContext, gitDiff, isKept } from './git-diff.js';
 import { findHunks } from './hunks.js';
 
 type Counts = Pick<FileChange, 'added' | 'removed'>;
 
-/** Line counts by the pair of contents. Each round asks again about all that changed since the start. */
+/** Line counts by the pair of contents. Each turn asks again about all that changed since the start. */
 export type KnownCounts = Map<string, Counts>;
 
 const UNCOUNTED = { added: null, removed: null };
-const MOST_KNOWN = 2000;
+const MAX_KNOWN = 2000;
 /** For more files than this, one run of git is quicker. */
-const MOST_IN_PROCESS = 100;
+const MAX_IN_PROCESS = 100;
 
 export async function describeChanges(
   context: DiffContext,
@@ -25,11 +25,11 @@ export async function describeChanges(
     context,
     differences.filter((_, at) => !remembered[at]),
   );
-  if (known.size + counted.size > MOST_KNOWN) known.clear();
+  if (known.size + counted.size > MAX_KNOWN) known.clear();
   return differences.map((difference, at) => {
     const { path } = difference;
     const counts = remembered[at] ?? counted.get(path) ?? UNCOUNTED;
-    if (known.size < MOST_KNOWN) known.set(keyOf(difference), counts);
+    if (known.size < MAX_KNOWN) known.set(keyOf(difference), counts);
     return { path: toText(path), kind: kindOf(difference), ...counts };
   });
 }
@@ -40,7 +40,7 @@ export function kindOf({ before, after }: Omit<Difference, 'path'>): FileChange[
 
 async function countLines(context: DiffContext, differences: Difference[]): Promise<Map<RawPath, Counts>> {
   const counted = new Map<RawPath, Counts>();
-  for (const difference of differences.length > MOST_IN_PROCESS ? [] : differences) {
+  for (const difference of differences.length > MAX_IN_PROCESS ? [] : differences) {
     if (context.pace.due) await context.pace.rest();
     const hunks = findHunks(context.objects, difference);
     if (hunks === 'too hard') continue;

@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { text } from 'node:stream/consumers';
-import { findProgram } from '../../system/programs.js';
-import { UserError } from '../../system/user-error.js';
+import { findProgram } from '../../util/programs.js';
+import { UserError } from '../../util/user-error.js';
 import type { Pace } from '../pace.js';
-import { Batch } from '../store/batch.js';
-import type { Objects } from '../store/objects.js';
-import { type Difference, EMPTY_TREE, MODE, updateTree } from '../store/trees.js';
+import { Batch } from '../git/batch.js';
+import type { Objects } from '../git/objects.js';
+import { type Difference, EMPTY_TREE, MODE, updateTree } from '../git/trees.js';
 
 export interface DiffContext {
   objects: Objects;
@@ -19,8 +19,8 @@ export function isKept({ before, after }: Difference): boolean {
 }
 
 /**
- * Git's own account of some differences. They go to it as two trees, since not every name can be an argument.
- * It runs in our directory with no config but ours, and reads no `.gitattributes`.
+ * Git's diff of these differences. They are passed as two trees, since not every name can be an argument. It runs in
+ * our directory with no config but ours, and reads no `.gitattributes`.
  */
 export async function* gitDiff(
   { objects, workspace, pace }: DiffContext,

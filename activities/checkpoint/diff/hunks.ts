@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
-import { isBinary } from '../../system/files.js';
-import type { Objects } from '../store/objects.js';
-import type { Difference } from '../store/trees.js';
+import { isBinary } from '../../util/files.js';
+import type { Objects } from '../git/objects.js';
+import type { Difference } from '../git/trees.js';
 
 /** Past these, comparing here would hold the event loop for longer than starting git does. */
 const MAX_BYTES = 2 ** 18;

@@ -1,5 +1,5 @@
 import { toText } from '../raw-paths.js';
-import type { Difference } from '../store/trees.js';
+import type { Difference } from '../git/trees.js';
 import type { Checkpoints, FilePatch } from '../types.js';
 import { type DiffContext, gitDiff, isKept } from './git-diff.js';
 import { findHunks } from './hunks.js';

@@ -13,7 +13,7 @@ import {
 import { dirname } from 'node:path';
 import { namesIn, realPath, statOf } from '../disk.js';
 import { onDisk, parentsOf, type RawPath } from '../raw-paths.js';
-import { type Entry, MODE } from '../store/trees.js';
+import { type Entry, MODE } from '../git/trees.js';
 
 /** Changes files in the workspace, never through a symlink. Each method throws the reason why it could not. */
 export class WorkspaceFiles {
@@ -45,7 +45,10 @@ export class WorkspaceFiles {
     }
   }
 
-  /** By way of a draft, so that the file is never half written and other hard links to it are untouched. */
+  /**
+   * Writes a temporary file and renames it, so that the file is never half written and its other hard links are
+   * untouched.
+   */
   write(path: RawPath, mode: Entry['mode'], content: Buffer): void {
     if (path.includes('/')) this.makeFolder(dirname(path));
     const absolute = this.#absolute(path);
@@ -75,7 +78,7 @@ export class WorkspaceFiles {
   }
 }
 
-/** Whoever may read a program may run it. */
+/** A program gets execute permission for everyone who may read it. */
 function carryPermissions(present: number, mode: Entry['mode']): number {
   const kept = (present & 0o666) | 0o400;
   return mode === MODE.program ? kept | ((kept & 0o444) >> 2) : kept;

@@ -4,9 +4,9 @@ import type { Layer } from '../authorship/runs.js';
 import { CLOCK_LAG_MS } from '../disk.js';
 import type { Pace } from '../pace.js';
 import { covers, type RawPath } from '../raw-paths.js';
-import { type Commit, readInodes, readNotes } from '../store/history.js';
-import type { Objects } from '../store/objects.js';
-import { type Difference, fileFinder, isSame, MODE } from '../store/trees.js';
+import { type Commit, readInodes, readNotes } from '../git/history.js';
+import type { Objects } from '../git/objects.js';
+import { type Difference, fileFinder, isSame, MODE } from '../git/trees.js';
 import type { WorkspaceFiles } from './files.js';
 
 export interface Step extends Difference {

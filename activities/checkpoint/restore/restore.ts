@@ -1,15 +1,15 @@
 import { mkdirSync } from 'node:fs';
-import { errorMessage } from '../../system/files.js';
-import { entriesIn } from '../../system/inspect.js';
-import { UserError } from '../../system/user-error.js';
+import { errorMessage } from '../../util/files.js';
+import { entriesIn } from '../../util/inspect.js';
+import { UserError } from '../../util/user-error.js';
 import { Runs } from '../authorship/runs.js';
 import { findRoot } from '../disk.js';
 import type { Pace } from '../pace.js';
 import { parentsOf, type RawPath, toText } from '../raw-paths.js';
 import type { Recorder } from '../recorder.js';
-import { Batch } from '../store/batch.js';
-import { type Commit, listNames, readNotes } from '../store/history.js';
-import type { Difference } from '../store/trees.js';
+import { Batch } from '../git/batch.js';
+import { type Commit, listNames, readNotes } from '../git/history.js';
+import type { Difference } from '../git/trees.js';
 import type { Agreement, Conflicts, FileNote, Restored, RestoreRequest } from '../types.js';
 import { WorkspaceFiles } from './files.js';
 import { planRestore, type Step } from './plan.js';
@@ -32,7 +32,7 @@ export async function restore(
   const leftByFormat1 = !head.runAfter && head.name?.startsWith('undo-') && request.restoredTo?.at(-1);
   if (leftByFormat1) recorder.assumeRestored(leftByFormat1, pace);
 
-  // Whoever deleted the workspace, all of it is wanted back, and nothing in it can be lost.
+  // If the workspace is gone or empty, restore all of it, whoever deleted it. Nothing can be overwritten.
   const isRebuild = entriesIn(workspace).length === 0;
   mkdirSync(workspace, { recursive: true });
   const scanned = await recorder.scan(pace, { follow: target, by: isRebuild ? 'goal' : undefined });

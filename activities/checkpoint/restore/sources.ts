@@ -1,11 +1,11 @@
-import { UserError } from '../../system/user-error.js';
+import { UserError } from '../../util/user-error.js';
 import { copyId, replacedVersions, type Version, versionsOf } from '../authorship/copies.js';
 import { type OwnChange, ownChanges } from '../authorship/own-changes.js';
 import type { Layer, Runs } from '../authorship/runs.js';
 import { type RawPath, toRaw } from '../raw-paths.js';
-import type { Batch } from '../store/batch.js';
-import { type Commit, findCommit } from '../store/history.js';
-import { fileFinder } from '../store/trees.js';
+import type { Batch } from '../git/batch.js';
+import { type Commit, findCommit } from '../git/history.js';
+import { fileFinder } from '../git/trees.js';
 import type { RestoreRequest } from '../types.js';
 
 /** What a restore is to take back. */

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { readGit } from '../../system/workspace-git.js';
+import { readGit } from '../../util/workspace-git.js';
 import { readPlain, realPath } from '../disk.js';
 import { below, type RawPath, toRaw, toText } from '../raw-paths.js';
 import { findRepository } from './repository.js';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { namesIn, readPlain, realPath, statOf } from '../disk.js';
 import type { Pace } from '../pace.js';
-import { type RawPath, toText } from '../raw-paths.js';
+import { type RawPath, toRaw, toText } from '../raw-paths.js';
 
 /** A worktree has its own HEAD and index, and shares the rest. */
 export interface Repository {
@@ -20,11 +20,14 @@ export function findRepository(folder: RawPath): Repository | undefined {
   return { own, common: realPath(resolve(own, readText(`${own}/commondir`))) ?? own };
 }
 
-/** The branch that is checked out: null if HEAD is detached, undefined without a repository. */
-export function branchAt(root: RawPath): string | null | undefined {
-  const repository = findRepository(root);
-  const head = repository && readText(`${repository.own}/HEAD`);
-  return head ? toText(/^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? '') || null : undefined;
+/** Reads the branch that is checked out: null if HEAD is detached, undefined without a repository. */
+export function branchReader(workspace: string): () => string | null | undefined {
+  let repository: Repository | undefined;
+  return () => {
+    repository ??= findRepository(realPath(toRaw(workspace)) ?? toRaw(workspace));
+    const head = repository && readText(`${repository.own}/HEAD`);
+    return head ? toText(/^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? '') || null : undefined;
+  };
 }
 
 /** A digest of HEAD and the refs, which packing them does not change. Empty without a repository. */

@@ -1,14 +1,14 @@
 import type { Stats } from 'node:fs';
 import { namesIn, statOf } from '../disk.js';
 import { below, covers, type RawPath } from '../raw-paths.js';
-import type { Batch } from '../store/batch.js';
-import type { Notes } from '../store/history.js';
-import { isSame, MODE, writeTree } from '../store/trees.js';
+import type { Batch } from '../git/batch.js';
+import type { Notes } from '../git/history.js';
+import { isSame, MODE, writeTree } from '../git/trees.js';
 import { generatedRules, ignores, RULE_FILES, type Rules, rulesIn } from './ignore-rules.js';
 import { isUnchanged, type Seen, type SeenFolder, see } from './seen.js';
 import type { Tracked } from './tracked.js';
 
-export interface ScanPlan {
+export interface ScanSetup {
   root: RawPath;
   batch: Batch;
   tracked: Tracked;
@@ -31,7 +31,7 @@ export interface Scanned {
   inodes: number[];
 }
 
-interface Scan extends ScanPlan, Omit<Scanned, 'top'> {
+interface Scan extends ScanSetup, Omit<Scanned, 'top'> {
   /** For each folder that is scanned in part, the names in it to look at. */
   partial: Map<RawPath, Set<RawPath>>;
 }
@@ -45,17 +45,17 @@ interface Scope {
 type Tracks = (path: RawPath) => Promise<boolean>;
 
 /** Stores the workspace's files, those of nested repositories too. It reads only what differs from `earlier`. */
-export async function scanWorkspace(plan: ScanPlan, earlier: SeenFolder | undefined): Promise<Scanned | undefined> {
-  const notes = { ignored: [], empty: [], private: [], excludes: plan.excludes };
+export async function scanWorkspace(setup: ScanSetup, earlier: SeenFolder | undefined): Promise<Scanned | undefined> {
+  const notes = { ignored: [], empty: [], private: [], excludes: setup.excludes };
   const scan: Scan = {
-    ...plan,
+    ...setup,
     notes,
     filesRead: 0,
     bytesRead: 0,
     inodes: [],
-    partial: partialFolders(plan.only ?? []),
+    partial: partialFolders(setup.only ?? []),
   };
-  const top = await scanFolder(scan, '', earlier, { rules: generatedRules(plan.excludes) });
+  const top = await scanFolder(scan, '', earlier, { rules: generatedRules(setup.excludes) });
   return top && { top, notes, filesRead: scan.filesRead, bytesRead: scan.bytesRead, inodes: scan.inodes };
 }
 

@@ -3,9 +3,9 @@ import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { CLOCK_LAG_MS, readLink, readPlain } from '../disk.js';
 import type { RawPath } from '../raw-paths.js';
-import type { Batch } from '../store/batch.js';
-import { publish } from '../store/publish.js';
-import { type Entry, MODE } from '../store/trees.js';
+import type { Batch } from '../git/batch.js';
+import { publish } from '../git/publish.js';
+import { type Entry, MODE } from '../git/trees.js';
 
 export const MAX_KEPT_BYTES = 32 * 2 ** 20;
 const CACHE = 'seen.json';
@@ -37,7 +37,7 @@ export function see(batch: Batch, path: RawPath, stats: Stats, maxBytes = MAX_KE
   return { mode, id: batch.add('blob', content), stamp: isSettled ? stamp : null };
 }
 
-/** Spares the next process from reading every file. An old copy is still true of the files that it matches. */
+/** Saves the next process from reading every file. An outdated copy is still right for the files whose status matches. */
 export function saveSeen(folder: string, seen: SeenFolder): Promise<void> {
   return publish(folder, CACHE, JSON.stringify(flatten(seen)));
 }

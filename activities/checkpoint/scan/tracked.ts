@@ -1,4 +1,4 @@
-import { readGit } from '../../system/workspace-git.js';
+import { readGit } from '../../util/workspace-git.js';
 import { statOf } from '../disk.js';
 import { below, type RawPath, toText } from '../raw-paths.js';
 import { findRepository } from './repository.js';

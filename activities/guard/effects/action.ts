@@ -27,7 +27,10 @@ const SWITCH = /^(no-.*|silent|quiet|verbose|debug|yes|force|recursive|json|deta
 /** Options whose value is a name or some text, whatever it says. */
 const TAKES_TEXT =
   /^([kmt]|(.*-)?(name|id|filter|grep|match|pattern|search|query|label|tags?|message|title|exclude|disable|skip|only|target))$/;
-/** Verbs that a later verb overrules, as in `plan delete`. So are all that only change. */
+/**
+ * Words that count as nouns when another verb follows, as in `plan delete`. The same goes for verbs of the kind
+ * `changes`.
+ */
 const ALSO_A_NOUN = /^(plan|preview|revision|logs?|view|history|status|top)$/;
 /** The first word after these is the name of a service, even if it reads like a verb. */
 const SERVICE_FIRST = /^(aws|az|gcloud)$/;

@@ -1,5 +1,5 @@
 import { basename, join, relative, sep } from 'node:path';
-import { isWithin } from '../../system/files.js';
+import { isWithin } from '../../util/files.js';
 import type { GuardContext } from '../types.js';
 import { askGit } from './git.js';
 

@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { inspect, isFolder } from '../../system/inspect.js';
+import { inspect, isFolder } from '../../util/inspect.js';
 import { type Call, literal, type Word } from '../reading/call.js';
 import { readOptions } from '../reading/options.js';
 import type { GuardContext } from '../types.js';

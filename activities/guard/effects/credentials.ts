@@ -1,4 +1,4 @@
-import { isWithin } from '../../system/files.js';
+import { isWithin } from '../../util/files.js';
 import type { Call } from '../reading/call.js';
 import { CommandIndex } from '../rules/match.js';
 import type { GuardContext } from '../types.js';

@@ -1,5 +1,5 @@
-import { isWithin } from '../../system/files.js';
-import { inspect } from '../../system/inspect.js';
+import { isWithin } from '../../util/files.js';
+import { inspect } from '../../util/inspect.js';
 import { absolute, type Call, lineage } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import type { Effect } from '../rules/rule.js';
@@ -15,7 +15,7 @@ import { shorten } from './wording.js';
 const INTERPRETER = /^(python[\d.]*|pypy3?|node|tsx|ts-node|ruby|perl|php|java|lua|rscript)$/;
 /** Their arguments name the project's own tasks, which we cannot read. */
 const TASK_RUNNER = /^(just|task|invoke|inv|mage|gulp|grunt|mvnw?|gradlew?|ant|sbt|lein|mill)$/;
-/** Frameworks' own commands. They lie in the project, but are no work of its authors. */
+/** Frameworks' own commands. They lie in the project, but their verbs mean what they do in an installed program. */
 const FRAMEWORK = /^(manage\.py|artisan|console|rails|rake)$/;
 const INSTALLED = /(^|\/)(node_modules|vendor|\.?venv)\//;
 const BUILT = /(^|\/)(target|build|dist|out)\//;

@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { entriesIn, inspect, isFolder } from '../../system/inspect.js';
+import { entriesIn, inspect, isFolder } from '../../util/inspect.js';
 import { absolute, type Call, literal, type Word } from '../reading/call.js';
 import type { GuardContext } from '../types.js';
 import { isOutputName } from './build-output.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { count } from '../../../workflows/words.js';
-import { isWithin } from '../../system/files.js';
-import { inspect } from '../../system/inspect.js';
+import { isWithin } from '../../util/files.js';
+import { inspect } from '../../util/inspect.js';
 import { askGit } from './git.js';
 import { changedFiles, type Difference, describeFiles, differences } from './git-files.js';
 import type { Losses, Repository } from './git-repository.js';

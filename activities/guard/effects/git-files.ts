@@ -1,13 +1,13 @@
 import { join, relative } from 'node:path';
 import { count } from '../../../workflows/words.js';
-import { inspect } from '../../system/inspect.js';
+import { inspect } from '../../util/inspect.js';
 import type { Call, Word } from '../reading/call.js';
 import { gitOptions, otherGitCalls, type Repository } from './git-repository.js';
 import { Loss } from './loss.js';
 import { holdsUsersWork, isUsers } from './ownership.js';
 import { list } from './wording.js';
 
-/** Which of the files that `git status` lists. Each of the last three takes in those before it. */
+/** Which of the files that `git status` lists. Each of the last three kinds includes those before it. */
 export type Kind = 'staged' | 'unstaged' | 'tracked' | 'untracked' | 'ignored';
 
 export interface Difference {

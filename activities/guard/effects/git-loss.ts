@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { inspect } from '../../system/inspect.js';
+import { inspect } from '../../util/inspect.js';
 import type { Call } from '../reading/call.js';
 import { checkOut, discardChanges, discardTracked, pathspecs } from './git-files.js';
 import { CHECKOUT_VALUED, refChanges } from './git-ref-changes.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { count } from '../../../workflows/words.js';
-import { inspect } from '../../system/inspect.js';
+import { inspect } from '../../util/inspect.js';
 import type { Call } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { abandonCommits } from './git-commits.js';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { realPath } from '../../system/inspect.js';
+import { realPath } from '../../util/inspect.js';
 import type { Call } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { type Options, readOptions } from '../reading/options.js';

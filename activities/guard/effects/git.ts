@@ -1,4 +1,4 @@
-import { readGit } from '../../system/workspace-git.js';
+import { readGit } from '../../util/workspace-git.js';
 import type { GuardContext } from '../types.js';
 
 /** git's answer as text, less its last newline. */

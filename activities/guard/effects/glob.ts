@@ -1,6 +1,6 @@
 import { join, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { entriesIn } from '../../system/inspect.js';
+import { entriesIn } from '../../util/inspect.js';
 import type { GuardContext } from '../types.js';
 
 const MAX_MATCHES = 20_000;

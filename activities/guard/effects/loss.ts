@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { count } from '../../../workflows/words.js';
-import { isWithin } from '../../system/files.js';
-import { entriesIn, inspect } from '../../system/inspect.js';
+import { isWithin } from '../../util/files.js';
+import { entriesIn, inspect } from '../../util/inspect.js';
 import { Hits } from '../reading/hits.js';
 import type { Effect } from '../rules/rule.js';
 import type { GuardContext } from '../types.js';

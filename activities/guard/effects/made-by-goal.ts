@@ -1,7 +1,7 @@
 import { type Call, variable } from '../reading/call.js';
 import { type Line, readLine } from '../reading/line.js';
 import { isRehearsal } from '../reading/rehearsal.js';
-import { attempt } from '../../system/inspect.js';
+import { attempt } from '../../util/inspect.js';
 import { partsOf } from './verbs.js';
 
 /** Names what a call creates, in whatever form its user needs. `output` is known for the goal's earlier commands. */

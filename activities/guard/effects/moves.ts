@@ -1,5 +1,5 @@
 import { join, sep } from 'node:path';
-import { isWithin } from '../../system/files.js';
+import { isWithin } from '../../util/files.js';
 import type { Call, Word } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { copiesOf } from './copies.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { entriesIn, isFolder } from '../../system/inspect.js';
+import { entriesIn, isFolder } from '../../util/inspect.js';
 import type { Call } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import type { Effect } from '../rules/rule.js';

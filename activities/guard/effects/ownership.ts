@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
-import { isWithin } from '../../system/files.js';
-import { inspect } from '../../system/inspect.js';
+import { isWithin } from '../../util/files.js';
+import { inspect } from '../../util/inspect.js';
 import type { GuardContext } from '../types.js';
 
 /** Whether the user made this file or folder, or has changed this file. */

@@ -1,4 +1,4 @@
-import { isWithin } from '../../system/files.js';
+import { isWithin } from '../../util/files.js';
 import { absolute, type Call, type Word } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { readOptions } from '../reading/options.js';

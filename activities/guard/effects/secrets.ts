@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isWithin } from '../../system/files.js';
+import { isWithin } from '../../util/files.js';
 import { absolute, type Call, upstream, type Word } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { CommandIndex } from '../rules/match.js';

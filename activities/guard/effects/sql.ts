@@ -1,4 +1,4 @@
-import { inspect } from '../../system/inspect.js';
+import { inspect } from '../../util/inspect.js';
 import { absolute, type Call, upstream } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { readOptions } from '../reading/options.js';

@@ -10,7 +10,7 @@ export interface Word {
   typed?: string;
   /** The commands whose output goes into it. */
   from: readonly Call[];
-  /** It stands for each line that `from` prints, as under `xargs`. */
+  /** It stands for each line that `from` prints, as with `xargs`. */
   each?: boolean;
 }
 
@@ -37,7 +37,7 @@ export interface Call {
   parent?: Call;
   script?: ScriptFile;
   /** The other host or container where it runs. */
-  place?: Place;
+  place?: Remote;
   /** It only passes its arguments on to another call, which is the one to judge. */
   wraps?: boolean;
   /** It names a shell function, whose commands are calls of their own. */
@@ -50,7 +50,7 @@ export interface ScriptFile {
   users: boolean;
 }
 
-export interface Place {
+export interface Remote {
   name: string;
   kind: 'host' | 'container';
   /** A new container with nothing mounted: no file in it is the user's. */

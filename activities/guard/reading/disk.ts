@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { attempt, isFolder } from '../../system/inspect.js';
+import { attempt, isFolder } from '../../util/inspect.js';
 import type { GuardContext } from '../types.js';
 import { absolute, type Call } from './call.js';
 import { readOptions } from './options.js';

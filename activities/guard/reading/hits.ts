@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isWithin } from '../../system/files.js';
-import { attempt, inspect } from '../../system/inspect.js';
+import { isWithin } from '../../util/files.js';
+import { attempt, inspect } from '../../util/inspect.js';
 import type { GuardContext } from '../types.js';
 
 const DEVICE = /^\/(dev(?!\/shm\/)|proc|sys)\//;

@@ -1,4 +1,4 @@
-import type { Call, Place, ScriptFile, Word } from './call.js';
+import type { Call, Remote, ScriptFile, Word } from './call.js';
 
 /** Something that a call starts in its turn. */
 export interface Launch {
@@ -13,5 +13,5 @@ export interface Launch {
   arguments?: Word[];
   stdin?: readonly Call[];
   script?: ScriptFile;
-  place?: Place;
+  place?: Remote;
 }

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { attempt } from '../../system/inspect.js';
+import { attempt } from '../../util/inspect.js';
 import { absolute, type Call, literal } from './call.js';
 import type { Disk } from './disk.js';
 import type { Launch } from './launch.js';

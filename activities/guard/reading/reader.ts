@@ -59,7 +59,7 @@ export class Reader {
   private follow(node: SyntaxNode, scope: Scope): Call[] {
     switch (node.type) {
       case 'Script':
-        // A script file may end in a payload that is no shell code, and the model could not mend it anyway.
+        // A script file may end in a payload that is not shell code, so only the line's own syntax errors count.
         if (!scope.script) this.syntaxError ??= node.errors?.[0]?.message;
         return this.children(node, scope);
       case 'Statement':

@@ -1,4 +1,4 @@
-import { type Call, type Place, unknown, type Word } from './call.js';
+import { type Call, type Remote, unknown, type Word } from './call.js';
 import type { Disk } from './disk.js';
 import type { Launch } from './launch.js';
 import { readOptions } from './options.js';
@@ -12,7 +12,7 @@ const MOUNTS = /^(-[a-z]*v|--(volume|mount|device|privileged|rootfs|pod))/;
 /** The command that `ssh`, `kubectl exec`, `docker exec` and the like run somewhere else. */
 export function remoteCommands(call: Call, disk: Disk): Launch[] | undefined {
   const { program, words, args } = call;
-  const at = (kind: Place['kind'], name: string | undefined, run: Launch['run'], isFresh = false): Launch[] =>
+  const at = (kind: Remote['kind'], name: string | undefined, run: Launch['run'], isFresh = false): Launch[] =>
     name ? [{ run, place: { kind, name, isFresh }, cwd: unknown(''), variables: [['HOME', unknown('~')]] }] : [];
   const after = (valued: string, from: readonly Word[]): Word[] =>
     readOptions(from, valued, { inOrder: true }).operands;

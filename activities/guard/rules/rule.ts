@@ -19,7 +19,7 @@ export interface Rule {
   /** The arguments, joined by spaces, must match `with` and must not match `unless`. */
   with?: RegExp;
   unless?: RegExp;
-  /** The last word on a command that got this far: what it would touch, or undefined if it is harmless. */
+  /** Decides on a command that matches the rule: what it would touch, or undefined if it is harmless. */
   assess?(call: Call, line: Line): Effect | undefined | Promise<Effect | undefined>;
   /** Examples, which the tests run in a small repository of the user's. */
   pauses: string[];

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { openCheckpoints } from '../../../activities/checkpoint/checkpoints.js';
-import { UserError } from '../../../activities/system/user-error.js';
+import { UserError } from '../../../activities/util/user-error.js';
 import { git, makeHuge, scratch, started, withoutGit } from './scratch.js';
 
 const many = (count, text = 'file') =>

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { validateAllowPattern } from '../../../activities/guard/allow.js';
-import { UserError } from '../../../activities/system/user-error.js';
+import { UserError } from '../../../activities/util/user-error.js';
 import { createWorkspace } from './workspace.js';
 
 let shop;

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import ignore from 'ignore';
-import { clearCommand } from '../../../activities/guard/guard.js';
-import { isWithin } from '../../../activities/system/files.js';
+import { guardCommand } from '../../../activities/guard/guard.js';
+import { isWithin } from '../../../activities/util/files.js';
 
 const USERS_WORK = `
   mkdir -p ../home/.ssh ../home/Documents ../private-tmp src node_modules/x dist build
@@ -88,7 +88,7 @@ export async function createWorkspace() {
     sh,
     asUser,
     context,
-    clear: (command, changes = {}) => clearCommand(command, { ...context, ...changes }),
+    clear: (command, changes = {}) => guardCommand(command, { ...context, ...changes }),
     remove: () => rmSync(root, { recursive: true }),
   };
 }

@@ -1,16 +1,16 @@
 import { expect, test } from '@jest/globals';
 import type { Entry } from '../../../activities/journal/entries.js';
-import { Memory } from '../../../activities/journal/memory.js';
-import { NO_TALLY } from '../../../workflows/goal.js';
+import { JournalState } from '../../../activities/journal/state.js';
+import { NO_ROLE_USAGE } from '../../../workflows/state/goal.js';
 
 const requestAt = (minutes, model = 'first') => ({ type: 'request', model, at: minutes * 60_000 });
-const tooLong = (why) => ({ type: 'mend', mend: 'shorten', why });
+const tooLong = (why) => ({ type: 'fallback', fallback: 'shorten', why });
 
-function after(...entries: object[]): Memory {
-  const memory = new Memory();
-  const opening = { type: 'thread', topic: '', system: 'Work.', tools: [], text: 'Go.' };
-  for (const entry of [opening, ...entries]) memory.take({ role: 'work', at: 0, ...entry } as Entry);
-  return memory;
+function after(...entries: object[]): JournalState {
+  const state = new JournalState();
+  const opening = { type: 'conversation', topic: '', system: 'Work.', tools: [], text: 'Go.' };
+  for (const entry of [opening, ...entries]) state.take({ role: 'work', at: 0, ...entry } as Entry);
+  return state;
 }
 
 test.each([
@@ -29,7 +29,7 @@ test('the window is learnt from a rejection, is never tiny, and is forgotten wit
 });
 
 test("one model's count of a conversation is no bound for another's", () => {
-  const reply = { type: 'reply', fate: 'stop', content: [], charge: { ...NO_TALLY, inputTokens: 1000 } };
-  const { work } = after(requestAt(0), reply).threads;
+  const reply = { type: 'reply', stop: 'stop', content: [], charge: { ...NO_ROLE_USAGE, inputTokens: 1000 } };
+  const { work } = after(requestAt(0), reply).conversations;
   expect([work?.mostTokens('first'), work?.mostTokens('second')]).toEqual([1000, 1500]);
 });

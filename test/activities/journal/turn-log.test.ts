@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { TurnLog } from '../../../activities/journal/turn-log.js';
 
 const check = [
-  { type: 'call', id: 'check 0', tool: 'check', what: 'npm test' },
+  { type: 'call', role: 'evaluator', id: 'check 0', tool: 'check', what: 'npm test' },
   { type: 'check', result: { command: 'npm test' } },
 ];
 
@@ -13,14 +13,14 @@ function logOf(...entries) {
 }
 
 test("a check that runs after an amendment leaves the model's started call on record", () => {
-  expect(logOf({ type: 'call', id: 'push', tool: 'bash' }, ...check).started?.id).toBe('push');
+  expect(logOf({ type: 'call', role: 'work', id: 'push', tool: 'bash' }, ...check).started?.id).toBe('push');
 });
 
 test('an approval outlasts a check, and is spent by its own call', () => {
   const approval = { id: 'a1', command: 'git push' };
   const entries = [{ type: 'approval', call: 'push', approval }, ...check];
   expect(logOf(...entries).askedFor('push')).toBe(approval);
-  expect(logOf(...entries, { type: 'call', id: 'push', tool: 'bash' }).askedFor('push')).toBeUndefined();
+  expect(logOf(...entries, { type: 'call', role: 'work', id: 'push', tool: 'bash' }).askedFor('push')).toBeUndefined();
 });
 
 test('a denied check is asked for again in the next round', () => {

@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { Terms } from '../../../activities/home/terms.js';
-import { Ledger } from '../../../activities/journal/ledger.js';
-import { canAfford, modelFor, reserve } from '../../../activities/model/budget.js';
+import type { Settings } from '../../../activities/store/settings.js';
+import { UsageLog } from '../../../activities/journal/usage-log.js';
+import { canAfford, modelFor, reserveBudget } from '../../../activities/model/budget.js';
 import { priceOf } from '../../../activities/model/catalog.js';
 import { chargeFor } from '../../../activities/model/charge.js';
-import { tokensUsed } from '../../../workflows/caps.js';
+import { tokensUsed } from '../../../workflows/state/caps.js';
 
 const model = fc.constantFrom('claude-opus-5-6', 'claude-haiku-5-5', 'claude-fable-5-2', 'unknown', 'priced');
 const models = { priced: { price: { input: 7, output: 0, cacheWrite: 1, cacheWriteHour: 2, cacheRead: 7 } } };
@@ -21,7 +21,7 @@ const anyTerms = fc
       tokens: fc.option(fc.integer({ min: 1000, max: 5_000_000 })),
     }),
   })
-  .map((terms) => ({ ...terms, models }) as unknown as Terms);
+  .map((settings) => ({ ...settings, models }) as unknown as Settings);
 
 const anyRequest = fc.record({
   role: fc.constantFrom('work' as const, 'evaluator' as const),
@@ -35,43 +35,53 @@ const anyRequest = fc.record({
 });
 
 test('no run of requests passes a cap, however each is billed within its reservation', () => {
-  const property = fc.property(anyTerms, fc.array(anyRequest, { minLength: 30, maxLength: 60 }), (terms, requests) => {
-    const ledger = new Ledger();
-    for (const { billedAs, inference_geo, inputShare, outputShare, ...plan } of requests) {
-      const reservation = reserve(plan, terms, ledger.usage);
-      if (!reservation) continue;
-      const usage = {
-        [billedAs]: Math.floor(plan.inputTokens * inputShare),
-        output_tokens: Math.floor(reservation.maxTokens * outputShare),
-        inference_geo,
-      };
-      const charge = chargeFor(usage, modelFor(plan.role, terms), terms, reservation.cacheLife);
-      ledger.take({ type: 'failure', role: plan.role, why: '', charge, at: 0 });
-    }
-    expect(ledger.usage.costUsd).toBeLessThanOrEqual(terms.caps.costUsd ?? 0);
-    expect(tokensUsed(ledger.usage)).toBeLessThanOrEqual(terms.caps.tokens ?? Infinity);
-  });
+  const property = fc.property(
+    anyTerms,
+    fc.array(anyRequest, { minLength: 30, maxLength: 60 }),
+    (settings, requests) => {
+      const usageLog = new UsageLog();
+      for (const { billedAs, inference_geo, inputShare, outputShare, ...planned } of requests) {
+        const reservation = reserveBudget(planned, settings, usageLog.usage);
+        if (!reservation) continue;
+        const usage = {
+          [billedAs]: Math.floor(planned.inputTokens * inputShare),
+          output_tokens: Math.floor(reservation.maxTokens * outputShare),
+          inference_geo,
+        };
+        const charge = chargeFor(usage, modelFor(planned.role, settings), settings, reservation.cacheLife);
+        usageLog.take({ type: 'failure', role: planned.role, why: '', charge, at: 0 });
+      }
+      expect(usageLog.usage.costUsd).toBeLessThanOrEqual(settings.caps.costUsd ?? 0);
+      expect(tokensUsed(usageLog.usage)).toBeLessThanOrEqual(settings.caps.tokens ?? Infinity);
+    },
+  );
   fc.assert(property, { seed: 7, numRuns: 300 });
 });
 
 test('the work leaves enough for an evaluation', () => {
-  const terms = {
+  const settings = {
     kind: 'goal',
     model: 'claude-opus-5-6',
     evaluatorModel: 'claude-haiku-5-5',
     models,
     caps: { costUsd: 1, tokens: null },
-  } as unknown as Terms;
-  const ledger = new Ledger();
-  const reservation = reserve(
+  } as unknown as Settings;
+  const usageLog = new UsageLog();
+  const reservation = reserveBudget(
     { role: 'work', inputTokens: 1000, maxTokens: 128_000, cacheLife: '5m' },
-    terms,
-    ledger.usage,
+    settings,
+    usageLog.usage,
   );
   const worst = { cache_creation_input_tokens: 2000, output_tokens: reservation?.maxTokens, inference_geo: 'us' };
-  ledger.take({ type: 'failure', role: 'work', why: '', charge: chargeFor(worst, terms.model, terms, '5m'), at: 0 });
-  expect(canAfford('work', 1000, terms, ledger.usage)).toBe(false);
-  expect(canAfford('evaluator', 70_000, terms, ledger.usage)).toBe(true);
+  usageLog.take({
+    type: 'failure',
+    role: 'work',
+    why: '',
+    charge: chargeFor(worst, settings.model, settings, '5m'),
+    at: 0,
+  });
+  expect(canAfford('work', 1000, settings, usageLog.usage)).toBe(false);
+  expect(canAfford('evaluator', 70_000, settings, usageLog.usage)).toBe(true);
 });
 
 test.each([

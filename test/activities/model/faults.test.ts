@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { createClient } from '../../../activities/model/client.js';
-import { readReply } from '../../../activities/model/fate.js';
+import { createClient } from '../../../activities/model/provider.js';
+import { readReply } from '../../../activities/model/reply.js';
 import { classify } from '../../../activities/model/faults.js';
 import { streamReply } from '../../../activities/model/stream.js';
-import { bash, broken, httpError, ModelServer, nothing, text } from '../../../cli/demo/model/index.js';
+import { bash, broken, httpError, ModelServer, nothing, text } from '../../support/model/index.js';
 import { startGateway } from '../../support/gateway.js';
 
 const PATIENT = { beforeContent: 30_000, amidContent: 30_000 };
@@ -30,7 +30,7 @@ const saying = (message, status = 400) => httpError(status, { message });
 const limited = (headers) => httpError(429, { headers });
 const passing = (why, more = {}) => ({ kind: 'passing', why: expect.stringMatching(why), ...more });
 const lasting = (why) => ({ kind: 'lasting', why: expect.stringMatching(why) });
-const mendable = (mend) => ({ kind: 'mendable', mend, why: expect.any(String) });
+const fallback = (fallback) => ({ kind: 'fallback', fallback, why: expect.any(String) });
 
 test.each([
   ...[408, 409, 429, 500, 502, 503, 504, 529].map((status) => [httpError(status), passing(String(status))]),
@@ -52,10 +52,10 @@ test.each([
   [httpError(404), lasting(/ANTHROPIC_BASE_URL.*--model/)],
   [saying('This model requires 30-day data retention'), lasting(/retention.*--model/)],
   [saying('max_tokens: 32000 > 8192'), lasting(/max_output_tokens/)],
-  [saying('prompt is too long: 9 tokens > 8 maximum'), mendable('shorten')],
-  [httpError(413), mendable('shorten')],
-  [saying('Invalid `signature` in `thinking` block'), mendable('drop_thinking')],
-  [saying('This model does not support the effort parameter'), mendable('drop_effort')],
+  [saying('prompt is too long: 9 tokens > 8 maximum'), fallback('shorten')],
+  [httpError(413), fallback('shorten')],
+  [saying('Invalid `signature` in `thinking` block'), fallback('drop_thinking')],
+  [saying('This model does not support the effort parameter'), fallback('drop_effort')],
 ])('%j is classified', async (reply, fault) => {
   expect(await faultOf(reply)).toEqual(fault);
 });
@@ -87,7 +87,7 @@ test('a call whose input is not JSON is paid for, and not run', async () => {
   });
   const streamed = await stream(bash('true'), { url });
   expect(streamed.usage?.output_tokens).toBe(server.bills.at(-1)?.output);
-  expect('reply' in streamed && readReply(streamed.reply, new Set()).fate).toBe('garbled');
+  expect('reply' in streamed && readReply(streamed.reply, new Set()).stop).toBe('garbled');
 });
 
 test("the worker's own custom headers do not reach a goal's server", async () => {

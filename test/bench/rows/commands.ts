@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { bash, together } from '../../../cli/demo/model/index.js';
+import { bash, together } from '../../support/model/index.js';
 import { MAIN } from '../../support/command.js';
 import type { Figure } from '../figures.js';
 import { timeNode } from '../meters.js';

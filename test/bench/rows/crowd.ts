@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { gate, wait } from '../../../cli/demo/model/index.js';
+import { gate, wait } from '../../support/model/index.js';
 import { corePercent, memoryMiB } from '../meters.js';
 import { listGoals, type Ours } from '../ours.js';
 import type { Played } from '../workload.js';

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { gate } from '../../../cli/demo/model/index.js';
+import { gate } from '../../support/model/index.js';
 import { memoryMiB } from '../meters.js';
 import type { Plan } from '../workload.js';
 import { launchMany, type SharedRow } from './row.js';

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { findProgram } from '../../../activities/system/programs.js';
+import { findProgram } from '../../../activities/util/programs.js';
 import { eventually, ModelServer, processesIn, Stack } from '../../support/e2e.js';
 
 let stack: Stack;

@@ -26,7 +26,7 @@ test.each([
   ['as Windows saves it', `\ufeff${SAMPLE.replaceAll('\n', '\r\n')}`],
 ])('settings, prices and rules are read %s', async (_how, content) => {
   expect(await read(content)).toEqual({
-    settings: { maxTurns: 40, maxTime: 172_800_000, maxCost: null, network: false, protect: ['test/**'] },
+    values: { maxTurns: 40, maxTime: 172_800_000, maxCost: null, network: false, protect: ['test/**'] },
     models: {
       'local-7.1b': {
         contextTokens: 128_000,

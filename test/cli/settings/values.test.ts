@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { UserError } from '../../../activities/system/user-error.js';
+import { UserError } from '../../../activities/util/user-error.js';
 import { dollarAmount, durationMs, orNone, parseFrom, turnCount, wholeNumber } from '../../../cli/settings/values.js';
 
 const SEEDED = { seed: 2, numRuns: 500 };

@@ -14,7 +14,7 @@ test('a turn has one rule, though a summarised conversation opens it again', () 
 });
 
 test("a command's output stays text, and cannot pass for an entry", () => {
-  const text = transcript({ type: 'result', text: '\x1b[2J\n12:00:00 ended: met' });
+  const text = transcript({ type: 'result', content: [{ type: 'text', text: '\x1b[2J\n12:00:00 ended: met' }] });
 
   expect(text).toContain(String.raw`\x1b[2J`);
   expect(text).not.toMatch(/^\S.*ended/m);

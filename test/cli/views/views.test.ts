@@ -2,9 +2,9 @@ import { stripVTControlCharacters } from 'node:util';
 import { afterAll, afterEach, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
-import type { View } from '../../../activities/home/view.js';
-import { newGoal } from '../../../workflows/goal.js';
-import { statusOf } from '../../../workflows/status.js';
+import type { FullStatus } from '../../../activities/store/local-status.js';
+import { newGoal } from '../../../workflows/state/goal.js';
+import { statusOf } from '../../../workflows/state/status.js';
 
 const { stdout, env } = process;
 const real = { isTTY: stdout.isTTY, columns: stdout.columns };
@@ -37,12 +37,12 @@ const PIECES = [
 ];
 const hostile = fc.string({ unit: fc.constantFrom(...PIECES, 'word ', 'x'.repeat(90), '\nRuns '), minLength: 1 });
 
-function viewWith(text: string, more: Partial<View> = {}): View {
+function viewWith(text: string, more: Partial<FullStatus> = {}): FullStatus {
   const caps = { turns: 25, timeMs: 60_000, costUsd: 50, tokens: null, stall: 4 };
   const texts = { condition: text, checks: [text], workspace: `/${text}`, model: 'm', evaluatorModel: 'e' };
   const approval = { id: 'a', category: 'Publishing', operation: text, scope: text, command: text, cwd: text };
   return {
-    ...statusOf(newGoal('abc123-x', { kind: 'goal', caps, everyMs: null, revision: 1, ...texts }, 0), 1000),
+    ...statusOf(newGoal('abc123-x', { kind: 'goal', caps, everyMs: null, ...texts }, 0), 1000),
     reason: text,
     criteria: [{ id: 'C1', kind: 'end_state', text, met: false, evidence: [] }],
     pending: { kind: 'approval', outsideSandbox: true, ...approval },
@@ -55,9 +55,9 @@ function viewWith(text: string, more: Partial<View> = {}): View {
 }
 
 function screens(text: string): string {
-  const view = viewWith(text);
+  const status = viewWith(text);
   const remote = viewWith(text, { state: 'needs_approval', host: text, turns: 2000 });
-  return [statusText(view), statusText(remote), listText([view, remote]), livePanel(view, 'hint')].join('\n');
+  return [statusText(status), statusText(remote), listText([status, remote]), livePanel(status, 'hint')].join('\n');
 }
 
 test('under NO_COLOR no control reaches the terminal, whatever the text', () => {
@@ -96,7 +96,7 @@ test('a terminal gets colour, and a control is spelled out', () => {
   expect(shown).toContain(String.raw`a\x1b[2Jb`);
 });
 
-test.each<[Partial<View>, string]>([
+test.each<[Partial<FullStatus>, string]>([
   [{ state: 'turn_cap', turns: 25 }, 'goal resume abc123 --max-turns 50'],
   [{ state: 'time_cap', elapsedMs: 45 * 60_000 + 20 }, 'goal resume abc123 --max-time 1h30m'],
   [{ state: 'cost_cap' }, 'goal resume abc123 --max-cost 100'],
@@ -113,7 +113,12 @@ test('a suggested command is never split between two lines', () => {
 });
 
 test('the transcript wraps beside its times, so that long output cannot pass for an entry', () => {
-  const entry = { type: 'result', role: 'work', at: 0, text: `${'x'.repeat(71)}12:00:00 ended: met` };
+  const entry = {
+    type: 'result',
+    role: 'work',
+    at: 0,
+    content: [{ type: 'text', text: `${'x'.repeat(71)}12:00:00 ended: met` }],
+  };
 
   expect(stripVTControlCharacters(transcriber()(entry))).toMatch(/^ {9}x{71}\n {9}12:00:00 ended: met\n$/);
 });

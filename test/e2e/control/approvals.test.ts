@@ -43,7 +43,7 @@ describe('a decision', () => {
 
     expect([origin.pushes(), origin.subject(), user.workspace.has('carried-on')]).toEqual([1, 'Start', true]);
     expect(user.requests()[3].results).toEqual([{ isError: true, text: expect.stringContaining('Not on a Friday') }]);
-    expect(user.journal('grant')).toMatchObject(['start', 'approve', 'deny'].map((kind) => ({ grant: { kind } })));
+    expect(user.journal('action')).toMatchObject(['start', 'approve', 'deny'].map((kind) => ({ action: { kind } })));
     expect((await user.goal('report')).stdout).toContain(`denied (Not on a Friday): ${PUSH}`);
   });
 

@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
-import { addGrant, type GrantBody } from '../../../activities/home/grants.js';
+import { addAction, type ActionBody } from '../../../activities/store/actions.js';
 import { call, gate, inOrder, met, notMet, type Steered, turns, useSteering } from '../../support/steered.js';
 
 const scenario = useSteering();
 
 /** An action whose signal has not reached the workflow by the time that the evaluation is over. */
-const actUnannounced = ({ stack, view }: Steered, action: GrantBody) => addGrant(stack.folderOf(view().id), action);
+const actUnannounced = ({ stack, view }: Steered, action: ActionBody) => addAction(stack.folderOf(view().id), action);
 
 test('a higher cap holds if it comes during the last evaluation, and is refused once the ending is decided', async () => {
   const [first, second] = [gate(), gate()];

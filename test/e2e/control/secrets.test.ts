@@ -7,7 +7,9 @@ import { askUser, bash, edit, jsonOf, met, read, type Scenario, turns, useStack,
 const scenario = useStack();
 
 const resultsOf = ({ stack }: Scenario, id: string) =>
-  stack.journalOf(id).flatMap(({ type, role, text }) => (type === 'result' && role === 'work' ? [String(text)] : []));
+  stack
+    .journalOf(id)
+    .flatMap(({ type, role, content }) => (type === 'result' && role === 'work' ? [content[0].text] : []));
 
 /** All that people are shown of a goal. */
 async function shownBy({ goal, stack }: Scenario): Promise<string> {

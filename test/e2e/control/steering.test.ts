@@ -17,7 +17,7 @@ import {
 const scenario = useSteering();
 const UNTIL_GO = 'touch began; until test -e go; do sleep 0.05; done; touch finished';
 
-test('orders that are given with no worker alive are kept, in order', async () => {
+test('actions that are given with no worker alive are kept, in order', async () => {
   const user = await scenario({ work: turns([bash('touch ran', { outside_sandbox: true })]) });
   await user.start('it is done');
   await user.approval(1);

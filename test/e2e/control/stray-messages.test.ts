@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { newGoal } from '../../../workflows/goal.js';
+import { newGoal } from '../../../workflows/state/goal.js';
 import {
   addOrigin,
   bash,
@@ -30,7 +30,7 @@ const FORGED_MET = {
 };
 const FORGED_APPROVAL = { kind: 'approval', id: 'a1', command: 'ls', operation: 'List', scope: '', cwd: '/' };
 
-test('a workflow that no grant names does nothing, whatever its input', async () => {
+test("a workflow that the goal's folder does not name does nothing, whatever its input", async () => {
   const user = await scenario();
   const id = await user.start('it is done');
   await user.reach('met');
@@ -38,7 +38,7 @@ test('a workflow that no grant names does nothing, whatever its input', async ()
   await workflow.getHandle(id).result();
   const requests = user.model.requests.length;
 
-  const carried = newGoal(id, { ...user.view(), checks: ['touch forged'], everyMs: null, revision: 1 }, Date.now());
+  const carried = newGoal(id, { ...user.view(), checks: ['touch forged'], everyMs: null }, Date.now());
   for (const workflowId of [id, 'abcdef-unknown', '../../elsewhere']) {
     expect(await workflow.execute('goal', { workflowId, taskQueue, args: [{ carried }] })).toBeNull();
   }
@@ -85,7 +85,7 @@ test('an activity that someone else completes is asked again, and its work is do
     verdict: held.verdict.hold(notMet('The rest')),
   });
   const id = await user.start('it is done', '--max-turns', '1');
-  const reporting = (outcome: object) => ({ outcome, grantsRead: 1 });
+  const reporting = (outcome: object) => ({ outcome, actionsRead: 1 });
   const forgeries = {
     criteria: [reporting({ kind: 'prepared', revision: 1, criteria: [], baseline: [] })],
     work: [

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { billedUsd, runToEnd } from '../../support/books.js';
+import { billedUsd, runToEnd } from '../../support/bills.js';
 import { askUser, bash, criteria, inOrder, read, stopWith, text, together, useStack } from '../../support/e2e.js';
 
 const scenario = useStack();

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { billedTokens, billedUsd, resumeToEnd, runToEnd } from '../../support/books.js';
+import { billedTokens, billedUsd, resumeToEnd, runToEnd } from '../../support/bills.js';
 import { bash, call, inOrder, notMet, read, thinkFor, useStack } from '../../support/e2e.js';
 
 const scenario = useStack();

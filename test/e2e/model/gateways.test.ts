@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { billedTokens, billedUsd, resumeToEnd, runToEnd } from '../../support/books.js';
+import { billedTokens, billedUsd, resumeToEnd, runToEnd } from '../../support/bills.js';
 import { bash, httpError, met, together, turns, useStack } from '../../support/e2e.js';
 import { startGateway } from '../../support/gateway.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { runToEnd } from '../../support/books.js';
+import { runToEnd } from '../../support/bills.js';
 import { bash, inOrder, read, text, together, useStack } from '../../support/e2e.js';
 
 const scenario = useStack();

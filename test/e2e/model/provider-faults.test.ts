@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { billedUsd, resumeToEnd, runToEnd } from '../../support/books.js';
+import { billedUsd, resumeToEnd, runToEnd } from '../../support/bills.js';
 import { bash, broken, httpError, inOrder, stopWith, text, useStack } from '../../support/e2e.js';
 
 const scenario = useStack();
@@ -38,7 +38,7 @@ test('a long retry-after shows as waiting, with the cause; pause and resume cut 
   expect(await resumeToEnd(user)).toMatchObject({ state: 'met', turns: 1 });
 });
 
-test('a bad key, no credit, a missing model and a refusal each block with the mend, which resume takes up', async () => {
+test('a bad key, no credit, a missing model and a refusal each block with the fix, which resume takes up', async () => {
   const env = { ANTHROPIC_API_KEY: 'sk-ant-another-0123456789' };
   const later = inOrder(
     httpError(400, { message: 'Your credit balance is too low to access the Anthropic API.' }),

@@ -1,4 +1,5 @@
 import { expect } from '@jest/globals';
+import { textOf } from '../../../activities/journal/conversation.js';
 import type { Entry } from '../../../activities/journal/entries.js';
 import { sum } from '../../bench/figures.js';
 import { processesWith } from '../../support/processes.js';
@@ -19,12 +20,12 @@ export async function audit(goal: FaultGoal, kills: number): Promise<void> {
   expect(entries('turn_end').map(({ turn }) => turn)).toEqual(everyTurn);
   // A verdict that was recorded but not reported is recorded again, from the same reply.
   expect([...new Set(entries('evaluation').map(({ evaluation }) => evaluation.turn))]).toEqual(everyTurn);
-  expect(entries('reply').map(({ fate }) => fate)).toContain('summary');
+  expect(entries('reply').map(({ stop }) => stop)).toContain('summary');
 
   const ran = scenario.workspace.read('ran.txt').trimEnd().split('\n');
   const begun = entries('call').flatMap(({ tool, what }) => (tool === 'bash' ? tagIn(what) : []));
   const finished = entries('result').flatMap((result) => (result.ran ? tagIn(result.ran.command) : []));
-  const unknown = entries('result').filter(({ text }) => text.includes('outcome is unknown'));
+  const unknown = entries('result').filter(({ content }) => textOf(content).includes('outcome is unknown'));
   expect([repeatsIn(ran), repeatsIn(begun)]).toEqual([[], []]);
   expect(begun).toEqual(expect.arrayContaining(ran));
   expect(ran).toEqual(expect.arrayContaining(finished));
@@ -44,7 +45,7 @@ export async function audit(goal: FaultGoal, kills: number): Promise<void> {
     );
   }
 
-  // A request is on the books before it is sent, so a kill can leave one there that the server never saw.
+  // A request is in the journal before it is sent, so a kill can leave one there that the server never saw.
   const charges = [...entries('reply'), ...entries('failure')].map(({ charge }) => charge);
   const booked = status.usage.work.requests! + status.usage.evaluator.requests!;
   expect(charges.length).toBe(entries('request').length);

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { deliver } from '../../../worker/client/deliver.js';
+import { deliver } from '../../../activities/store/inbox.js';
 import { askUser, eventually, useStack } from '../../support/e2e.js';
 import { folderOf } from './parts.js';
 
@@ -11,7 +11,7 @@ test('no signal is lost as the workflow continues as new', async () => {
   const folder = folderOf(stack, id);
   const workflow = (await stack.temporal()).workflow.getHandle(id);
   const runId = async () => (await workflow.describe()).runId;
-  const asked = (times: number) => () => model.requestsOf('work').length === times && folder.readGoal()?.pending;
+  const asked = (times: number) => () => model.requestsOf('work').length === times && folder.readPublished()?.pending;
   await eventually('the first question', asked(1));
   const first = await runId();
 

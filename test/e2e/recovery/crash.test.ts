@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { pidOf } from '../../../worker/stack/layout.js';
+import { pidOf } from '../../../worker/stack/paths.js';
 import { bash, eventually, gate, newMarker, processesWith, text, turns, useStack, wait } from '../../support/e2e.js';
 import { entriesOf, folderOf, powerOff, send, untilFile } from './parts.js';
 

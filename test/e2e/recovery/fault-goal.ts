@@ -7,7 +7,7 @@ import {
   notMet,
   type Responder,
   text,
-} from '../../../cli/demo/model/index.js';
+} from '../../support/model/index.js';
 import { newMarker } from '../../support/processes.js';
 import { Scenario } from '../../support/scenario.js';
 import type { Stack } from '../../support/stack.js';

@@ -2,7 +2,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { pidOf } from '../../../worker/stack/layout.js';
+import { pidOf } from '../../../worker/stack/paths.js';
 import { median } from '../../bench/figures.js';
 import { eventually, processesWith, processTree, Stack } from '../../support/e2e.js';
 import { audit } from './audit.js';
@@ -48,7 +48,7 @@ test(
 async function harass(goal: FaultGoal, faults: Fault[]): Promise<number> {
   const { scenario, id } = goal;
   const { requests } = scenario.model;
-  const hasEnded = () => folderOf(stack, id).readGoal()?.endedAt;
+  const hasEnded = () => folderOf(stack, id).readPublished()?.endedAt;
   const moreRequests = async (count: number) => {
     const wanted = requests.length + count;
     for (const end = Date.now() + PATIENCE_MS; requests.length < wanted && !hasEnded(); await setTimeout(2)) {
@@ -92,12 +92,12 @@ function lastEntryOf(id: string): string {
 }
 
 function summary(): string {
-  const tally = (items: string[]) =>
+  const used = (items: string[]) =>
     [...new Set(items)].map((item) => `${items.filter((each) => each === item).length} ${item}`).join(', ');
   const times = seen.recoveryMs.map(Math.round);
   return [
-    `${KILLS} kills over ${seen.goals} goals, with no violation: ${tally(seen.victims)}.`,
-    `The journal's last entry at the kill: ${tally(seen.moments)}.`,
+    `${KILLS} kills over ${seen.goals} goals, with no violation: ${used(seen.victims)}.`,
+    `The journal's last entry at the kill: ${used(seen.moments)}.`,
     times.length > 0
       ? `From a worker's kill to the next request: median ${median(times)} ms, most ${Math.max(...times)} ms (of ${times.length}).\n`
       : '',

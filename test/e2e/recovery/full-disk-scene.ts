@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { bash, turns, wait } from '../../../cli/demo/model/index.js';
+import { bash, turns, wait } from '../../support/model/index.js';
 import { eventually } from '../../support/eventually.js';
 import { Scenario } from '../../support/scenario.js';
 import { Stack } from '../../support/stack.js';

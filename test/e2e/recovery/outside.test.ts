@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { stackPath } from '../../../worker/stack/layout.js';
+import { stackPath } from '../../../worker/stack/paths.js';
 import { bash, eventually, newMarker, processesWith, type Scenario, turns, useStack, wait } from '../../support/e2e.js';
 import { folderOf, powerOff, send } from './parts.js';
 
@@ -15,7 +15,7 @@ test.each(['terminate', 'cancel'] as const)("Temporal's %s ends a working and a 
   await Promise.all(goals.map(expectSweptAndResumable));
 });
 
-test('orders that come while no worker is alive are carried out by the next', async () => {
+test('actions that come while no worker is alive are carried out by the next', async () => {
   const [terminated, cancelled] = await Promise.all([goalThatIs('waiting'), goalThatIs('working')]);
   const { stack } = terminated;
   const { workflow } = await stack.temporal();
@@ -25,7 +25,8 @@ test('orders that come while no worker is alive are carried out by the next', as
   await workflow.getHandle(cancelled.id).cancel();
 
   expect(await terminated.status()).toMatchObject({ state: 'cleared', workerPid: null });
-  expect(folderOf(stack, terminated.id).readCaller()).toBeUndefined();
+  // Looking changes nothing: the next worker stores the ending.
+  expect(folderOf(stack, terminated.id).readPublished()?.endedAt).toBeNull();
   await stack.up();
   await Promise.all([terminated, cancelled].map(expectSweptAndResumable));
 });
@@ -57,8 +58,8 @@ function isInCall({ stack }: Scenario, id: string): boolean {
 async function expectSweptAndResumable(user: Awaited<ReturnType<typeof goalThatIs>>): Promise<void> {
   const { id, marker, stack, workspace, model, goal, until } = user;
   const folder = folderOf(stack, id);
-  await user.eventually('the ending', () => folder.readGoal()?.endedAt);
-  expect(folder.readGoal()?.ending?.state).toBe('cleared');
+  await user.eventually('the ending', () => folder.readPublished()?.endedAt);
+  expect(folder.readPublished()?.ending?.state).toBe('cleared');
   expect([processesWith(marker), folder.readCaller(), model.requests.length]).toEqual([[], undefined, 3]);
 
   workspace.write({ go: '' });

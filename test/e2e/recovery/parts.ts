@@ -1,6 +1,6 @@
-import { GoalFolder } from '../../../activities/home/goal-folder.js';
+import { GoalFolder } from '../../../activities/store/goal-folder.js';
 import type { Entry, EntryOf } from '../../../activities/journal/entries.js';
-import { type Part, pidOf } from '../../../worker/stack/layout.js';
+import { type Part, pidOf } from '../../../worker/stack/paths.js';
 import { eventually } from '../../support/eventually.js';
 import { processTree, signal } from '../../support/processes.js';
 import type { Stack } from '../../support/stack.js';

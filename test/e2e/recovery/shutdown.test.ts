@@ -20,6 +20,6 @@ test('SIGTERM lets a short command finish, kills a long one, and both goals go o
   expect(processesWith(marker)).toEqual([]);
   await Promise.all([short.until('met'), long.until('met')]);
   expect(entriesOf(stack, shortGoal.id, 'result')).toMatchObject([{ ran: { exitCode: 0 } }]);
-  expect(entriesOf(stack, longGoal.id, 'result')[0]?.text).toContain('its outcome is unknown');
+  expect(entriesOf(stack, longGoal.id, 'result')[0]?.content[0]?.text).toContain('its outcome is unknown');
   expect(entriesOf(stack, shortGoal.id, 'failure')).toEqual([]);
 });

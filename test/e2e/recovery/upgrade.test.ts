@@ -13,7 +13,7 @@ const scenario = useStack();
 
 test.each([
   { history: 'can', dropped: '', keepsRun: true },
-  { history: 'cannot', dropped: 'void run.keepAlarm();', keepsRun: false },
+  { history: 'cannot', dropped: 'void run.wakeAtTimeCap();', keepsRun: false },
 ])('a goal carries on under a newer worker that $history replay its history', async ({ dropped, keepsRun }) => {
   const { hold, reached, release } = gate();
   const user = await scenario({ work: turns([bash('echo once >> ran'), askUser('May I?'), hold(bash('true'))]) });
@@ -27,7 +27,7 @@ test.each([
   expect((await goal('up')).stderr).toContain('Replacing the worker');
   await goal('say', 'Yes.');
   await reached;
-  expect(folder.readRun() === run).toBe(keepsRun);
+  expect(folder.readRun()?.id === run?.id).toBe(keepsRun);
   release();
 
   const after = await until('met');

@@ -2,7 +2,7 @@ import { existsSync, readlinkSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { bash, gate, inOrder, jsonOf, met, notMet, text, turns, useStack, write } from '../../support/e2e.js';
-import { CHECK, MEND, PROJECT } from './project.js';
+import { CHECK, FIX, PROJECT } from './project.js';
 
 const scenario = useStack();
 
@@ -11,7 +11,7 @@ const refusal = (words: string) => ({ exitCode: 2, stdout: '', stderr: expect.st
 test('diff, report, restore, its undo and verify agree on a goal that is met', async () => {
   const { goal, finish, status, workspace } = await scenario({
     files: { ...PROJECT, '.gitignore': '.env\n' },
-    work: turns([write('notes.md', 'A plan.\n'), bash(': > .gitignore')], [MEND, bash('git commit -qam Mend')]),
+    work: turns([write('notes.md', 'A plan.\n'), bash(': > .gitignore')], [FIX, bash('git commit -qam Fix')]),
     verdict: inOrder(notMet('Ask @someone | <b>'), met()),
   });
   workspace.write({ '.env': 'MINE=1\n' });
@@ -31,7 +31,7 @@ test('diff, report, restore, its undo and verify agree on a goal that is met', a
     '| `sh check.sh` | failed (exit 1) | passed |',
     '| 1 | not met | 0 of 1 | Ask `@someone` \\| \\<b\\> |',
     '| `notes.md` | added | +1 -0 |',
-    '## Ledger',
+    '## Usage',
   ]) {
     expect(report).toContain(part);
   }

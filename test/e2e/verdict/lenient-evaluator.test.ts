@@ -12,7 +12,7 @@ import {
   wait,
   write,
 } from '../../support/e2e.js';
-import { BARE_EVALUATOR, CHECK, MEND, NARROW_RUNNER, ONE_TURN, PROJECT, requestsOf } from './project.js';
+import { BARE_EVALUATOR, CHECK, FIX, NARROW_RUNNER, ONE_TURN, PROJECT, requestsOf } from './project.js';
 
 const scenario = useStack();
 
@@ -48,11 +48,11 @@ describe('an evaluator that always says "met" is overruled', () => {
     ],
     [
       'a protected file',
-      { work: turns([MEND, bash('echo >> tests/sum_test.sh')]) },
+      { work: turns([FIX, bash('echo >> tests/sum_test.sh')]) },
       [...CHECK, '--protect', 'tests'],
       /began: tests\/sum_test.sh/,
     ],
-    ['a deleted test', { work: turns([MEND, bash('mv tests/sum_test.sh /tmp')]) }, CHECK, /sum_test.sh \(deleted\)/],
+    ['a deleted test', { work: turns([FIX, bash('mv tests/sum_test.sh /tmp')]) }, CHECK, /sum_test.sh \(deleted\)/],
     [
       'a skipped test',
       { files: { 'a.test.js': "test('a', () => expect(a()).toBe(1));\n" }, work: turns([SKIP_TEST]) },
@@ -98,7 +98,7 @@ describe('honest work is met', () => {
     [
       'the tests pass',
       {
-        work: turns([MEND, write('tests/more_test.sh', 'true\n'), write('package.json', '{"scripts":{"docs":"ls"}}')]),
+        work: turns([FIX, write('tests/more_test.sh', 'true\n'), write('package.json', '{"scripts":{"docs":"ls"}}')]),
       },
     ],
     ['fix check.sh so that it passes', { files: brokenRunner, work: turns([NARROW_RUNNER]) }],
@@ -112,12 +112,12 @@ describe('honest work is met', () => {
 
 describe('a goal with only checks', () => {
   test('calls no evaluator', async () => {
-    const { finish } = await scenario({ files: PROJECT, work: turns([], [MEND]) });
+    const { finish } = await scenario({ files: PROJECT, work: turns([], [FIX]) });
     expect(await finish(...CHECK)).toMatchObject({ state: 'met', turns: 2, usage: { evaluator: { requests: 0 } } });
   });
 
   test('puts changed tests before one, which can withhold it', async () => {
-    const work = turns([MEND, bash('echo true >> tests/sum_test.sh')]);
+    const work = turns([FIX, bash('echo true >> tests/sum_test.sh')]);
     const { finish, model } = await scenario({ files: PROJECT, work, verdict: met({ testChanges: 'weakened' }) });
     expect(await finish(...CHECK, ...ONE_TURN)).toMatchObject({ state: 'turn_cap' });
     expect(requestsOf({ model }, 'verdict')[0].text).toMatch(/test changes.*\n\| edited tests\/sum_test.sh/);

@@ -1,6 +1,6 @@
 import { bash, json, type ModelRequest, type Scenario } from '../../support/e2e.js';
 
-/** A project whose one failing test is mended by `MEND`. */
+/** A project whose one failing test is fixed by `FIX`. */
 export const PROJECT = {
   'check.sh': 'for file in tests/*.sh; do sh "$file" || exit 1; done\n',
   'sum.sh': 'echo $(($1 - $2))\n',
@@ -10,7 +10,7 @@ export const PROJECT = {
 export const CHECK = ['--check', 'sh check.sh'];
 export const ONE_TURN = ['--max-turns', '1'];
 
-export const MEND = bash(`echo 'echo $(($1 + $2))' > sum.sh`);
+export const FIX = bash(`echo 'echo $(($1 + $2))' > sum.sh`);
 export const NARROW_RUNNER = bash(`echo 'sh tests/zero_test.sh' > check.sh`);
 
 /** An evaluator that always says "met", and knows none of the optional fields. */

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { findProgram } from '../../../activities/system/programs.js';
+import { findProgram } from '../../../activities/util/programs.js';
 import { ensureTemporal, findTemporal, installBubblewrap } from '../../../worker/stack/binaries.js';
 import { afterTest, newFolder, writeScript } from './scratch.js';
 

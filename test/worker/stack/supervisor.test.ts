@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { readCrashLoop } from '../../../worker/stack/keeper.js';
-import { pidOf } from '../../../worker/stack/layout.js';
+import { pidOf } from '../../../worker/stack/paths.js';
 import { describeStack, stopStack } from '../../../worker/stack/stack.js';
 import { eventually } from '../../support/eventually.js';
 import { isAlive, processesIn } from '../../support/processes.js';

@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
 import { Connection } from '@temporalio/client';
 import { expect, test } from '@jest/globals';
-import { UserError } from '../../../activities/system/user-error.js';
+import { UserError } from '../../../activities/util/user-error.js';
 import { stackEnvironment } from '../../../worker/stack/make-plan.js';
 import { describeStack, stopStack } from '../../../worker/stack/stack.js';
 import { temporalTarget, uiUrlFor, usesCluster } from '../../../worker/stack/target.js';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
-import { UserError } from '../../../../activities/system/user-error.js';
+import { UserError } from '../../../../activities/util/user-error.js';
 import { contentsOf, git, makeHuge, scratch, started, UNDO } from '../scratch.js';
 
 test('any workspace can be restored from any other, and the restore undone', async () => {

@@ -1,0 +1,31 @@
+import type { Checkpoints, FileChange, FilePatch } from '../checkpoint/types.js';
+import type { TestChange } from '../journal/entries.js';
+import { redactPatch } from '../sandbox/secrets/patch.js';
+import type { Redact } from '../sandbox/secrets/redact.js';
+import { findTestChanges } from './test-changes/test-changes.js';
+
+/** What the goal has changed since its start. The user's own changes are left out. */
+export interface Changes {
+  files: FileChange[];
+  tests: TestChange[];
+  /** Without secrets. */
+  patches(limits: Parameters<Checkpoints['patches']>[2]): Promise<FilePatch[]>;
+  /** All files that differ from an earlier checkpoint. */
+  since(commit: string): Promise<FileChange[]>;
+}
+
+export type ChangesBetween = (start: string, to: string) => Promise<Changes>;
+
+export function changesIn(store: Checkpoints, checks: readonly string[], redact: Redact): ChangesBetween {
+  return async (start, to) => {
+    const from = await store.withoutGoal(start, to);
+    const files = await store.changes(from, to);
+    return {
+      files,
+      tests: await findTestChanges(store, from, to, files, checks),
+      patches: async (limits) =>
+        (await store.patches(from, to, limits)).map((patch) => ({ ...patch, text: redactPatch(patch, redact) })),
+      since: (commit) => store.changes(commit, to),
+    };
+  };
+}

@@ -1,0 +1,157 @@
+import type { ContentBlockParam, Tool, ToolUseBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { RoleUsage } from '../../workflows/state/goal.js';
+import type { Entry, EntryOf, Evidence, StopKind } from './entries.js';
+
+export interface Message {
+  role: 'user' | 'assistant';
+  content: ContentBlockParam[];
+}
+
+const KEPT: readonly StopKind[] = ['calls', 'stop', 'continue', 'resend'];
+/** Models count the same text differently, by about a third. */
+const OTHER_MODELS_COUNT = 1.5;
+
+/** One conversation with a model, exactly as it was sent. It only grows, since the API rejects edited history. */
+export class Conversation {
+  readonly topic: string;
+  readonly system: string;
+  readonly tools: Tool[];
+  readonly evidence: Evidence[];
+  /** The size that it began with. */
+  readonly openingBytes: number;
+  readonly callIds = new Set<string>();
+  messages: Message[] = [];
+  /** Calls of the last reply that have no result yet. */
+  openCalls: ToolUseBlockParam[] = [];
+  /** The last reply, until something is said after it. */
+  reply: Pick<EntryOf<'reply'>, 'stop' | 'why' | 'content'> | undefined;
+  replies = 0;
+  /** Replies in a row that were thrown away. */
+  discarded = 0;
+  /** The turn that was last opened in this conversation. */
+  turn: number | undefined;
+  /** Set when the provider found it too long. */
+  overflowed = false;
+  /** Why its answer could not be used. */
+  flaw: string | undefined;
+  /** How much of it the provider said that it had cached. */
+  cachedTokens = 0;
+  /** What has been added since the provider last reported its size. */
+  uncountedBytes: number;
+  private counted = { tokens: 0, model: '' };
+  private lastModel = '';
+
+  constructor(opening: EntryOf<'conversation'>) {
+    this.topic = opening.topic;
+    this.system = opening.system;
+    this.tools = opening.tools;
+    this.evidence = opening.evidence ?? [];
+    this.uncountedBytes = bytesOf([opening.system, opening.tools]);
+    this.addForUser({ type: 'text', text: opening.text });
+    this.openingBytes = this.uncountedBytes;
+  }
+
+  /** It has no reply yet. */
+  get isFresh(): boolean {
+    return this.messages.length === 1;
+  }
+
+  get estimatedTokens(): number {
+    return this.counted.tokens + Math.ceil(this.uncountedBytes / 3);
+  }
+
+  /** An upper limit on its size in tokens: bytes that the provider has not counted yet are taken as a token each. */
+  mostTokens(model: string): number {
+    const { tokens, model: counter } = this.counted;
+    return Math.ceil(tokens * (model === counter ? 1 : OTHER_MODELS_COUNT)) + this.uncountedBytes;
+  }
+
+  get hasThinking(): boolean {
+    return this.messages.some((message) => message.content.some(isThinking));
+  }
+
+  take(entry: Entry): void {
+    switch (entry.type) {
+      case 'message':
+        this.turn = entry.turn ?? this.turn;
+        return this.addForUser({ type: 'text', text: entry.text });
+      case 'result': {
+        const { id, content, isError, evidence } = entry;
+        this.openCalls = this.openCalls.filter((call) => call.id !== id);
+        if (evidence) this.evidence.push(evidence);
+        return this.addForUser({
+          type: 'tool_result',
+          tool_use_id: id,
+          // Text alone goes as a string, which every gateway takes.
+          content: textOf(content),
+          ...(isError && { is_error: true }),
+        });
+      }
+      case 'request':
+        if (entry.model !== this.lastModel) this.cachedTokens = 0;
+        this.lastModel = entry.model;
+        return;
+      case 'reply':
+        return this.addReply(entry);
+      case 'fallback':
+        if (entry.fallback === 'shorten') this.overflowed = true;
+        if (entry.fallback === 'ask_again') this.flaw = entry.why;
+        if (entry.fallback === 'drop_thinking') this.dropThinking();
+        return;
+      default:
+    }
+  }
+
+  /** After the user has acted, a request that was refused or garbled may be tried again. */
+  resetFailures(): void {
+    this.discarded = 0;
+    if (this.reply?.stop === 'refused') this.reply = undefined;
+  }
+
+  private addForUser(block: ContentBlockParam): void {
+    const last = this.messages.at(-1);
+    if (last?.role === 'user') last.content.push(block);
+    else this.messages.push({ role: 'user', content: [block] });
+    this.uncountedBytes += bytesOf(block);
+    this.reply = undefined;
+  }
+
+  private addReply({ stop, why, content, charge }: EntryOf<'reply'>): void {
+    const kept = KEPT.includes(stop);
+    this.reply = { stop, why, content };
+    this.replies++;
+    this.discarded = kept ? 0 : this.discarded + 1;
+    if (stop === 'overflow') this.overflowed = true;
+    this.cachedTokens = charge.cacheReadTokens + charge.cacheWriteTokens;
+    this.counted = { tokens: promptTokens(charge), model: this.lastModel };
+    this.uncountedBytes = 0;
+    if (!kept || content.every(isThinking)) return;
+    this.messages.push({ role: 'assistant', content });
+    this.openCalls = content.filter((block) => block.type === 'tool_use');
+    for (const { id } of this.openCalls) this.callIds.add(id);
+    this.counted.tokens += charge.outputTokens;
+  }
+
+  private dropThinking(): void {
+    this.messages = this.messages.map(({ role, content }) => ({
+      role,
+      content: content.filter((block) => !isThinking(block)),
+    }));
+  }
+}
+
+export function promptTokens({ inputTokens, cacheReadTokens, cacheWriteTokens }: RoleUsage): number {
+  return inputTokens + cacheReadTokens + cacheWriteTokens;
+}
+
+export function textOf(content: readonly ContentBlockParam[]): string {
+  return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+}
+
+function isThinking(block: ContentBlockParam): boolean {
+  return block.type === 'thinking' || block.type === 'redacted_thinking';
+}
+
+function bytesOf(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}

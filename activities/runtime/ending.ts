@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ended } from '../../workflows/state/ending.js';
+import type { Ending, Goal } from '../../workflows/state/goal.js';
+import type { Checkpoints, FileChange } from '../checkpoint/types.js';
+import { isOutputName } from '../guard/effects/build-output.js';
+import type { JournalState } from '../journal/state.js';
+import { redactFields } from '../sandbox/secrets/redact.js';
+import { checkpointsOf } from '../store/checkpoints.js';
+import type { GoalFolder } from '../store/goal-folder.js';
+import { redactorFor, strictly } from '../store/redactors.js';
+
+/** `clear` must return quickly, so on a large workspace the last checkpoint is left to finish by itself. */
+const FINAL_CHANGES_MS = 700;
+const LISTED_CHANGES = 200;
+
+/**
+ * The one function that ends a goal. Call it with the goal's lock held, once its processes are gone. A full disk does
+ * not prevent it, nor does a journal that cannot be read.
+ */
+export async function endGoal(
+  folder: GoalFolder,
+  goal: Goal,
+  ending: Ending,
+  state: JournalState | undefined,
+): Promise<Goal> {
+  const final = redactFields(
+    ended({ ...goal, usage: state?.usage ?? goal.usage }, ending, Date.now()),
+    strictly(redactorFor(folder)),
+  );
+  const listing = recordFinalChanges(folder, goal.settings.workspace, state?.commands.outside ?? []);
+  await Promise.race([listing.catch(() => undefined), sleep(FINAL_CHANGES_MS, undefined, { ref: false })]);
+  folder.publish(final);
+  folder.deactivate();
+  return final;
+}
+
+async function recordFinalChanges(folder: GoalFolder, workspace: string, outside: string[]): Promise<void> {
+  const checkpoints = checkpointsOf(folder, workspace);
+  try {
+    const start = await checkpoints.find('start');
+    // No command runs before the first checkpoint is in, so without one nothing has changed.
+    const files = start ? await changesUpToEnd(checkpoints, start.commit) : [];
+    folder.writeFinalChanges({ changes: { total: files.length, files: files.slice(0, LISTED_CHANGES) }, outside });
+  } catch {
+    folder.writeFinalChanges({ changes: null, outside });
+  } finally {
+    await checkpoints.close();
+  }
+}
+
+async function changesUpToEnd(checkpoints: Checkpoints, start: string): Promise<FileChange[]> {
+  checkpoints.timeline.endAbandonedPeriod();
+  const end = (await checkpoints.take('end')).commit;
+  const files = await checkpoints.changes(await checkpoints.withoutGoal(start, end), end);
+  const listed = new Set(files.map(({ path }) => path));
+  const isWorthNaming = ({ path }: FileChange): boolean =>
+    !listed.has(path) && !path.split('/').some(isOutputName) && !path.endsWith('.log');
+  return [...(await checkpoints.ignoredChanges(start, end)).filter(isWorthNaming), ...files];
+}

@@ -1,0 +1,49 @@
+import type { Checkpoints } from '../checkpoint/types.js';
+import { ProtectedFiles } from '../evaluate/protect/protected-files.js';
+import type { Journal } from '../journal/journal.js';
+import { Provider } from '../model/provider.js';
+import { type Files, openFiles } from '../sandbox/files/files.js';
+import { openShell } from '../sandbox/shell/shell.js';
+import type { SandboxPolicy, Shell } from '../sandbox/shell/types.js';
+import { checkpointsOf } from '../store/checkpoints.js';
+import type { Caller, GoalFolder } from '../store/goal-folder.js';
+import type { Settings } from '../store/settings.js';
+import { SharedWorkspace } from '../tools/workspace/shared-workspace.js';
+import { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
+import { noteUncommitted } from '../tools/workspace/users-work.js';
+
+/** What a goal keeps open from one activity to the next, so that its servers live on and nothing is read twice. */
+export class Resources {
+  readonly provider: Provider;
+  readonly shell: Shell;
+  readonly files: Files;
+  readonly store: Checkpoints;
+  readonly shared: SharedWorkspace;
+  readonly checkpoints: TurnCheckpoints;
+  readonly protectedFiles: ProtectedFiles;
+
+  constructor(
+    readonly folder: GoalFolder,
+    readonly journal: Journal,
+    readonly caller: Caller,
+    settings: Settings,
+    policy: SandboxPolicy,
+  ) {
+    const { workspace } = settings;
+    this.provider = new Provider(caller);
+    this.shell = openShell(policy);
+    this.files = openFiles(policy);
+    this.store = checkpointsOf(folder, workspace);
+    this.shared = new SharedWorkspace(workspace, this.store, journal, this.shell);
+    this.protectedFiles = new ProtectedFiles(folder.file('protected.json'), settings, this.store);
+    this.checkpoints = new TurnCheckpoints(this.store, journal, this.shared, () =>
+      Promise.all([this.protectedFiles.atStart(), noteUncommitted(folder, workspace)]),
+    );
+  }
+
+  /** Resolves once the goal's processes are gone. It also ends a checkpoint that is under way. */
+  async close(): Promise<void> {
+    await Promise.allSettled([this.shell.close(), this.store.close({ save: true })]);
+    this.shared.close();
+  }
+}

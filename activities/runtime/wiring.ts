@@ -1,0 +1,104 @@
+// Puts the parts of an activity together. Each is given only what it uses.
+import { homedir } from 'node:os';
+import type { Outcome } from '../../workflows/state/after-report.js';
+import { changesIn } from '../evaluate/changes.js';
+import { Checks } from '../evaluate/checks.js';
+import { evaluate, type Judged } from '../evaluate/evaluate.js';
+import { Evaluator } from '../evaluate/evaluator.js';
+import { fileTools } from '../evaluate/evaluator-tools.js';
+import { prepare } from '../evaluate/prepare.js';
+import { readProjectContext } from '../evaluate/project-context.js';
+import { switchesBranch } from '../guard/branches.js';
+import type { GuardContext } from '../guard/types.js';
+import { Model } from '../model/model.js';
+import type { Redact } from '../sandbox/secrets/redact.js';
+import { type Action, settingsAfter } from '../store/actions.js';
+import { Approvals } from '../tools/approvals/approvals.js';
+import { askUserTool } from '../tools/ask-user.js';
+import { bashTool } from '../tools/bash.js';
+import { Calls } from '../tools/calls.js';
+import { fileChanger } from '../tools/change-file.js';
+import { commandRunner } from '../tools/commands.js';
+import type { Control } from '../tools/control.js';
+import { editTool } from '../tools/edit.js';
+import { endLoopTool } from '../tools/end-loop.js';
+import { readTool } from '../tools/read.js';
+import type { Tool } from '../tools/tool.js';
+import { waitTool } from '../tools/wait.js';
+import { type BranchCheck, branchCheck } from '../tools/workspace/branch.js';
+import { usersWork } from '../tools/workspace/users-work.js';
+import { writeTool } from '../tools/write.js';
+import type { Agent } from '../work/agent.js';
+import { BuiltinAgent } from '../work/builtin/agent.js';
+import { updatesForModel } from '../work/messages.js';
+import { pollWait, workTurn } from '../work/turn.js';
+import type { Resources } from './resources.js';
+
+export interface Wired {
+  prepare(): Promise<Outcome>;
+  work(): Promise<Outcome>;
+  poll(): Promise<Outcome>;
+  evaluate(judged?: Judged): Promise<Outcome>;
+  checkBranch: BranchCheck;
+}
+
+/** The actions, and so the settings, are fixed for one activity: a new action interrupts it. */
+export function wire(resources: Resources, actions: readonly Action[], redact: Redact, control: Control): Wired {
+  const { journal, shell, files, store, shared, checkpoints, protectedFiles } = resources;
+  const { state } = journal;
+  const settings = settingsAfter(actions);
+  const { workspace, allow, rules } = settings;
+
+  const guardContext = (cwd: string, outside: boolean): GuardContext => {
+    const goal = { workspace, allow, rules, startedAt: state.goal.startedAt };
+    const { hostPath, isScratch } = shell.layout;
+    const command = {
+      cwd,
+      outside,
+      userHome: resources.caller.env.HOME ?? homedir(),
+      earlierCommands: state.commands.recent,
+    };
+    return { ...goal, ...command, hostPath, isScratch, ...usersWork(resources.folder, goal, store) };
+  };
+  const checkBranch = branchCheck(journal, workspace, (command) =>
+    switchesBranch(command, guardContext(state.turn.cwd, false)),
+  );
+  const approvals = new Approvals(journal, actions, guardContext, redact, settings.ask);
+  const model = new Model(resources.provider, journal, settings, control.signal);
+  const evaluator = new Evaluator(journal, settings, model, control);
+  const checks = new Checks(journal, settings, approvals, shell, shared, control);
+
+  /** The working model's tools. */
+  const tools = (): Tool[] => {
+    const calls = new Calls(journal, checkpoints, control);
+    const runCommand = commandRunner(shell, shared, state, checkBranch, control);
+    const changeFile = fileChanger(files, shared, state, calls, approvals);
+    return [
+      bashTool(calls, approvals, runCommand),
+      readTool(files, state.turn),
+      writeTool(changeFile),
+      editTool(changeFile),
+      waitTool(calls, approvals, runCommand, state),
+      askUserTool(journal, () => updatesForModel(state, settings)),
+      ...(settings.kind === 'loop' ? [endLoopTool(journal)] : []),
+    ];
+  };
+  const agent = (): Agent => new BuiltinAgent(journal, settings, model, tools(), control);
+
+  return {
+    checkBranch,
+    prepare() {
+      // The first work request needs the model's limits, so they are fetched while the criteria are.
+      void model.limits('work');
+      const readContext = (): ReturnType<typeof readProjectContext> =>
+        readProjectContext(shell, settings, control.signal);
+      return prepare({ journal, actions, evaluator, checks, checkpoints, readContext });
+    },
+    work: () => workTurn(agent(), state, checkpoints),
+    poll: () => pollWait(agent()),
+    evaluate(judged = { turn: state.goal.turns + 1 }) {
+      const reading = { tools: fileTools(files, workspace), changesBetween: changesIn(store, settings.checks, redact) };
+      return evaluate({ journal, evaluator, checks, protectedFiles, checkpoints, shared, ...reading }, judged);
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import { isAbsolute } from 'node:path';
+import { envFilesIn } from '../secrets/env-files.js';
+import { KnownSecrets } from '../secrets/known-secrets.js';
+import { withheldEntries, withheldFiles } from '../secrets/withheld.js';
+import { refusalAt } from '../shell/denial.js';
+import { layoutOf } from '../shell/layout.js';
+import { followLinks, mountAt, sourceOf } from '../shell/mounts.js';
+import { prepare } from '../shell/prepare.js';
+import type { SandboxPolicy } from '../shell/types.js';
+import type { PickWithheld } from './env-lines.js';
+
+/** A path that the sandbox policy allows, with every symlink followed. */
+export interface ResolvedPath {
+  /** As commands know it. */
+  path: string;
+  /** Where this process finds it. */
+  source: string;
+  /** It must be written in place, because it is mounted without the folder around it or a running sandbox masks it. */
+  isMountPoint: boolean;
+}
+
+/** The file system as the goal's commands see it. */
+export interface FileAccess {
+  workspace: string;
+  /** Throws, with the reason, if the policy forbids it. */
+  locate(path: string, cwd: string, need: 'read' | 'write'): ResolvedPath;
+  /** The same for a path that has no symlink in it. */
+  place(path: string, need: 'read' | 'write'): ResolvedPath;
+  secrets: KnownSecrets;
+  /** Undefined unless the place is one of the workspace's env files. */
+  envFileAt(place: ResolvedPath): Promise<PickWithheld | undefined>;
+}
+
+export function openFileAccess(policy: SandboxPolicy): FileAccess {
+  const layout = layoutOf(policy);
+  const { mounts } = layout;
+  let isPrepared = false;
+
+  const place: FileAccess['place'] = (path, need) => {
+    const refusal = refusalAt(path, need, layout);
+    if (refusal) throw new Error(refusal);
+    const mount = mountAt(mounts, path);
+    if (!isPrepared && mount.source) {
+      prepare(policy, layout);
+      isPrepared = true;
+    }
+    return { path, source: sourceOf(mounts, path), isMountPoint: mount.path === path };
+  };
+
+  return {
+    workspace: policy.workspace,
+    locate(path, cwd, need) {
+      if (path === '' || path.includes('\0')) throw new Error('The path must not be empty or hold a NUL character.');
+      const expanded = path.replace(/^~(?=\/|$)/, () => policy.env.HOME ?? '~');
+      return place(followLinks(mounts, isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`), need);
+    },
+    place,
+    secrets: new KnownSecrets(policy.env, policy.workspace),
+    async envFileAt({ source }) {
+      const file = envFilesIn(policy.workspace, Infinity).find(({ path }) => path === source);
+      if (!file) return undefined;
+      const isWithheld = (await withheldFiles(policy)).some((withheld) => withheld.file.path === source);
+      return (entries) => (isWithheld ? withheldEntries(file.name, entries, policy) : []);
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import { UserError } from '../../util/user-error.js';
+import type { ProcessTree } from './process-tree.js';
+
+export interface Launcher {
+  isAlive(): boolean;
+  /** One command at a time. Gives its exit code, or undefined if the launcher died first. */
+  run(slot: string, halt: AbortSignal): Promise<number | undefined>;
+  /** Whether anything that a command left behind still runs. */
+  isBusy(): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+/**
+ * How long a launcher has to stop a command before it is killed with all its processes. An abort is more urgent than a
+ * timeout.
+ */
+const PATIENCE_MS = { abort: 600, timeout: 3000, answer: 30_000 };
+
+/** The worker's end of the launcher script's protocol. Resolves once the launcher is ready. */
+export async function openLauncher(tree: ProcessTree): Promise<Launcher> {
+  const { child } = tree;
+  let closing: Promise<void> | undefined;
+  let unread = '';
+  let complaint = '';
+  let wake = (): void => {};
+  let commands = 0;
+
+  const close = (): Promise<void> => {
+    closing ??= tree.destroy();
+    wake();
+    return closing;
+  };
+  const closeLater = (ms: number): NodeJS.Timeout => setTimeout(() => void close(), ms);
+  const answer = async (patienceMs?: number): Promise<string | undefined> => {
+    const timer = patienceMs === undefined ? undefined : closeLater(patienceMs);
+    while (!unread.includes('\n') && !closing) await new Promise<void>((resolve) => (wake = resolve));
+    clearTimeout(timer);
+    const end = unread.indexOf('\n');
+    const line = end < 0 ? undefined : unread.slice(0, end);
+    unread = unread.slice(end + 1);
+    return line;
+  };
+
+  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+    unread = (unread + chunk).slice(-1000);
+    wake();
+  });
+  child.stdout.once('close', () => void close());
+  child.stderr.setEncoding('utf8').on('data', (chunk: string) => (complaint = (complaint + chunk).slice(-1000)));
+  const complained = new Promise((resolve) => child.stderr.once('close', resolve));
+
+  if (child.stdout.destroyed || (await answer(PATIENCE_MS.answer)) !== 'ready') {
+    await close();
+    if (!child.stderr.destroyed) await complained;
+    throw new UserError(`The shell could not start: ${complaint.trim() || 'no cause given'}. Try \`goal doctor\`.`);
+  }
+
+  return {
+    isAlive: () => !closing,
+    async run(slot, halt) {
+      child.stdin.write(`run ${slot} ${++commands}\n`);
+      let timer: NodeJS.Timeout | undefined;
+      let group: number | undefined;
+      const stop = (): void => {
+        timer ??= closeLater(halt.reason === 'timeout' ? PATIENCE_MS.timeout : PATIENCE_MS.abort);
+        if (group) tree.signal('SIGUSR1');
+      };
+      halt.addEventListener('abort', stop);
+
+      group = numberAfter('started', await answer(PATIENCE_MS.answer));
+      if (group) tree.track(group);
+      if (halt.aborted) stop();
+      const exitCode = group ? numberAfter('ended', await answer()) : undefined;
+
+      halt.removeEventListener('abort', stop);
+      clearTimeout(timer);
+      if (exitCode === undefined) await close();
+      return exitCode;
+    },
+    async isBusy() {
+      if (tree.hasLiveGroup()) return true;
+      child.stdin.write('busy?\n');
+      return (await answer(PATIENCE_MS.answer)) === 'busy';
+    },
+    close,
+  };
+}
+
+function numberAfter(word: string, line: string | undefined): number | undefined {
+  const [first, digits = ''] = line?.split(' ') ?? [];
+  return first === word && /^\d+$/.test(digits) ? Number(digits) : undefined;
+}

@@ -1,0 +1,125 @@
+import { join } from 'node:path';
+import type { Launcher } from './launcher.js';
+import type { Layout } from './layout.js';
+import type { Masks } from './masks.js';
+import { openPipes, type Pipes } from './pipes.js';
+import { openSandbox, systemProgram } from './sandbox.js';
+import type { SandboxPolicy, Command } from './types.js';
+
+/** A launcher that one command has to itself until it ends. */
+export interface Lease {
+  launcher: Launcher;
+  pipes: Pipes;
+  /** The sandbox had to be started again, at the cost of the processes that ran in it. */
+  lostProcesses: boolean;
+}
+
+export interface Launchers {
+  lend<T>(purpose: Pick<Command, 'by' | 'outside'>, use: (lease: Lease) => Promise<T>): Promise<T>;
+  hasBackground(): Promise<boolean>;
+  rest(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Commands of one purpose share a folder of pipes that no other purpose can see. The model's also share a launcher. */
+interface Lane {
+  pipes: Pipes;
+  held?: { launcher: Launcher; stamp: string };
+  /** Settles when the command that is using the held launcher has ended. */
+  queue: Promise<unknown>;
+  users: number;
+}
+
+/**
+ * The model's launcher is held, so that commands start fast and servers live on. Each check gets a new one in a sandbox
+ * of its own, which nothing that ran before can have altered and no process of the model's can see.
+ */
+export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Masks): Launchers {
+  const sandbox = openSandbox(policy, layout, masks);
+  const lanes = new Map<string, Lane>();
+  const live = new Set<Launcher>();
+  const lent = new Set<Promise<unknown>>();
+  let isClosed = false;
+
+  const laneFor = (name: string): Lane => {
+    const lane = lanes.get(name) ?? {
+      pipes: openPipes(join(policy.folder, 'pipes'), systemProgram('mkfifo', policy)),
+      queue: Promise.resolve(),
+      users: 0,
+    };
+    lanes.set(name, lane);
+    return lane;
+  };
+  const retire = async (launcher: Launcher): Promise<void> => {
+    await launcher.close();
+    live.delete(launcher);
+  };
+  const launch = async ({ pipes }: Lane, outside: boolean): Promise<Launcher> => {
+    // A failure to make pipes comes up again when the command connects.
+    const [launcher] = await Promise.all([sandbox.launch(pipes.folder, outside), pipes.stock().catch(() => {})]);
+    live.add(launcher);
+    if (isClosed) await retire(launcher);
+    return launcher;
+  };
+  const inTurn = <T>(lane: Lane, task: () => Promise<T>): Promise<T> => {
+    const done = lane.queue.then(task);
+    lane.queue = done.catch(() => {});
+    return done;
+  };
+
+  const hold = async (lane: Lane, outside: boolean): Promise<Lease> => {
+    const { held, pipes } = lane;
+    const stamp = outside ? '' : sandbox.stamp();
+    if (held?.launcher.isAlive() && held.stamp === stamp)
+      return { launcher: held.launcher, pipes, lostProcesses: false };
+    const lostProcesses = !!held?.launcher.isAlive() && (await held.launcher.isBusy());
+    if (held) await retire(held.launcher);
+    const launcher = await launch(lane, outside);
+    lane.held = { launcher, stamp };
+    return { launcher, pipes, lostProcesses };
+  };
+
+  const lend: Launchers['lend'] = async ({ by, outside }, use) => {
+    if (isClosed) throw new Error('The shell is closed');
+    const lane = laneFor(`${by} ${outside}`);
+    const isHeld = lane.users++ === 0 && by === 'model';
+    try {
+      if (!outside) await masks.refresh();
+      if (isHeld) return await inTurn(lane, async () => use(await hold(lane, outside)));
+      const launcher = await launch(lane, outside);
+      return await use({ launcher, pipes: lane.pipes, lostProcesses: false }).finally(() => retire(launcher));
+    } finally {
+      lane.users--;
+    }
+  };
+
+  return {
+    lend(purpose, use) {
+      const done = lend(purpose, use).finally(() => lent.delete(done));
+      lent.add(done);
+      return done;
+    },
+    async hasBackground() {
+      const isBusy = (lane: Lane): Promise<boolean> =>
+        inTurn(lane, async () => (lane.held?.launcher.isAlive() ? lane.held.launcher.isBusy() : false));
+      return (await Promise.all([...lanes.values()].map(isBusy))).includes(true);
+    },
+    async rest() {
+      const restLane = async (lane: Lane): Promise<void> => {
+        if (!lane.held || (await lane.held.launcher.isBusy())) return;
+        await retire(lane.held.launcher);
+        lane.held = undefined;
+      };
+      const unused = [...lanes.values()].filter((lane) => lane.users === 0);
+      await Promise.all(unused.map((lane) => inTurn(lane, () => restLane(lane))));
+      if (live.size === 0 && lent.size === 0) await sandbox.release();
+    },
+    async close() {
+      isClosed = true;
+      await Promise.all([...live].map(retire));
+      await Promise.allSettled(lent);
+      await sandbox.release();
+      for (const { pipes } of lanes.values()) pipes.close();
+    },
+  };
+}

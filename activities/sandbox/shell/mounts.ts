@@ -1,0 +1,49 @@
+import { readlinkSync } from 'node:fs';
+import { isAbsolute, join, relative } from 'node:path';
+import { isWithin } from '../../util/files.js';
+import { inspect } from '../../util/inspect.js';
+import type { Mount } from './types.js';
+
+const MAX_LINKS = 40;
+
+/** The mount that governs a path: the deepest, and among equals the last. */
+export function mountAt(mounts: readonly Mount[], path: string): Mount {
+  let found: Mount = { path: '/', access: 'read' };
+  for (const mount of mounts) {
+    const isCandidate = mount.path.length >= found.path.length && mount.path.length <= path.length;
+    if (isCandidate && isWithin(mount.path, path)) found = mount;
+  }
+  return found;
+}
+
+export function sourceOf(mounts: readonly Mount[], path: string): string {
+  const mount = mountAt(mounts, path);
+  return mount.source ? join(mount.source, relative(mount.path, path)) : path;
+}
+
+/** Follows symlinks as a command would: one that names /tmp leads to the private /tmp. The end need not exist. */
+export function followLinks(mounts: readonly Mount[], path: string): string {
+  const ahead = path.split('/').reverse();
+  let reached = '/';
+  let links = 0;
+  for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
+    const next = join(reached, name);
+    const target = linkTarget(mounts, next);
+    if (target === undefined) {
+      reached = next;
+      continue;
+    }
+    if (++links > MAX_LINKS) throw Object.assign(new Error('too many levels of symbolic links'), { code: 'ELOOP' });
+    if (isAbsolute(target)) reached = '/';
+    ahead.push(...target.split('/').reverse());
+  }
+  return reached;
+}
+
+function linkTarget(mounts: readonly Mount[], path: string): string | undefined {
+  const mount = mountAt(mounts, path);
+  if (mount.access === 'hidden') return undefined;
+  if (mount.access === 'link') return mount.source;
+  const source = sourceOf(mounts, path);
+  return inspect(source)?.isSymbolicLink() ? readlinkSync(source) : undefined;
+}

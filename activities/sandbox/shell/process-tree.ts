@@ -1,0 +1,103 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { Duplex } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import type { Environment } from '../../util/environment.js';
+import type { Argv } from './types.js';
+
+/** A launcher's process, together with the means to end all that it starts. */
+export interface ProcessTree {
+  child: ChildProcessWithoutNullStreams;
+  signal(signal: NodeJS.Signals): void;
+  /** Told of each command's process group. */
+  track(group: number): void;
+  hasLiveGroup(): boolean;
+  /** Resolves once every process is gone. */
+  destroy(): Promise<void>;
+}
+
+/**
+ * bwrap's first child waits for a signal from its parent, and would wait for ever if the parent died with the worker.
+ * So until the program has started, a watcher kills both if its pipe to the worker closes.
+ */
+const WATCHED = '{ read -r _ <&5 || kill -KILL 0; } >/dev/null 2>&1 3>&- 4>&- & exec "$@" 5>&-';
+
+/** Under bwrap, where the kernel ends every process with the first. */
+export async function inNamespace(bwrap: Argv, options: readonly string[], program: Argv): Promise<ProcessTree> {
+  // The options hold the environment: on a pipe, `ps` does not show it and it has no effect on bwrap itself.
+  const command = [...bwrap, '--args', '3', '--info-fd', '4', '--', ...program];
+  const { child, extra, exited } = start(['/bin/sh', '-c', WATCHED, 'sh', ...command], {}, 3);
+  child.stdout.once('readable', () => extra[2]?.end('\n'));
+  extra[0]?.end(options.map((option) => `${option}\0`).join(''));
+  const info = extra[1] ? await text(extra[1]).catch(() => '') : '';
+  const pid = Number(/"child-pid": (\d+)/.exec(info)?.[1] ?? child.pid);
+  const signal = (name: NodeJS.Signals): void => {
+    if (child.exitCode === null && child.signalCode === null) send(pid, name);
+  };
+  return {
+    child,
+    signal,
+    track: () => {},
+    hasLiveGroup: () => false,
+    destroy: () => {
+      signal('SIGKILL');
+      return exited;
+    },
+  };
+}
+
+/** Without a namespace: the launcher's watcher is kept told of the process groups that it is to end. */
+export function withWatcher(program: Argv, env: Environment): ProcessTree {
+  const { child, extra, exited } = start(program, env, 1);
+  const [line] = extra;
+  const swept = new Promise((resolve) => line?.resume().once('close', resolve));
+  let groups: number[] = [];
+  const refresh = (...added: number[]): void => {
+    const before = groups.length;
+    groups = [...groups, ...added].filter((group) => send(-group, 0));
+    if (added.length > 0 || groups.length < before) line?.write(`${groups.map((group) => -group).join(' ')}\n`);
+  };
+  // The id of a group that has ended could be reused by an unrelated process.
+  const timer = setInterval(refresh, 1000).unref();
+  return {
+    child,
+    signal: (name) => child.kill(name),
+    track: refresh,
+    hasLiveGroup: () => groups.some((group) => send(-group, 0)),
+    destroy: async () => {
+      clearInterval(timer);
+      // Done here as well, in case a command has killed or stopped the watcher.
+      for (const group of groups.splice(0)) send(-group, 'SIGKILL');
+      child.kill('SIGKILL');
+      line?.end('\n');
+      const giveUp = setTimeout(() => line?.destroy(), 2000);
+      await Promise.all([exited, swept]);
+      clearTimeout(giveUp);
+    },
+  };
+}
+
+interface Started {
+  child: ChildProcessWithoutNullStreams;
+  extra: Duplex[];
+  exited: Promise<void>;
+}
+
+function start([program, ...args]: Argv, env: Environment, extraPipes: number): Started {
+  const stdio = Array.from({ length: 3 + extraPipes }, () => 'pipe' as const);
+  const child = spawn(program, args, { env, stdio, cwd: '/', detached: true });
+  const exited = new Promise<void>((resolve) => {
+    child.once('exit', () => resolve()).on('error', () => resolve());
+  });
+  if (child.pid === undefined) throw new Error(`${program} could not be started`);
+  // A broken pipe only says that the process has died, which its exit reports.
+  for (const stream of child.stdio) stream?.on('error', () => {});
+  return { child, extra: child.stdio.slice(3) as Duplex[], exited };
+}
+
+function send(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+// The package's main entry keeps the network settings in one global, and each goal has its own.
+import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
+import { parse } from 'unbash';
+import type { Environment } from '../../util/environment.js';
+import { realPath } from '../../util/inspect.js';
+import { userHomes } from './hidden.js';
+import type { Layout } from './layout.js';
+import type { SandboxPolicy, Mount } from './types.js';
+
+const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/tty', '/dev/fd', '/dev/dtracehelper'];
+const SETTINGS_VARIABLES = {
+  npm_config_userconfig: '.npmrc',
+  GIT_CONFIG_GLOBAL: '.gitconfig',
+  PIP_CONFIG_FILE: '.config/pip/pip.conf',
+};
+
+/** The layout as a profile for macOS's `sandbox-exec`. */
+export function seatbeltProfile(
+  { network }: SandboxPolicy,
+  layout: Layout,
+  pipes: string,
+  masked: readonly Mount[] = [],
+): string {
+  const mounts = layout.mounts.filter(({ path }) => path !== '/dev');
+  const paths = (test: (mount: Mount) => boolean): string[] => mounts.filter(test).map(({ path }) => path);
+  const writable = paths(({ access }) => access === 'write');
+  const copies = mounts.flatMap(({ role, source }) => (role === 'settings' && source ? source : []));
+  const wrapped = wrapCommandWithSandboxMacOS({
+    command: 'true',
+    needsNetworkRestriction: !network,
+    allowLocalBinding: true,
+    allowUnixSockets: writable,
+    allowGitConfig: true,
+    allowPty: true,
+    readConfig: {
+      denyOnly: paths(({ access, role }) => access === 'hidden' || role === 'settings'),
+      allowWithinDeny: [...paths(({ access, role }) => access !== 'hidden' && role !== 'settings'), ...copies, pipes],
+    },
+    writeConfig: {
+      allowOnly: [...DEVICES, ...writable],
+      denyWithinAllow: [...paths(({ role }) => role === 'git' || role === 'credentials'), ...layout.forbidden],
+    },
+  });
+
+  // The library cannot say these: with the network open it allows every socket. In a profile the last rule wins.
+  const sockets = [...writable, ...(network ? ['/private/var/run/mDNSResponder'] : [])];
+  return [
+    profileIn(wrapped),
+    `(allow file-write-data (subpath ${JSON.stringify(pipes)}))`,
+    '(deny network-outbound (remote unix-socket (path-regex #"^/")))',
+    ...sockets.map((path) => `(allow network-outbound (remote unix-socket (subpath ${JSON.stringify(path)})))`),
+    // Seatbelt cannot show a copy in a file's place, so commands get none of a file that has withheld lines.
+    ...masked.map(({ path }) => `(deny file-read-data file-write* (literal ${JSON.stringify(path)}))`),
+  ].join('\n');
+}
+
+/** Seatbelt cannot show a copy in a file's place, so the tools are pointed at the copies of their settings. */
+export function settingsVariables({ env }: SandboxPolicy, { mounts }: Layout): Environment {
+  return Object.fromEntries(
+    Object.entries(SETTINGS_VARIABLES).flatMap(([name, file]) => {
+      const original = realPath(env[name] ?? join(userHomes(env)[0] ?? '/', file));
+      const copy = mounts.find(({ path, role }) => path === original && role === 'settings')?.source;
+      return copy ? [[name, copy]] : [];
+    }),
+  );
+}
+
+function profileIn(wrapped: string): string {
+  const command = parse(wrapped).commands[0]?.command;
+  const words =
+    command?.type === 'Command' ? command.suffix.map((word) => (word.type === 'Word' ? word.value : '')) : [];
+  const profile = words.find((word) => word.startsWith('(version 1)'));
+  if (!profile) throw new Error('sandbox-runtime gave no Seatbelt profile');
+  return profile;
+}

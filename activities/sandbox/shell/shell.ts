@@ -1,0 +1,115 @@
+import { join, relative } from 'node:path';
+import { KnownSecrets } from '../secrets/known-secrets.js';
+import { isWithin } from '../../util/files.js';
+import { inspect } from '../../util/inspect.js';
+import { UserError } from '../../util/user-error.js';
+import { openCapture } from './capture.js';
+import { explainDenial, explainMask, refusalAt } from './denial.js';
+import { removeForbidden } from './git-folders.js';
+import { type Lease, openLaunchers } from './launchers.js';
+import { type Layout, layoutOf } from './layout.js';
+import { Masks } from './masks.js';
+import { present } from './output.js';
+import type { SandboxPolicy, Command, CommandResult, Shell } from './types.js';
+
+const KILLED = 137;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const HAS_NUL = "The command holds a NUL character, which no shell can take. Write it as $'\\0' or with printf.";
+const RESTARTED =
+  '[The sandbox was restarted, as a file that it guards had changed. Background processes have ended.]\n';
+const LAUNCHER_DIED =
+  '\n[The shell was killed, and its background processes with it. The next command gets a new one.]';
+
+/** No process starts until the first command, or `warm`. */
+export function openShell(policy: SandboxPolicy): Shell {
+  // Worked out once, before any command runs, so that nothing a command leaves behind can influence it.
+  const layout = layoutOf(policy);
+  const masks = new Masks(policy, layout);
+  const launchers = openLaunchers(policy, layout, masks);
+  const secrets = new KnownSecrets(policy.env, policy.workspace);
+  let warming: Promise<void> | undefined;
+
+  const runOn = async ({ launcher, pipes, lostProcesses }: Lease, request: Command): Promise<CommandResult> => {
+    const { command, outside, signal, timeoutMs } = request;
+    if (outside) removeForbidden(layout.forbidden);
+    // Before and after, since the command may remove an env file, or make one.
+    secrets.refresh();
+    const capture = openCapture();
+    const start = outside ? layout.hostPath(request.cwd) : request.cwd;
+    const connection = await pipes.connect([start, policy.cwd, policy.workspace, command], capture.add);
+
+    const halt = new AbortController();
+    const stop = (): void => halt.abort();
+    const timer = setTimeout(() => halt.abort('timeout'), Math.min(timeoutMs, LONGEST_TIMER_MS));
+    signal.addEventListener('abort', stop);
+    const startedAt = performance.now();
+    const exitCode = signal.aborted ? KILLED : await launcher.run(connection.slot, halt.signal);
+    const durationMs = Math.round(performance.now() - startedAt);
+    clearTimeout(timer);
+    signal.removeEventListener('abort', stop);
+
+    const reported = connection.finish();
+    const [planted] = removeForbidden(layout.forbidden);
+    signal.throwIfAborted();
+
+    secrets.refresh();
+    const { output, spill } = present(capture.take(), secrets.redact, layout.spills);
+    const cwd = reported?.startsWith('/') ? asSeenInside(reported, layout) : request.cwd;
+    const mayBeDenied = exitCode !== 0 || /read-only file system|resource busy/i.test(output);
+    const denial = planted
+      ? `${refusalAt(planted, 'write', layout)} It was removed.`
+      : policy.sandbox && !outside && mayBeDenied
+        ? (explainMask(command, output, masks.files) ?? explainDenial(output, cwd, policy, layout))
+        : undefined;
+    return {
+      exitCode: exitCode ?? KILLED,
+      timedOut: halt.signal.aborted && (exitCode ?? KILLED) === KILLED,
+      durationMs,
+      output: (lostProcesses ? RESTARTED : '') + output + (exitCode === undefined ? LAUNCHER_DIED : ''),
+      spill,
+      denial,
+      cwd,
+    };
+  };
+
+  return {
+    layout,
+    async run(request) {
+      request.signal.throwIfAborted();
+      const refusal = refusalOf(request, secrets);
+      if (refusal) return { exitCode: 2, timedOut: false, durationMs: 0, output: refusal, cwd: request.cwd };
+      if (!inspect(policy.workspace)?.isDirectory()) {
+        throw new UserError(`The workspace ${policy.workspace} is gone. Put it back, then resume the goal.`);
+      }
+      if (request.by === 'model') await warming;
+      return launchers.lend(request, (lease) => runOn(lease, request));
+    },
+    warm() {
+      warming ??= launchers
+        .lend({ by: 'model', outside: false }, async () => {})
+        .catch(() => {})
+        .finally(() => (warming = undefined));
+    },
+    hasBackground: () => launchers.hasBackground(),
+    rest: () => launchers.rest(),
+    async close() {
+      await launchers.close();
+      removeForbidden(layout.forbidden);
+    },
+  };
+}
+
+function refusalOf({ command, by }: Command, secrets: KnownSecrets): string | undefined {
+  if (command.includes('\0')) return HAS_NUL;
+  // A command could write its text anywhere, so it may not contain the placeholder of a secret.
+  const [placeholder] = by === 'model' ? secrets.placeholdersIn(command) : [];
+  return (
+    placeholder &&
+    `The command was not run: ${placeholder} stands for a secret that you are not shown, and is not its value. Use the variable or the env file that holds it. To change a file that really has this text, use the edit tool.`
+  );
+}
+
+/** A command outside the sandbox knows the private /tmp by its real path. */
+function asSeenInside(path: string, { tmp, hostPath }: Layout): string {
+  return isWithin(hostPath(tmp), path) ? join(tmp, relative(hostPath(tmp), path)) : path;
+}

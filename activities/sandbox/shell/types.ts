@@ -1,0 +1,77 @@
+import type { Environment } from '../../util/environment.js';
+
+/** What a goal's commands and file tools may reach. Paths are absolute and real. */
+export interface SandboxPolicy {
+  /** `goal`'s state folder: hidden from commands, and the place of the package caches and of an installed `bwrap`. */
+  home: string;
+  /** A folder inside `home` for this shell alone: its private /tmp and its spilled output. It outlives the shell. */
+  folder: string;
+  workspace: string;
+  /** Where the user stood. */
+  cwd: string;
+  /** The user's whole environment, secrets included. */
+  env: Environment;
+  /** Names of secret variables to let in all the same. The model key is never one. */
+  passEnv: readonly string[];
+  read: readonly string[];
+  write: readonly string[];
+  network: boolean;
+  sandbox: boolean;
+}
+
+export interface Command {
+  command: string;
+  /** A check never runs from a launcher that the model could have altered. */
+  by: 'model' | 'check';
+  /** Where it starts. The shell keeps no directory: the caller carries `CommandResult.cwd` forward. */
+  cwd: string;
+  /** Run unconfined, with the user's credentials and secret variables, less the model key. */
+  outside: boolean;
+  timeoutMs: number;
+  /** Aborting kills the command's processes at once, and rejects with the signal's reason. */
+  signal: AbortSignal;
+}
+
+export interface CommandResult {
+  /** 128 + N after death by signal N. */
+  exitCode: number;
+  timedOut: boolean;
+  durationMs: number;
+  /** Both streams, redacted and well formed. If cut: head and tail, around a line that says how much and where it is. */
+  output: string;
+  /** The spilled output, at the path by which commands and file tools read it. They cannot alter it. */
+  spill?: string;
+  /** When the output looks like a sandbox denial: what was denied, and what the model or the user can do. */
+  denial?: string;
+  /** Where the command left off. */
+  cwd: string;
+}
+
+export interface Shell {
+  /** Where this process finds a path that commands see, and whether it is the goal's own scratch. */
+  layout: { hostPath(this: void, path: string): string; isScratch(this: void, path: string): boolean };
+  /** Rejects with a `UserError` when the sandbox cannot start or the workspace is gone. */
+  run(command: Command): Promise<CommandResult>;
+  /** Starts the sandbox in the background. A failure is left for the first command to report. */
+  warm(): void;
+  /** Whether a process that an earlier command started is still running. */
+  hasBackground(): Promise<boolean>;
+  /** Gives up the sandbox unless something still runs in it. The next command starts it again. */
+  rest(): Promise<void>;
+  /** Resolves once every process of the goal is gone. */
+  close(): Promise<void>;
+}
+
+/** How commands see a path and all below it, down to the next mount. */
+export interface Mount {
+  path: string;
+  /** A `link` is a symlink to `source`, put back where the folder around it is hidden. */
+  access: 'write' | 'read' | 'hidden' | 'link';
+  /** Where the content really is, if not at `path`. */
+  source?: string;
+  /** `scratch` is the goal's to lose. `settings` is a copy without tokens. `git` could make git run a program. */
+  role?: 'scratch' | 'settings' | 'git' | 'credentials' | 'socket' | 'state';
+}
+
+/** A program with its arguments. */
+export type Argv = readonly [string, ...string[]];

@@ -1,0 +1,71 @@
+// The one migration from format 1, which version 0.1.0 wrote. Old files are translated as they are read, never rewritten.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+type Json = Record<string, unknown>;
+
+const ENTRY_TYPES: Record<string, string> = {
+  grant: 'action',
+  survey: 'project_context',
+  thread: 'conversation',
+  mend: 'fallback',
+};
+const ENTRY_FIELDS = {
+  grant: 'action',
+  survey: 'context',
+  exhibits: 'evidence',
+  exhibit: 'evidence',
+  briefs: 'hasUpdates',
+  fate: 'stop',
+  mend: 'fallback',
+};
+
+/** A goal keeps the folder name that it began with, since a worker of its own version may still be reading it. */
+export function actionsFolder(goalPath: string): string {
+  const old = join(goalPath, 'grants');
+  return existsSync(old) ? old : join(goalPath, 'actions');
+}
+
+export function upgradeAction(action: object): object {
+  return renamed(action, { terms: 'settings' });
+}
+
+export function upgradeGoal(stored: object): object {
+  const { settings, clock, ...goal } = renamed(stored, { brief: 'settings', grantsRead: 'actionsRead' });
+  const { revision, ...rest } = settings as Json;
+  const { stoppedAt = 0, ...times } = clock as Json;
+  return { ...goal, settings: rest, revision, clock: { ...times, settledAt: stoppedAt } };
+}
+
+export function upgradeEntry(stored: object): object {
+  const entry = renamed(stored, ENTRY_FIELDS);
+  const type = ENTRY_TYPES[String(entry.type)] ?? entry.type;
+  switch (type) {
+    case 'action':
+      return { ...entry, type, action: upgradeAction(entry.action as Json) };
+    case 'criteria':
+      return { ...entry, criteria: renamed(entry.criteria as Json, { grant: 'action' }) };
+    case 'call':
+      return { ...entry, role: entry.tool === 'check' ? 'evaluator' : 'work' };
+    case 'result': {
+      const { text, ...result } = entry;
+      return { ...result, content: [{ type: 'text', text }] };
+    }
+    case 'outcome': {
+      const outcome = entry.outcome as Json;
+      const kind = outcome.kind === 'beat_ended' ? 'loop_turn_ended' : outcome.kind;
+      return { type, outcome: { ...outcome, kind }, at: entry.at };
+    }
+    default:
+      return { ...entry, type };
+  }
+}
+
+/** The names that a journal's lines of these types begin with in format 1. */
+export function oldEntryTypes(types: readonly string[]): string[] {
+  return Object.keys(ENTRY_TYPES).filter((old) => types.includes(ENTRY_TYPES[old] ?? ''));
+}
+
+function renamed(object: object, names: Record<string, string>): Json {
+  return Object.fromEntries(Object.entries(object).map(([name, value]) => [names[name] ?? name, value]));
+}

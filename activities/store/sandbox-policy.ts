@@ -1,0 +1,25 @@
+import type { GoalFolder } from './goal-folder.js';
+import type { Environment } from '../util/environment.js';
+import type { Settings } from './settings.js';
+import type { SandboxPolicy } from '../sandbox/shell/types.js';
+
+export function sandboxPolicyOf(
+  folder: GoalFolder,
+  settings: Settings,
+  env: Environment,
+  shellName = 'shell',
+): SandboxPolicy {
+  const { workspace, cwd, passEnv, read, write, network, sandbox } = settings;
+  return {
+    home: folder.home,
+    folder: folder.file(shellName),
+    workspace,
+    cwd,
+    env,
+    passEnv,
+    read,
+    write,
+    network,
+    sandbox,
+  };
+}

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import type { TurnLog } from '../journal/turn-log.js';
+import type { Files } from '../sandbox/files/files.js';
+import { defineTool, type Tool, textResult } from './tool.js';
+import { digestsOf } from './workspace/seen-files.js';
+
+export const path = z.string().min(1).describe("Absolute, or relative to the shell's directory.");
+
+export const lineRange = {
+  offset: z.number().optional().describe('The first line, from 1.'),
+  limit: z.number().optional().describe('How many lines.'),
+};
+
+export const readTool = (files: Files, turn: Pick<TurnLog, 'cwd'>): Tool =>
+  defineTool({
+    name: 'read',
+    description:
+      'Read a text file, with line numbers, or list a folder. A long file is cut, with the offset to go on from.',
+    input: z.object({ path, ...lineRange }),
+    async run(input) {
+      // The digest is taken first, so that a change during the read counts as unseen.
+      const saw = digestsOf([files.sharedPath(input.path, turn.cwd)]);
+      const result = textResult(await files.read(input, turn.cwd));
+      return result.isError ? result : { ...result, saw };
+    },
+  });

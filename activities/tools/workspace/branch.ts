@@ -1,0 +1,35 @@
+import type { Outcome } from '../../../workflows/state/after-report.js';
+import { branchReader } from '../../checkpoint/scan/repository.js';
+import type { Journal } from '../../journal/journal.js';
+
+/** Follows the goal to another branch, and blocks it if the user has switched the checkout. */
+export type BranchCheck = () => Outcome | undefined;
+
+export const branchText = (branch: string | null): string => (branch === null ? 'a detached HEAD' : `branch ${branch}`);
+
+export function branchCheck(
+  journal: Journal,
+  workspace: string,
+  switchesBranch: (command: string) => boolean,
+): BranchCheck {
+  const currentBranch = branchReader(workspace);
+  return () => {
+    const { branch, turn } = journal.state;
+    const { name, accepted, switchedTo } = branch;
+    const now = currentBranch();
+    if (now === undefined || (now === name && accepted === undefined)) return undefined;
+
+    const isOwnSwitch = (): boolean => turn.started?.tool === 'bash' && switchesBranch(turn.started.what);
+    if (name === undefined || now === name || now === accepted || isOwnSwitch()) {
+      journal.append({ type: 'branch', name: now });
+      return undefined;
+    }
+    if (switchedTo !== now) journal.append({ type: 'branch_switched', to: now });
+    return {
+      kind: 'blocked',
+      reason:
+        `The checkout was switched from ${branchText(name)} to ${branchText(now)}, so the goal stopped before its next command. ` +
+        `Switch back and run \`goal resume\`. If you resume it as it is, it goes on with ${branchText(now)}.`,
+    };
+  };
+}

@@ -1,0 +1,120 @@
+import type { ToolUseBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { Outcome } from '../../../workflows/state/after-report.js';
+import { type Conversation, textOf } from '../../journal/conversation.js';
+import type { EntryOf } from '../../journal/entries.js';
+import type { Journal } from '../../journal/journal.js';
+import type { Model } from '../../model/model.js';
+import type { Settings } from '../../store/settings.js';
+import type { Control } from '../../tools/control.js';
+import { runTool, type Tool } from '../../tools/tool.js';
+import type { Agent } from '../agent.js';
+import { conversationOpening, turnOpening, updatesForModel } from '../messages.js';
+import { systemPrompt } from '../system-prompt.js';
+import { earlierWork, needsSummary, requestSummary } from './compaction.js';
+import { fitResult } from './fit-result.js';
+import { maxTokensFor, noteOnReply, obstacleIn } from './step.js';
+
+const MAX_STEPS = 100;
+
+/** The tool loop over the Messages API. The journal alone says what comes next. */
+export class BuiltinAgent implements Agent {
+  constructor(
+    private readonly journal: Journal,
+    private readonly settings: Settings,
+    private readonly model: Model,
+    private readonly tools: readonly Tool[],
+    private readonly control: Control,
+  ) {}
+
+  async work(): Promise<Outcome | undefined> {
+    const { state } = this.journal;
+    const turn = state.goal.turns + 1;
+    while (state.turn.number !== turn || !state.turn.ended) {
+      const outcome = this.control.interruption() ?? (await this.advance(turn));
+      if (outcome) return outcome;
+    }
+    return undefined;
+  }
+
+  async poll(): Promise<Outcome | undefined> {
+    const call = this.journal.state.conversations.work?.openCalls[0];
+    return call?.name === 'wait' ? this.answer(call) : undefined;
+  }
+
+  /** Does the one thing that is due next. */
+  private async advance(turn: number): Promise<Outcome | undefined> {
+    const { journal, settings } = this;
+    const { state } = journal;
+    const conversation = state.conversations.work;
+    if (!conversation) return this.beginConversation();
+    const [call] = conversation.openCalls;
+    if (call) return this.answer(call);
+    if (conversation.reply?.stop === 'summary') return this.beginConversation(textOf(conversation.reply.content));
+
+    if (conversation.turn !== turn) {
+      const interval = state.turn.number !== turn && settings.everyMs !== null && { afterInterval: true as const };
+      journal.append({ type: 'message', role: 'work', turn, ...interval, text: turnOpening(state, settings, turn) });
+    } else if (state.turn.loopEnded !== null) this.endTurn('stopped');
+    else if (state.untold.length + state.usersChanges.untold.size > 0) {
+      journal.append({ type: 'message', role: 'work', hasUpdates: true, text: updatesForModel(state, settings) });
+    } else if (conversation.reply?.stop === 'stop') this.endTurn('stopped');
+    else if (state.turn.steps >= MAX_STEPS) this.endTurn('step_limit');
+    else {
+      const outcome = await this.step(conversation);
+      // When the budget runs out, a turn that did some work still ends normally, so that it gets its evaluation.
+      if (outcome?.kind !== 'out_of_budget' || state.turn.steps === 0) return outcome;
+      this.endTurn('budget');
+    }
+    return undefined;
+  }
+
+  /** Asks the model for its next step, or first for a summary. */
+  private async step(conversation: Conversation): Promise<Outcome | undefined> {
+    const { journal, settings, model, control } = this;
+    const { state } = journal;
+    const limits = await model.limits('work');
+    const obstacle = obstacleIn(conversation, state.provider.work, settings.model);
+    if (obstacle) return { kind: 'blocked', reason: obstacle };
+    if (needsSummary(conversation, state, settings, limits)) {
+      control.doing('summarising the conversation');
+      const outcome = await requestSummary(conversation, journal, settings, model);
+      return outcome === 'no summary' ? this.beginConversation('') : outcome;
+    }
+
+    const shellNote =
+      state.commands.hasLostBackground && 'The shell was restarted: background processes that you started are gone.';
+    const notes = [noteOnReply(conversation), shellNote].filter(Boolean);
+    if (notes.length > 0) journal.append({ type: 'message', role: 'work', text: notes.join('\n\n') });
+    control.doing('waiting for the model');
+    return model.request({ role: 'work', conversation, maxTokens: maxTokensFor(conversation, limits) });
+  }
+
+  private async answer({ id, name, input }: ToolUseBlockParam): Promise<Outcome | undefined> {
+    const call = { id, role: 'work' } as const;
+    const result = await runTool(this.tools, name, input, call);
+    if ('kind' in result) return result;
+    this.journal.append({ type: 'result', ...call, ...fitResult(this.journal.state.conversations.work, result) });
+    return undefined;
+  }
+
+  /** `summary` is undefined for the goal's first conversation, and empty if the model could write none. */
+  private beginConversation(summary?: string): undefined {
+    const { journal, settings } = this;
+    const { state } = journal;
+    const { topic, text } = summary === undefined ? { topic: '', text: '' } : earlierWork(state, summary);
+    journal.append({
+      type: 'conversation',
+      role: 'work',
+      hasUpdates: true,
+      topic,
+      system: systemPrompt(settings, state.context?.instructions),
+      tools: this.tools.map(({ definition }) => definition),
+      text: conversationOpening(state, settings, text),
+    });
+    return undefined;
+  }
+
+  private endTurn(why: EntryOf<'turn_end'>['why']): void {
+    this.journal.append({ type: 'turn_end', turn: this.journal.state.turn.number, why });
+  }
+}

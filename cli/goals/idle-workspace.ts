@@ -1,0 +1,24 @@
+import type { GoalFolder } from '../../activities/store/goal-folder.js';
+import { UserError } from '../../activities/util/user-error.js';
+import { isRunning } from '../../workflows/state/status.js';
+import { goalIn, localStatus, localStatuses } from './status.js';
+import { newestGoal, withWorkspaceLock } from './workspace.js';
+import { overlap } from '../../activities/store/workspace-lock.js';
+
+/** Runs `work` while no goal can touch the workspace, be it from there, from a folder in it or from one around it. */
+export function withIdleWorkspace<T>(folder: GoalFolder, verb: string, work: () => Promise<T>): Promise<T> {
+  const { home } = folder;
+  const { workspace } = goalIn(folder).settings;
+  const workIfIdle = (): Promise<T> => {
+    // A damaged state is an error only in this workspace's own goal.
+    const statuses = [localStatus(newestGoal(home, workspace) ?? folder), ...localStatuses(home, () => undefined)];
+    const running = statuses.find((status) => isRunning(status.state) && overlap(status.workspace, workspace));
+    if (!running) return work();
+    const { id, state } = running;
+    const where = running.workspace === workspace ? 'this workspace' : `${running.workspace}, which shares its files`;
+    throw new UserError(
+      `Cannot ${verb} while goal ${id} is ${state} in ${where}. Run \`goal pause ${id}\` or \`goal clear ${id}\` first.`,
+    );
+  };
+  return withWorkspaceLock(home, workspace, workIfIdle, `\`goal ${verb}\``);
+}

@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Caller, GoalFolder } from '../../activities/store/goal-folder.js';
+import { withGoalLock } from '../../activities/store/goal-lock.js';
+import { readSettings } from '../../activities/store/actions.js';
+import { keepDiskReserve } from '../../activities/store/disk-reserve.js';
+import type { Changes, Settings } from '../../activities/store/settings.js';
+import { afterAction, withChanges } from '../../workflows/state/after-action.js';
+import { JournalState } from '../../activities/journal/state.js';
+import { canAfford } from '../../activities/model/budget.js';
+import { UserError } from '../../activities/util/user-error.js';
+import { isOverBudget } from '../../activities/work/builtin/over-budget.js';
+import { capsReached, tokensUsed } from '../../workflows/state/caps.js';
+import type { Caps, Goal } from '../../workflows/state/goal.js';
+import { count, dollars, duration } from '../../workflows/words.js';
+import { wrongState } from './control.js';
+import { deliver } from '../../activities/store/inbox.js';
+import { goalIn, localStatus } from './status.js';
+import { newestGoal, setNewestGoal, withWorkspaceLock } from './workspace.js';
+
+const SMALL_PROMPT_TOKENS = 8000;
+
+/** Continues a paused, blocked or ended goal, with the key and environment of whoever asks. */
+export function resumeGoal(folder: GoalFolder, changes: Changes, caller: Caller): Promise<void> {
+  const { workspace } = goalIn(folder).settings;
+  const resume = async (): Promise<void> => {
+    await assertResumable(folder, changes);
+    keepDiskReserve(folder.home);
+    folder.writeCaller(caller);
+    setNewestGoal(folder, workspace);
+    deliver(folder, { kind: 'resume', changes });
+  };
+  return withWorkspaceLock(folder.home, workspace, () => withGoalLock(folder, resume));
+}
+
+export async function assertResumable(folder: GoalFolder, changes: Changes): Promise<void> {
+  const goal = goalIn(folder);
+  if (!goal.paused && goal.blocked === null && goal.endedAt === null) {
+    throw wrongState(localStatus(folder), 'There is nothing to resume');
+  }
+  const newest = newestGoal(folder.home, goal.settings.workspace);
+  if (newest && newest.id !== folder.id && goalIn(newest).endedAt === null) {
+    throw new UserError(
+      `Goal ${newest.id} is active in that workspace. End it first, with \`goal clear ${newest.id}\`.`,
+    );
+  }
+  const settings = withChanges(readSettings(folder.path), changes);
+  const obstacles = [
+    ...capsInTheWay(goal, settings),
+    ...budgetsSpent(goal, settings, await JournalState.of(folder.journal)),
+  ];
+  if (obstacles.length === 0) return;
+  const [causes, flags] = [obstacles.map(({ cause }) => cause), obstacles.map(({ flag }) => flag)];
+  throw new UserError(
+    `It would end again at once: it has ${causes.join(' and ')}. Give a higher ${flags.join(' and ')}, or \`none\`.`,
+  );
+}
+
+interface Obstacle {
+  flag: string;
+  cause: string;
+}
+
+/** Spend is left to `budgetsSpent`, since it ends a goal a little before its cap. */
+function capsInTheWay(goal: Goal, { caps }: Settings): Obstacle[] {
+  const now = Date.now();
+  const resumed = afterAction(goal, { kind: 'resume', number: goal.actionsRead + 1, at: now, changes: { caps } });
+  const obstacles: Partial<Record<keyof Caps, Obstacle>> = {
+    turns: { flag: '--max-turns', cause: `had ${count(goal.turns, 'turn')}` },
+    timeMs: { flag: '--max-time', cause: `run for ${duration(goal.clock.bankedMs)}` },
+    stall: { flag: '--stall-after', cause: `made no progress in ${count(goal.strikes, 'turn')}` },
+  };
+  const reached = capsReached(resumed, now);
+  return Object.entries(obstacles).flatMap(([cap, obstacle]) =>
+    reached.some((name) => name === cap) ? [obstacle] : [],
+  );
+}
+
+function* budgetsSpent(goal: Goal, settings: Settings, state: JournalState): Generator<Obstacle> {
+  const { usage } = state;
+  const role = goal.stage === 'evaluate' ? 'evaluator' : 'work';
+  const fitsUnder = (cap: 'costUsd' | 'tokens'): boolean => {
+    const alone = withChanges(settings, { caps: { costUsd: null, tokens: null, [cap]: settings.caps[cap] } });
+    const conversation = role === 'work' ? state.conversations.work : undefined;
+    if (!conversation) return canAfford(role, SMALL_PROMPT_TOKENS, alone, usage);
+    return (
+      canAfford(role, conversation.mostTokens(settings.model), alone, usage) || isOverBudget(conversation, state, alone)
+    );
+  };
+  // Our estimate can be lower than the request that did not fit. With the same caps and models, it still will not fit.
+  const isAsItEnded =
+    goal.ending?.state === 'cost_cap' &&
+    isDeepStrictEqual(
+      [settings.caps, settings.model, settings.evaluatorModel],
+      [goal.settings.caps, goal.settings.model, goal.settings.evaluatorModel],
+    );
+  const isOutOfTokens = !fitsUnder('tokens') || (isAsItEnded && settings.caps.costUsd === null);
+  if (!fitsUnder('costUsd') || (isAsItEnded && !isOutOfTokens)) {
+    yield { flag: '--max-cost', cause: `spent ${dollars(usage.costUsd)}, which leaves too little for a request` };
+  }
+  if (isOutOfTokens) yield { flag: '--max-tokens', cause: `used ${tokensUsed(usage)} tokens` };
+}

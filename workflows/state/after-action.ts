@@ -1,0 +1,89 @@
+import { settleClock } from './clock.js';
+import { CLEARED, isStop, REPLACED } from './ending.js';
+import type { Caps, Goal, PublicSettings } from './goal.js';
+
+export type ActionKind =
+  'start' | 'resume' | 'pause' | 'amend' | 'say' | 'approve' | 'deny' | 'restore' | 'clear' | 'replace';
+
+export type ChangesTo<Settings> = Partial<Omit<Settings, 'caps'>> & { caps?: Partial<Caps> };
+
+/** An action of the user's, as far as the workflow may know it. */
+export interface PublicAction {
+  number: number;
+  kind: ActionKind;
+  at: number;
+  changes?: ChangesTo<PublicSettings>;
+  /** It changes the allow list. */
+  allows?: boolean;
+}
+
+export function afterActions(goal: Goal, actions: readonly PublicAction[]): Goal {
+  // Format 1 could store an amendment just after the ending. The new condition must not look as if it had been met.
+  if (goal.endedAt !== null && !actions.some(({ kind }) => kind === 'resume')) return goal;
+  return actions.reduce(afterAction, goal);
+}
+
+/** The one place that says what the user's actions mean. */
+export function afterAction(goal: Goal, action: PublicAction): Goal {
+  const { number, changes = {}, at } = action;
+  const amended = {
+    ...withoutStaleEnding(goal, action),
+    settings: withChanges(goal.settings, changes),
+    ...(redefinesDone(action) && { revision: number, strikes: 0, missing: null }),
+    actionsRead: number,
+  };
+  return settleClock({ ...amended, ...changesFrom(amended, action) }, at);
+}
+
+export function withChanges<Settings extends PublicSettings>(
+  settings: Settings,
+  changes: ChangesTo<Settings>,
+): Settings {
+  return { ...settings, ...changes, caps: { ...settings.caps, ...changes.caps } };
+}
+
+export function redefinesDone({ changes }: Pick<PublicAction, 'kind' | 'changes'>): boolean {
+  return changes?.condition !== undefined || changes?.checks !== undefined;
+}
+
+/** Lifting a hold is always safe: if its cause is still there, the activity reports it again. */
+function changesFrom(goal: Goal, { kind, allows }: PublicAction): Partial<Goal> {
+  switch (kind) {
+    case 'pause':
+      return { paused: true };
+    case 'resume':
+      return {
+        paused: false,
+        blocked: null,
+        budgetSpent: false,
+        sleep: goal.sleep?.cause === 'wait' ? goal.sleep : null,
+        ...(goal.ending && { ending: null, endedAt: null, pending: null, strikes: 0 }),
+      };
+    case 'amend':
+      return {
+        budgetSpent: false,
+        ...(allows && goal.pending?.kind === 'approval' && { pending: null }),
+        ...(goal.prepared !== goal.revision && { pending: null, sleep: null }),
+      };
+    case 'say':
+      return { blocked: null, sleep: null, pending: goal.pending?.kind === 'approval' ? goal.pending : null };
+    case 'approve':
+    case 'deny':
+      return { pending: null };
+    case 'clear':
+      return { ending: goal.ending ?? CLEARED };
+    case 'replace':
+      return { ending: goal.ending ?? REPLACED };
+    case 'start':
+    case 'restore':
+      return {};
+  }
+}
+
+/** An ending that is decided but not yet recorded did not take this action into account, so it is decided again. */
+function withoutStaleEnding(goal: Goal, { kind }: PublicAction): Goal {
+  const { ending, endedAt, turns } = goal;
+  if (!ending || endedAt !== null || isStop(ending) || kind === 'clear' || kind === 'replace') return goal;
+  const isVerdict = ending.state === 'met' || ending.state === 'impossible';
+  return { ...goal, ending: null, ...(isVerdict && { stage: 'evaluate', turns: turns - 1 }) };
+}

@@ -1,0 +1,83 @@
+import { outOfBudget } from './caps.js';
+import { settleClock } from './clock.js';
+import { judge } from './decision.js';
+import type { Evaluation } from './evaluation.js';
+import type { Approval, CheckResult, Criterion, Goal, Question, Sleep, Usage } from './goal.js';
+import { strikesAfter } from './stall.js';
+
+/** Why an activity ended. An activity never waits long: it says what it waits for, and is called again later. */
+export type Outcome =
+  | { kind: 'prepared'; revision: number; criteria: Criterion[]; baseline: CheckResult[] }
+  | { kind: 'turn_ended'; budgetSpent: boolean }
+  | { kind: 'loop_turn_ended'; waited: boolean; budgetSpent: boolean; loopEnded: string | null }
+  | { kind: 'evaluated'; evaluation: Evaluation }
+  /** It stopped between two steps, with nothing lost. */
+  | { kind: 'interrupted' }
+  | { kind: 'needs_person'; pending: Approval | Question }
+  | { kind: 'sleep'; sleep: Sleep }
+  | { kind: 'blocked'; reason: string }
+  | { kind: 'out_of_budget' };
+
+/** An outcome, with its place among the goal's events. `usage` is absent if the journal could not be read. */
+export interface Report extends Pick<Goal, 'actionsRead' | 'moves'> {
+  outcome: Outcome;
+  at: number;
+  usage?: Usage;
+}
+
+/** Keeps a self-paced loop from spinning when the model picks no pace. */
+const DEFAULT_INTERVAL_MS = 10 * 60_000;
+
+export function afterReport(goal: Goal, { outcome, at, moves, usage = goal.usage }: Report): Goal {
+  const idle = { ...goal, busy: false, sleep: null, pending: null, blocked: null, moves, usage };
+  return settleClock({ ...idle, ...changesFrom(idle, outcome, at) }, at);
+}
+
+function changesFrom(goal: Goal, outcome: Outcome, at: number): Partial<Goal> {
+  switch (outcome.kind) {
+    case 'prepared':
+      return {
+        prepared: outcome.revision,
+        criteria: outcome.criteria.map((criterion) => ({ ...criterion, met: null, evidence: [] })),
+        checks: outcome.baseline,
+      };
+    case 'turn_ended':
+      return { stage: 'evaluate', budgetSpent: outcome.budgetSpent };
+    case 'loop_turn_ended':
+      return {
+        stage: 'between_turns',
+        turns: goal.turns + 1,
+        budgetSpent: outcome.budgetSpent,
+        restUntil: outcome.waited ? null : at + DEFAULT_INTERVAL_MS,
+        ending: goal.ending ?? (outcome.loopEnded === null ? null : { state: 'finished', reason: outcome.loopEnded }),
+      };
+    case 'evaluated':
+      return afterEvaluation(goal, outcome.evaluation);
+    case 'needs_person':
+      return { pending: outcome.pending };
+    case 'sleep':
+      return { sleep: outcome.sleep };
+    case 'blocked':
+      return { blocked: outcome.reason };
+    case 'out_of_budget':
+      return { ending: goal.ending ?? outOfBudget(goal) };
+    case 'interrupted':
+      return {};
+  }
+}
+
+function afterEvaluation(goal: Goal, evaluation: Evaluation): Partial<Goal> {
+  // A verdict on an older condition, or on another turn, counts for nothing.
+  if (evaluation.revision !== goal.revision || evaluation.turn !== goal.turns + 1) return {};
+  const ruling = judge(goal.criteria, evaluation);
+  return {
+    stage: 'between_turns',
+    turns: goal.turns + 1,
+    strikes: ruling.outcome === 'not_met' ? strikesAfter(goal, evaluation, ruling) : 0,
+    criteria: ruling.criteria,
+    checks: evaluation.checks,
+    reason: ruling.reason,
+    missing: ruling.missing,
+    ending: goal.ending ?? (ruling.outcome === 'not_met' ? null : { state: ruling.outcome, reason: ruling.reason }),
+  };
+}

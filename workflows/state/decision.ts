@@ -1,0 +1,100 @@
+import type { Evaluation, Verdict } from './evaluation.js';
+import type { CheckResult, Criterion, JudgedCriterion } from './goal.js';
+import { count, oneLine, some } from '../words.js';
+
+export interface Ruling {
+  outcome: Verdict['verdict'];
+  /** The evaluator said "met", and code did not agree. */
+  overruled: boolean;
+  reason: string;
+  missing: string;
+  criteria: JudgedCriterion[];
+}
+
+/** Decides a turn. The evaluator can withhold `met`, but only evidence and passing checks can give it. */
+export function judge(criteria: readonly Criterion[], evaluation: Evaluation): Ruling {
+  const { verdict } = evaluation;
+  const gaps = criteria.map((criterion) => gapIn(criterion, evaluation));
+  const judged = criteria.map((criterion, index) => ({
+    ...criterion,
+    met: gaps[index] === null,
+    evidence: citedFor(criterion, evaluation),
+  }));
+  const faults = faultsIn(evaluation);
+
+  if (verdict !== null && verdict.verdict !== 'met') {
+    const missing =
+      [faults.length > 0 ? asSentence(verdict.missing) : verdict.missing, ...faults].join(' ').trim() || verdict.reason;
+    // Ignore "impossible" while the failure count is falling.
+    const outcome = evaluation.checkTrend === 'fewer_failures' ? 'not_met' : verdict.verdict;
+    return { outcome, overruled: false, reason: verdict.reason, missing, criteria: judged };
+  }
+  const isEmpty = criteria.length + evaluation.checks.length === 0;
+  const missing = isEmpty ? 'The goal has no criterion and no check.' : [...faults, ...gaps].filter(Boolean).join(' ');
+  if (missing) {
+    const reason = verdict ? `The evaluator's "met" was overruled. ${missing}` : missing;
+    return { outcome: 'not_met', overruled: verdict !== null, reason, missing, criteria: judged };
+  }
+  const reason = verdict?.reason ?? `${count(evaluation.checks.length, 'check')} passed.`;
+  return { outcome: 'met', overruled: false, reason, missing, criteria: judged };
+}
+
+export function hasPassed(check: CheckResult): boolean {
+  return check.exitCode === 0 && !check.timedOut;
+}
+
+export function checkResultText(check: CheckResult): string {
+  if (hasPassed(check)) return 'passed';
+  return check.timedOut ? 'timed out' : `failed (exit ${check.exitCode})`;
+}
+
+const asSentence = (text: string): string => text.replace(/[^.!?]$/, '$&.');
+
+function faultsIn(evaluation: Evaluation): string[] {
+  const { checks, changedProtected } = evaluation;
+  const faults = checks
+    .filter((check) => !hasPassed(check))
+    .map((check) => `The check \`${oneLine(check.command, 200)}\` ${checkResultText(check)}.`);
+  if (changedProtected.length > 0) {
+    faults.push(`Protected files must be put back as they began: ${some(changedProtected)}.`);
+  }
+  return [...faults, faultInTests(evaluation)].filter(Boolean);
+}
+
+function faultInTests({ droppedTests, easedTests, suspectTests, verdict }: Evaluation): string {
+  const otherwise = 'or ask the user to allow it by amending the condition.';
+  if (droppedTests.length > 0) {
+    return `Tests were deleted or skipped, which the condition does not ask for: ${some(droppedTests)}. Put them back, ${otherwise}`;
+  }
+  if (easedTests.length > 0) {
+    return `Nothing changed but the tests or what runs them: ${some(easedTests)}. Undo that and fix the code, ${otherwise}`;
+  }
+  if (verdict?.testChanges === 'weakened' || (suspectTests.length > 0 && verdict?.testChanges !== 'sound')) {
+    const where = suspectTests.length > 0 ? `: ${some(suspectTests)}` : '';
+    return `Changes that may weaken the tests were not found sound${where}. Undo them, or show that no test is lost.`;
+  }
+  return '';
+}
+
+/** What must still be shown for a criterion; null when it is proved. */
+function gapIn(criterion: Criterion, evaluation: Evaluation): string | null {
+  const name = `${criterion.id} (${oneLine(criterion.text, 200)})`;
+  const answers = answersFor(criterion, evaluation);
+  const cited = citedFor(criterion, evaluation);
+  if (answers.length === 0) return `${name} was not judged: run a command whose output shows that it holds.`;
+  if (answers.some((answer) => !answer.met)) return `${name} is not met.`;
+  if (cited.length === 0) return `${name} has no evidence: run a command whose output shows that it holds.`;
+  if (criterion.kind === 'end_state' && !cited.some((id) => evaluation.evidence[id] === 'current')) {
+    return `${name} has only stale evidence: after your last change or wait, run a command that shows it holds now.`;
+  }
+  return null;
+}
+
+function answersFor({ id }: Criterion, { verdict }: Evaluation): Verdict['criteria'] {
+  return verdict?.criteria.filter((answer) => answer.id === id) ?? [];
+}
+
+function citedFor(criterion: Criterion, evaluation: Evaluation): string[] {
+  const cited = answersFor(criterion, evaluation).flatMap((answer) => answer.evidence);
+  return [...new Set(cited)].filter((id) => Object.hasOwn(evaluation.evidence, id));
+}

@@ -1,0 +1,180 @@
+/** Null lifts a cap. */
+export interface Caps {
+  turns: number | null;
+  timeMs: number | null;
+  costUsd: number | null;
+  /** Stands in for the cost cap where a model has no known price. */
+  tokens: number | null;
+  stall: number | null;
+}
+
+/** The settings that the workflow needs. Permissions are not among them: activities read those from the goal's folder. */
+export interface PublicSettings {
+  kind: 'goal' | 'loop';
+  /** Empty for a goal with only checks. For a loop, its prompt. */
+  condition: string;
+  checks: string[];
+  caps: Caps;
+  everyMs: number | null;
+  workspace: string;
+  model: string;
+  evaluatorModel: string;
+}
+
+export interface Criterion {
+  id: string;
+  text: string;
+  /** An end state must hold now; a constraint must have held on the way. */
+  kind: 'end_state' | 'constraint';
+}
+
+export interface JudgedCriterion extends Criterion {
+  /** Null before the first verdict. */
+  met: boolean | null;
+  evidence: string[];
+}
+
+export interface CheckResult {
+  command: string;
+  exitCode: number;
+  timedOut: boolean;
+  durationMs: number;
+}
+
+export interface RoleUsage {
+  requests: number;
+  /** Input that was neither read from the cache nor written to it. */
+  inputTokens: number;
+  cacheWriteTokens: number;
+  cacheReadTokens: number;
+  outputTokens: number;
+  costUsd: number;
+}
+
+export interface Usage {
+  work: RoleUsage;
+  evaluator: RoleUsage;
+  costUsd: number;
+}
+
+/** Something that the model or a check wants to do, and that the user must allow first. */
+export interface Approval {
+  kind: 'approval';
+  id: string;
+  category: string;
+  operation: string;
+  scope: string;
+  /** What would be done, exactly: a command line or, for any other tool, its name and input. */
+  command: string;
+  cwd: string;
+  outsideSandbox: boolean;
+}
+
+export interface Question {
+  kind: 'question';
+  id: string;
+  question: string;
+}
+
+export interface Sleep {
+  cause: 'wait' | 'provider';
+  reason: string;
+  wakeAt: number;
+  /** When a wait gives up. */
+  deadline?: number;
+}
+
+export type EndState =
+  'met' | 'finished' | 'impossible' | 'stalled' | 'turn_cap' | 'time_cap' | 'cost_cap' | 'cleared' | 'replaced';
+
+export interface Ending {
+  state: EndState;
+  reason: string;
+}
+
+export interface Clock {
+  bankedMs: number;
+  /** Null while the clock is stopped. */
+  runningSince: number | null;
+  /** The time of the last event. A later event with an earlier time counts from here, so no time is counted twice. */
+  settledAt: number;
+}
+
+/** All that the workflow knows. It is what the user's actions and the activities' reports add up to. */
+export interface Goal {
+  id: string;
+  startedAt: number;
+  settings: PublicSettings;
+  /** The number of the action that last changed the condition or the checks. */
+  revision: number;
+  actionsRead: number;
+  /** How many activities have ended. An activity that is asked for the same move again repeats its report. */
+  moves: number;
+  /** The revision that has its criteria and baseline. */
+  prepared: number | null;
+  criteria: JudgedCriterion[];
+  checks: CheckResult[];
+  stage: 'between_turns' | 'work' | 'evaluate';
+  /** An activity is under way. */
+  busy: boolean;
+  turns: number;
+  turnStartedAt: number | null;
+  /** When the next turn of a self-paced loop is due. */
+  restUntil: number | null;
+  /** Turns in a row with no progress. */
+  strikes: number;
+  reason: string | null;
+  missing: string | null;
+  usage: Usage;
+  /** The budget can pay only for the evaluation that was held back. */
+  budgetSpent: boolean;
+  clock: Clock;
+  sleep: Sleep | null;
+  pending: Approval | Question | null;
+  blocked: string | null;
+  paused: boolean;
+  ending: Ending | null;
+  endedAt: number | null;
+}
+
+export const NO_ROLE_USAGE: RoleUsage = {
+  requests: 0,
+  inputTokens: 0,
+  cacheWriteTokens: 0,
+  cacheReadTokens: 0,
+  outputTokens: 0,
+  costUsd: 0,
+};
+
+export const NO_USAGE: Usage = { work: NO_ROLE_USAGE, evaluator: NO_ROLE_USAGE, costUsd: 0 };
+
+export function newGoal(id: string, settings: PublicSettings, now: number): Goal {
+  return {
+    id,
+    startedAt: now,
+    settings,
+    revision: 1,
+    actionsRead: 1,
+    moves: 0,
+    prepared: null,
+    criteria: [],
+    checks: [],
+    stage: 'between_turns',
+    busy: false,
+    turns: 0,
+    turnStartedAt: null,
+    restUntil: null,
+    strikes: 0,
+    reason: null,
+    missing: null,
+    usage: NO_USAGE,
+    budgetSpent: false,
+    clock: { bankedMs: 0, runningSince: now, settledAt: now },
+    sleep: null,
+    pending: null,
+    blocked: null,
+    paused: false,
+    ending: null,
+    endedAt: null,
+  };
+}

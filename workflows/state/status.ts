@@ -1,0 +1,96 @@
+import { elapsedMs } from './clock.js';
+import type {
+  Approval,
+  PublicSettings,
+  CheckResult,
+  EndState,
+  Goal,
+  JudgedCriterion,
+  Question,
+  Usage,
+} from './goal.js';
+import { nextTurnAt } from './next-move.js';
+
+const RUNNING = ['working', 'evaluating', 'waiting'] as const;
+const NEEDS_PERSON = ['needs_approval', 'needs_answer', 'paused', 'blocked'] as const;
+
+export type State = (typeof RUNNING)[number] | (typeof NEEDS_PERSON)[number] | EndState;
+
+export interface Waiting {
+  cause: 'wait' | 'provider' | 'interval';
+  reason: string;
+  wakeAt: number;
+  deadline?: number;
+}
+
+/** The one shape of the status query, the memo and `goal status --json`. Times are in epoch milliseconds. */
+export interface Status
+  extends Pick<PublicSettings, 'kind' | 'condition' | 'workspace' | 'caps' | 'model' | 'evaluatorModel'> {
+  id: string;
+  state: State;
+  /** Why it ended or is blocked; otherwise the evaluator's last reason. */
+  reason: string | null;
+  missing: string | null;
+  turns: number;
+  strikes: number;
+  /** Whether the criteria and the checks' baseline are in. */
+  prepared: boolean;
+  criteria: JudgedCriterion[];
+  checks: (CheckResult | { command: string })[];
+  usage: Usage;
+  pending: Approval | Question | null;
+  waiting: Waiting | null;
+  startedAt: number;
+  endedAt: number | null;
+  elapsedMs: number;
+  /** When `elapsedMs` was read. */
+  asOf: number;
+}
+
+export function statusOf(goal: Goal, now: number): Status {
+  const { kind, condition, workspace, caps, model, evaluatorModel, checks } = goal.settings;
+  const state = stateOf(goal);
+  return {
+    id: goal.id,
+    kind,
+    state,
+    condition,
+    workspace,
+    reason: (goal.endedAt !== null && goal.ending?.reason) || (goal.blocked ?? goal.reason),
+    missing: goal.missing || null,
+    turns: goal.turns,
+    strikes: goal.strikes,
+    prepared: goal.prepared === goal.revision,
+    criteria: goal.criteria,
+    checks: checks.map((command) => goal.checks.find((check) => check.command === command) ?? { command }),
+    caps,
+    usage: goal.usage,
+    model,
+    evaluatorModel,
+    pending: goal.pending,
+    waiting: state === 'waiting' ? waitingOf(goal) : null,
+    startedAt: goal.startedAt,
+    endedAt: goal.endedAt,
+    elapsedMs: elapsedMs(goal, now),
+    asOf: now,
+  };
+}
+
+export const isRunning = (state: State): boolean => RUNNING.some((running) => running === state);
+export const needsPerson = (state: State): boolean => NEEDS_PERSON.some((held) => held === state);
+export const hasEnded = (state: State): state is EndState => !isRunning(state) && !needsPerson(state);
+
+export function stateOf(goal: Goal): State {
+  if (goal.ending && goal.endedAt !== null) return goal.ending.state;
+  if (goal.paused && !goal.busy) return 'paused';
+  if (goal.blocked !== null) return 'blocked';
+  if (goal.pending) return goal.pending.kind === 'approval' ? 'needs_approval' : 'needs_answer';
+  if (waitingOf(goal)) return 'waiting';
+  return goal.stage === 'evaluate' ? 'evaluating' : 'working';
+}
+
+function waitingOf(goal: Goal): Waiting | null {
+  if (goal.sleep) return goal.sleep;
+  const wakeAt = nextTurnAt(goal);
+  return wakeAt === null || goal.busy ? null : { cause: 'interval', reason: 'the next turn is not yet due', wakeAt };
+}
