@@ -52,7 +52,7 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
     },
     read: (run, actionsRead, move) =>
       forRun(run, async (folder) => ({
-        report: move === null ? undefined : runners.of(folder).reportOn(move),
+        report: move === null ? undefined : await runners.of(folder).reportOn(move),
         actions: publicActionsAfter(folder, actionsRead),
       })),
     async end(run, goal, isCleared) {

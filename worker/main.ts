@@ -38,7 +38,7 @@ const worker = await Worker.create({
   namespace,
   taskQueue,
   activities: createActivities({ home, runners, launched: (id) => reconciler.launched(id) }),
-  sinks: createSinks(home, runners),
+  sinks: createSinks(home, runners, warn),
 });
 
 for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void shutDown());

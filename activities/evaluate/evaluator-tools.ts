@@ -16,18 +16,24 @@ const RESULT_CHARS = 8000;
 const MAX_CONTEXT_TOKENS = 28_000;
 
 const offset = z.number().optional().describe('In characters.');
+const INPUTS = {
+  read: z.object({ path: z.string(), ...lineRange }),
+  search: z.object({ pattern: z.string(), path: z.string().optional() }),
+  diff: z.object({ path: z.string().optional(), offset }),
+  output: z.object({ of: z.enum(['command', 'check']), number: z.number(), offset }),
+};
 
 export const fileTools = (files: Files, workspace: string): Tool[] => [
   defineTool({
     name: 'read',
     description: 'Read a file of the workspace as it is now, or list a folder.',
-    input: z.object({ path: z.string(), ...lineRange }),
+    input: INPUTS.read,
     run: (input) => files.read({ ...input, maxChars: RESULT_CHARS }, workspace).then(textResult),
   }),
   defineTool({
     name: 'search',
     description: "Search the workspace's files for a regular expression.",
-    input: z.object({ pattern: z.string(), path: z.string().optional() }),
+    input: INPUTS.search,
     run: (input) => files.search(input, workspace).then(textResult),
   }),
 ];
@@ -36,7 +42,7 @@ export const diffTool = (changes: Changes): Tool =>
   defineTool({
     name: 'diff',
     description: "One file's change since the goal began. With no path, the list of changed files.",
-    input: z.object({ path: z.string().optional(), offset }),
+    input: INPUTS.diff,
     async run({ path, offset = 0 }) {
       if (path === undefined)
         return success(page(changes.files.map((file) => `${file.kind} ${file.path}`).join('\n'), offset));
@@ -49,7 +55,7 @@ export const outputTool = ({ commands, evaluation }: JournalState): Tool =>
   defineTool({
     name: 'output',
     description: 'The output of a command or check that was cut or left out, by its number.',
-    input: z.object({ of: z.enum(['command', 'check']), number: z.number(), offset }),
+    input: INPUTS.output,
     async run({ of, number, offset = 0 }) {
       const text = (of === 'command' ? commands.find(number) : evaluation.checks[number - 1])?.output;
       return text === undefined ? failure(`There is no ${of} ${number}.`) : success(page(text, offset));

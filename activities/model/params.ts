@@ -40,7 +40,14 @@ export function paramsFor(
   };
 }
 
-export function jsonSchemaOf(schema: z.ZodType): { type: 'object' } & Record<string, unknown> {
-  const { $schema: _, ...rest } = z.toJSONSchema(schema);
-  return { ...rest, type: 'object' };
+type JsonSchema = { type: 'object' } & Record<string, unknown>;
+
+/** Every evaluation asks again for the schemas of its tools. */
+const converted = new WeakMap<z.ZodType, JsonSchema>();
+
+export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
+  const { $schema: _, ...rest } = converted.get(schema) ?? z.toJSONSchema(schema);
+  const json: JsonSchema = { ...rest, type: 'object' };
+  converted.set(schema, json);
+  return json;
 }

@@ -30,6 +30,7 @@ export class Runner {
   private readonly actions: Action[] = [];
   private redactor: Redact;
   private running: Promise<void> | undefined;
+  private flushed: Promise<void> | undefined;
   private last: { move: number; report: Report | undefined } | undefined;
   private readonly stopper = new AbortController();
   private readonly live: LiveStatus;
@@ -69,7 +70,9 @@ export class Runner {
     return this.running;
   }
 
-  reportOn(move: number): Report | undefined {
+  /** The workflow must not get ahead of what would survive a power cut, so this waits for the journal's flush. */
+  async reportOn(move: number): Promise<Report | undefined> {
+    await this.flushed;
     return this.last?.move === move ? this.last.report : undefined;
   }
 
@@ -139,7 +142,7 @@ export class Runner {
     const journal = await this.journal();
     journal.recordActions(this.actions);
     journal.append({ type: 'outcome', outcome });
-    await journal.flush().catch(() => undefined);
+    this.flushed = journal.flush().catch(() => undefined);
     return journal.state.goalLog.lastReport;
   }
 

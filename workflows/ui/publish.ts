@@ -7,12 +7,15 @@ import { type Status, statusOf } from '../state/status.js';
 
 const { folder } = proxySinks<GoalSinks>();
 const STATE = defineSearchAttributeKey(SEARCH_ATTRIBUTES.state, 'KEYWORD');
+/** Each update of the listing costs the server a write. The evaluation of a turn this quick stays listed as `working`. */
+const QUICK_TURN_MS = 250;
 
 /** Shows the goal to those who cannot query it: in its folder, the web UI, the memo and a search attribute. */
 export function publish(goal: Goal): void {
   const status = statusOf(goal, Date.now());
   folder.publish(goal);
   setCurrentDetails(detailsOf(status));
+  if (status.state === 'evaluating' && status.asOf - (goal.turnStartedAt ?? 0) < QUICK_TURN_MS) return;
   updateMemo(status);
   // The attribute is set at the start only where the server has it.
   const indexed = workflowInfo().typedSearchAttributes.get(STATE);
