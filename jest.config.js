@@ -8,6 +8,6 @@ export default {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   globalSetup: '<rootDir>/test/support/global-setup.js',
   // A test file may run a whole stack, and mostly waits for it.
-  maxWorkers: Math.min(availableParallelism(), 6),
+  maxWorkers: Math.min(availableParallelism() + 1, 6),
   testTimeout: 60_000,
 };

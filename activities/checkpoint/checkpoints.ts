@@ -144,7 +144,9 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
         if (!start || !head) return [];
         const runs = runsFrom(start);
         if (file !== undefined) return describeCopies(await versionsOf(toRaw(file), runs, objects, head, pace));
-        return describeCopies(await foundNowhereElse(await replacedVersions(runs, start, head, pace), workspace, pace));
+        return describeCopies(
+          await foundNowhereElse(await replacedVersions(runs, objects, start, head, pace), workspace, pace),
+        );
       }),
 
     isSaved: (absolutePath) =>

@@ -117,11 +117,12 @@ export class Recorder {
     const batch = new Batch(this.objects, pace);
     const only = this.scanner.knows(previous.tree) ? asked : undefined;
     const [period, takenAt] = [this.timeline.position, Date.now()];
+    const wasSlow = !only && this.timeline.hasSlowCommandSince(chain.period);
     const commit = (files: Files, author: Committer): void => {
       const { head } = chain;
       if (files.tree === head.tree && files.spare === (head.spare ?? start.spare)) return;
       const facts = { name: null, by: author, takenAt, notes: head.notes, refs: head.refs, changedAt: null };
-      chain.head = writeCommit(batch, { ...files, ...facts }, head);
+      chain.head = writeCommit(batch, { ...files, ...facts, ...(wasSlow && author === 'goal' && { wasSlow }) }, head);
     };
 
     const watched = await this.#watchedPaths(start, previous, pace);

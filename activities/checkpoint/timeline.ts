@@ -13,6 +13,8 @@ interface Period {
   from: number;
 }
 
+export const SLOW_COMMAND_MS = 1000;
+
 /**
  * Who could have changed the workspace, and when. It is a file with a line for each period, so that it outlives the
  * worker and other processes can read it.
@@ -64,6 +66,13 @@ export class Timeline {
   since(position: number): Period[] {
     this.#readNewLines();
     return this.#periods.slice(position);
+  }
+
+  /** Whether a period of the goal's, from this one on, lasted long enough for a person to save a file in it. */
+  hasSlowCommandSince(position: number): boolean {
+    const isSlow = ({ author, from }: Period, at: number, periods: Period[]): boolean =>
+      author === 'goal' && (periods[at + 1]?.from ?? Date.now()) - from >= SLOW_COMMAND_MS;
+    return this.since(position).some(isSlow);
   }
 
   /** A short command can begin and end within one tick of the clock, so a time on the edge of a command is the goal's. */

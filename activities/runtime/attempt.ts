@@ -33,7 +33,7 @@ export async function attemptActivity(
     signal.throwIfAborted();
     // What a new action means is for the workflow to say.
     if (newActions().length > 0 || !mayContinue(state.goal, activity, Date.now())) return INTERRUPTED;
-    return runner.interruption() ?? obstacleOnDisk(resources) ?? wired.checkBranch();
+    return runner.interruption() ?? obstacleOnDisk(resources) ?? wired.checkCheckout();
   };
   const wired = wire(resources, actions, redact, { signal, interruption, doing: (what) => runner.doing(what) });
 

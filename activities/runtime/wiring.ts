@@ -1,6 +1,7 @@
 // Puts the parts of an activity together. Each is given only what it uses.
 import { homedir } from 'node:os';
 import type { Outcome } from '../../workflows/state/after-report.js';
+import { Checkout } from '../checkpoint/scan/repository.js';
 import { changesIn } from '../evaluate/changes.js';
 import { Checks } from '../evaluate/checks.js';
 import { evaluate, type Judged } from '../evaluate/evaluate.js';
@@ -25,7 +26,7 @@ import { endLoopTool } from '../tools/end-loop.js';
 import { readTool } from '../tools/read.js';
 import type { Tool } from '../tools/tool.js';
 import { waitTool } from '../tools/wait.js';
-import { type BranchCheck, branchCheck } from '../tools/workspace/branch.js';
+import { branchCheck, usersOperationIn } from '../tools/workspace/branch.js';
 import { usersWork } from '../tools/workspace/users-work.js';
 import { writeTool } from '../tools/write.js';
 import type { Agent } from '../work/agent.js';
@@ -39,7 +40,8 @@ export interface Wired {
   work(): Promise<Outcome>;
   poll(): Promise<Outcome>;
   evaluate(judged?: Judged): Promise<Outcome>;
-  checkBranch: BranchCheck;
+  /** Why the goal must not touch the checkout now, if it must not. */
+  checkCheckout(): Outcome | undefined;
 }
 
 /** The actions, and so the settings, are fixed for one activity: a new action interrupts it. */
@@ -60,7 +62,8 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     };
     return { ...goal, ...command, hostPath, isScratch, ...usersWork(resources.folder, goal, store) };
   };
-  const checkBranch = branchCheck(journal, workspace, (command) =>
+  const checkout = new Checkout(workspace);
+  const checkBranch = branchCheck(journal, checkout, (command) =>
     switchesBranch(command, guardContext(state.turn.cwd, false)),
   );
   const approvals = new Approvals(journal, actions, guardContext, redact, settings.ask);
@@ -86,7 +89,12 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
   const agent = (): Agent => new BuiltinAgent(journal, settings, model, tools(), control);
 
   return {
-    checkBranch,
+    checkCheckout() {
+      // Whoever starts or resumes a goal in the middle of a merge may want it to resolve the conflicts.
+      const since = actions.findLast(({ kind }) => kind === 'start' || kind === 'resume')?.at ?? 0;
+      const switched = checkBranch();
+      return usersOperationIn(checkout, (time) => time > since && store.timeline.authorAt(time) !== 'goal') ?? switched;
+    },
     prepare() {
       // The first work request needs the model's limits, so they are fetched while the criteria are.
       void model.limits('work');

@@ -57,11 +57,17 @@ export async function restore(invocation: Invocation<Options>): Promise<void> {
 }
 
 async function listCopies(folder: GoalFolder, file: string | undefined, json: boolean): Promise<void> {
-  const copies = await withCheckpoints(folder, (store) => store.copies(file));
+  const copies = await withCheckpoints(folder, async (store) => {
+    // The worker saves the goal's own changes only at the end of a turn.
+    if (folder.isActive && (await store.find('start'))) await store.scan().catch(() => undefined);
+    return store.copies(file);
+  });
   if (json) return printJson(copies);
   if (copies.length === 0) {
     return remark(
-      file ? `No earlier version of ${visible(file)} is saved.` : 'All that was replaced is in place or in git.',
+      file
+        ? `No earlier version of ${visible(file)} is saved.`
+        : 'Nothing that is known to be yours was lost. `--copies --file PATH` lists every saved version of one file.',
     );
   }
   print(copies.map(copyLine).join('\n'));

@@ -2,7 +2,7 @@ import type { Agreement, Conflicts, Restored, RestoreRequest } from '../../activ
 import type { GoalFolder } from '../../activities/store/goal-folder.js';
 import { readActions } from '../../activities/store/actions.js';
 import { JournalState } from '../../activities/journal/state.js';
-import { branchReader } from '../../activities/checkpoint/scan/repository.js';
+import { Checkout } from '../../activities/checkpoint/scan/repository.js';
 import { branchText } from '../../activities/tools/workspace/branch.js';
 import { checkpointName } from '../../activities/store/checkpoints.js';
 import { deliver } from '../../activities/store/inbox.js';
@@ -29,7 +29,8 @@ export async function restoreGoal(
     withCheckpoints(folder, async (store) => {
       const { turns, settings } = goalIn(folder);
       if ('turn' in wanted) await checkpointAfter(store, wanted.turn, turns);
-      const branch = 'copy' in wanted ? null : otherBranch(state?.branch.name, branchReader(settings.workspace)());
+      const branch =
+        'copy' in wanted ? null : otherBranch(state?.branch.name, new Checkout(settings.workspace).branch());
       const request = requestFor(wanted, folder);
       const paths: Agreement = agreed === 'all' ? agreed : agreed.conflicts.map(({ path }) => path);
       const result = await store.restore(request, agreed === 'all' || agreed.branch === branch ? paths : 'nothing');

@@ -7,7 +7,7 @@ import { MAX_KEPT_BYTES } from '../scan/seen.js';
 import { idOf } from '../git/batch.js';
 import { type Commit, readCommit } from '../git/history.js';
 import type { Objects } from '../git/objects.js';
-import { type Entry, fileFinder, isSame, MODE } from '../git/trees.js';
+import { compareTrees, type Difference, type Entry, fileFinder, isSame, MODE } from '../git/trees.js';
 import type { Copy } from '../types.js';
 import { isGoals, type Layer, type Runs } from './runs.js';
 
@@ -23,9 +23,15 @@ const LAYERS = ['tree', 'spare'] as const;
 /** How far back the repository is searched. A version that only an older commit holds is listed needlessly. */
 const SEARCHED_COMMITS = 500;
 
-/** The versions of the user's that the goal replaced or deleted, and all that a restore did. */
-export async function replacedVersions(runs: Runs, start: Commit, head: Commit, pace: Pace): Promise<Version[]> {
-  const versions: Version[] = [];
+/** The versions that are or may be the user's and that the goal replaced or deleted, and all that a restore did. */
+export async function replacedVersions(
+  runs: Runs,
+  objects: Objects,
+  start: Commit,
+  head: Commit,
+  pace: Pace,
+): Promise<Version[]> {
+  const versions = await discardedAfterSlowCommands(objects, start, head, pace);
   for (const layer of LAYERS) {
     const leftByGoal = new Map<RawPath, Entry | undefined>();
     for (const run of runs.between(start, head).filter(isGoals)) {
@@ -36,6 +42,41 @@ export async function replacedVersions(runs: Runs, start: Commit, head: Commit, 
         if (run.by === 'goal') leftByGoal.set(path, after);
       }
     }
+  }
+  return versions;
+}
+
+/**
+ * What the user saves while a command runs is taken for the goal's. So a version from a slow command counts too, if the
+ * goal later deleted it or put an earlier one back, as `git clean` and `git reset` do.
+ */
+async function discardedAfterSlowCommands(
+  objects: Objects,
+  start: Commit,
+  head: Commit,
+  pace: Pace,
+): Promise<Version[]> {
+  const commits = [head];
+  for (let commit = head; commit.parent; commits.push(commit)) {
+    if (pace.due) await pace.rest();
+    commit = readCommit(objects, commit.parent);
+  }
+  const atStart = fileFinder(objects, start.tree);
+  const doubtful = new Map<RawPath, Difference>();
+  const versions: Version[] = [];
+  let tree = start.tree;
+  for (const commit of commits.reverse()) {
+    const differences = commit.wasSlow || doubtful.size > 0 ? await compareTrees(objects, tree, commit.tree, pace) : [];
+    for (const difference of differences) {
+      const { path, after } = difference;
+      const { before: older, after: entry } = doubtful.get(path) ?? {};
+      const isDiscarded = commit.by !== 'user' && (!after || isSame(after, older) || isSame(after, atStart(path)));
+      if (entry && entry.mode !== MODE.unkept && isDiscarded)
+        versions.push({ path, entry, layer: 'tree', replaced: commit });
+      if (commit.wasSlow) doubtful.set(path, difference);
+      else doubtful.delete(path);
+    }
+    tree = commit.tree;
   }
   return versions;
 }

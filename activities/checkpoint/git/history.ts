@@ -17,6 +17,8 @@ export interface Commit extends Checkpoint {
   by: Committer;
   /** The latest earlier commit by someone else, so that a walk can skip a long run of one author's commits. */
   runAfter?: string | undefined;
+  /** A command ran for so long that the user may have saved some of these changes. */
+  wasSlow?: true;
   name: string | null;
   /** Counts up, whatever the clock does. */
   number: number;

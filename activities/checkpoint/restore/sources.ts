@@ -75,7 +75,7 @@ function copySource({ path, entry, layer: itsLayer }: Version, { batch, head }: 
 async function findVersion({ copy, file }: { copy: string; file?: string }, history: History): Promise<Version> {
   const { runs, batch, start, head } = history;
   const versions = await (file === undefined
-    ? replacedVersions(runs, start, head, batch.pace)
+    ? replacedVersions(runs, batch.objects, start, head, batch.pace)
     : versionsOf(toRaw(file), runs, batch.objects, head, batch.pace));
   const version = versions.find((each) => copyId(each) === copy.trim().toLowerCase());
   if (version) return version;

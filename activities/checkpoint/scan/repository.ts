@@ -20,14 +20,40 @@ export function findRepository(folder: RawPath): Repository | undefined {
   return { own, common: realPath(resolve(own, readText(`${own}/commondir`))) ?? own };
 }
 
-/** Reads the branch that is checked out: null if HEAD is detached, undefined without a repository. */
-export function branchReader(workspace: string): () => string | null | undefined {
-  let repository: Repository | undefined;
-  return () => {
-    repository ??= findRepository(realPath(toRaw(workspace)) ?? toRaw(workspace));
-    const head = repository && readText(`${repository.own}/HEAD`);
+/** The files by which git knows that an operation has stopped halfway. */
+const OPERATIONS = {
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+/** Where the checkout stands. It is asked between all steps, so it runs no git. */
+export class Checkout {
+  #repository: Repository | undefined;
+
+  constructor(private readonly workspace: string) {}
+
+  /** Null if HEAD is detached, undefined without a repository. */
+  branch(): string | null | undefined {
+    const folder = this.#gitFolder();
+    const head = folder && readText(`${folder}/HEAD`);
     return head ? toText(/^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? '') || null : undefined;
-  };
+  }
+
+  unfinishedOperation(): { name: string; beganAt: number } | undefined {
+    const folder = this.#gitFolder();
+    for (const [file, name] of folder ? Object.entries(OPERATIONS) : []) {
+      const stats = statOf(`${folder}/${file}`);
+      if (stats) return { name, beganAt: stats.birthtimeMs || stats.mtimeMs };
+    }
+    return undefined;
+  }
+
+  #gitFolder(): RawPath | undefined {
+    return (this.#repository ??= findRepository(realPath(toRaw(this.workspace)) ?? toRaw(this.workspace)))?.own;
+  }
 }
 
 /** A digest of HEAD and the refs, which packing them does not change. Empty without a repository. */

@@ -1,5 +1,6 @@
 import { basename, join, relative, sep } from 'node:path';
 import { isWithin } from '../../util/files.js';
+import { entriesIn } from '../../util/inspect.js';
 import type { GuardContext } from '../types.js';
 import { askGit } from './git.js';
 
@@ -21,8 +22,9 @@ const LOCK_FILE =
 const UNLESS_TRACKED = /^(build|target|out|coverage|logs?)$/;
 const IF_IGNORED =
   /^(bin|obj|lib|es|esm|cjs|gen|generated|vendor|deps|Pods|env|tmp|temp|cache|public|site|build[-_][^.]*)$/;
-/** The others in `IF_IGNORED` must be ignored for their own sake: `data/public` is ignored only because `data` is. */
-const TEMPORARY = /^(tmp|temp|cache)$/;
+/** People also put files of their own in these. */
+const CATCH_ALL = /^(tmp|temp|out)$/;
+const DOCUMENT = /\.([ct]sv|xlsx?|docx?|pptx?|pdf|md|ipynb|parquet|sqlite3?|db)$/i;
 
 const MAX_QUESTIONS = 100;
 
@@ -71,10 +73,16 @@ export class BuildOutput {
 
   private async ask(path: string, name: string): Promise<boolean> {
     const folder = join(path, '..');
-    if (UNLESS_TRACKED.test(name)) return !(await askGit(folder, ['ls-files', '--', name], this.context));
+    const holdsDocuments = (): boolean =>
+      entriesIn(this.context.hostPath(path)).some((entry) => DOCUMENT.test(entry.name));
+    if (CATCH_ALL.test(name) && holdsDocuments()) return false;
     const isIgnored = async (each: string): Promise<boolean> =>
       (await askGit(join(each, '..'), ['check-ignore', '--', `./${basename(each)}`], this.context)) !== undefined;
-    if (!(await isIgnored(path))) return false;
-    return TEMPORARY.test(name) || folder === this.context.workspace || !(await isIgnored(folder));
+    // `data/target` is ignored only because `data` is, so its name says nothing.
+    if (folder !== this.context.workspace && !/^(tmp|temp|cache)$/.test(name) && (await isIgnored(folder)))
+      return false;
+    return UNLESS_TRACKED.test(name)
+      ? !(await askGit(folder, ['ls-files', '--', name], this.context))
+      : isIgnored(path);
   }
 }

@@ -76,7 +76,9 @@ export function copiesOf(call: Call, context: GuardContext): Copy[] {
   const copies: Copy[] = [];
   for (const source of sources) {
     const contentsOnly = isExact || (call.program === 'rsync' ? /(^\.|\/\.?)$/ : /(^|\/)\.$/).test(source.text);
-    for (const from of (isLocal(source) && namedPaths(source, call, context, true)) || [undefined]) {
+    // A pattern that matches nothing yet may match what the line makes first, as in `sort $f > $f.new; mv $f.new $f`.
+    const named = (isLocal(source) && namedPaths(source, call, context, true)) || [];
+    for (const from of named.length > 0 ? named : [undefined]) {
       const name = basename(from ?? source.text.replace(ON_A_HOST, ''));
       const places = contentsOnly ? targets : targets.flatMap((target) => placesAt(target, name, context));
       for (const to of places.length > 0 ? places : [undefined]) copies.push({ kind, from, to, replaces });

@@ -10,7 +10,7 @@ export type VerbKind = 'destroys' | 'undoes' | 'changes' | 'creates' | 'spares';
 const VERBS: Record<VerbKind, string> = {
   destroys: `delete destroy purge drop truncate wipe erase nuke obliterate terminate reset flush teardown expunge
     decommission deprovision unregister deregister`,
-  undoes: `remove rm rmi rmr rmdir rb del deletion prune forget expire empty clear discard trash zap evict drain uninstall
+  undoes: `remove rm rmi rmr rmdir rb del deletion prune gc forget expire empty clear discard trash zap evict drain uninstall
     undeploy undefine unpublish unset unlink unbind revoke yank retire abandon deallocate detach disassociate leave
     overwrite replace move mv rename restore recover reinstall reinit reinitialize recreate rebuild reimage fresh
     rollback revert undo downgrade down disable deactivate suspend demote failover force`,

@@ -55,6 +55,12 @@ const downloaded: Targets = (options) =>
     ...word,
     text: join(options.value('output-dir') ?? '.', basename(word.text.replace(/[?#].*/s, ''))),
   }));
+/** `.backup FILE` and its like overwrite that file, and `.restore` the open database. */
+const overwrittenDatabases: Targets = ({ operands }) =>
+  operands.flatMap((word) => {
+    const file = /^\.(?:backup|save|output|once) +(?:main +)?['"]?([^'"]+)/.exec(word.text)?.[1];
+    return file ? [{ ...word, text: file }] : operands.slice(0, word.text.startsWith('.restore ') ? 1 : 0);
+  });
 
 const SCRIPT = 'e E f expression file';
 const IN_PLACE = { action: 'overwrite', targets: afterScript, keeps: /^(-[a-zA-Z]*i[.~_]|--in-place=.)/ } as const;
@@ -67,6 +73,7 @@ const TAR_VALUED = 'f C T X file directory exclude';
 const WRITERS: Writer[] = [
   { programs: '>', action: 'overwrite', targets: redirected },
   { programs: '>>', action: 'change', targets: redirected },
+  { programs: 'sqlite3', action: 'overwrite', targets: overwrittenDatabases },
   { programs: 'unlink', action: 'remove', targets: all },
   { programs: 'tee|sponge', action: 'overwrite', targets: all, keeps: /^(-[ip]*a|--append)/ },
   {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { open, using } from '../files/open.js';
 import { attempt, inspect, realPath } from '../../util/inspect.js';
-import { type EnvEntry, encodingOf, parseEnvFile } from './env-file.js';
+import { type EnvEntry, encodingOf, isEnvFileName, parseEnvFile } from './env-file.js';
 import { EnvSearch, trustedStamp } from './env-search.js';
 
 export interface EnvFile {
@@ -21,21 +21,31 @@ interface Seen {
   at: number;
 }
 
-const MAX_FILES = 200;
+const MAX_ENV_FILES = 200;
+const MAX_KEY_FILES = 20;
 const MAX_BYTES = 1 << 20;
 const MAX_WORKSPACES = 100;
 
 /** A goal's shell, file tools and journal all ask about the same workspace, so they share what was last seen of it. */
 const workspaces = new Map<string, Seen>();
 
-/** The env files as they are now, or were at most `maxAgeMs` ago. The same objects come back until a file changes. */
-export function envFilesIn(workspace: string, maxAgeMs = 0): readonly EnvFile[] {
+export function envFilesIn(workspace: string, maxAgeMs = 0): EnvFile[] {
+  return secretFilesIn(workspace, maxAgeMs).filter(({ name }) => isEnvFileName(name));
+}
+
+/**
+ * The env files and key files as they are now, or were at most `maxAgeMs` ago. A key file has no entries. The same objects
+ * come back until a file changes.
+ */
+export function secretFilesIn(workspace: string, maxAgeMs = 0): readonly EnvFile[] {
   const seen = workspaces.get(workspace) ?? remember(workspace);
   if (performance.now() - seen.at < maxAgeMs) return seen.files;
   // If a file is gone, search thoroughly: it may have moved with its folder.
   const paths = seen.search.paths(seen.files.some(({ path }) => !inspect(path)));
   const stamps: Seen['stamps'] = new Map();
-  for (const found of paths.slice(0, MAX_FILES)) {
+  const nearest = (isEnv: boolean, max: number): string[] =>
+    paths.filter((path) => isEnvFileName(basename(path)) === isEnv).slice(0, max);
+  for (const found of [...nearest(true, MAX_ENV_FILES), ...nearest(false, MAX_KEY_FILES)]) {
     const path = attempt(() => realPath(found)) ?? found;
     const stats = inspect(path);
     if (!stats?.isFile() || stats.size > MAX_BYTES || stamps.has(path)) continue;
@@ -67,5 +77,5 @@ function readEnvFile(path: string, name: string, before: EnvFile | undefined): E
   const bytes = readRealFile(path);
   if (!bytes) return undefined;
   if (before?.bytes.equals(bytes)) return before;
-  return { path, name, bytes, entries: parseEnvFile(bytes.toString(encodingOf(bytes))) };
+  return { path, name, bytes, entries: isEnvFileName(name) ? parseEnvFile(bytes.toString(encodingOf(bytes))) : [] };
 }

@@ -1,5 +1,6 @@
 import { entriesIn, inspect } from '../../util/inspect.js';
 import { isEnvFileName } from './env-file.js';
+import { isKeyFileName } from './tokens.js';
 
 interface Listing {
   /** The folder's change time. NaN if the folder was changing too recently for that to be trusted. */
@@ -25,7 +26,7 @@ const NOT_THE_PROJECTS = new Set(
 );
 const CACHE_MARKERS = new Set(['CACHEDIR.TAG', 'pyvenv.cfg']);
 
-/** Finds a workspace's env files, nearest first and within limits. It lists a folder again only when it has changed. */
+/** Finds a workspace's env files and key files, nearest first and within limits. It lists a folder again only when it has changed. */
 export class EnvSearch {
   private listings = new Map<string, Listing>();
   private nextFullLookAt = 0;
@@ -70,7 +71,7 @@ export class EnvSearch {
     for (const entry of isCache ? [] : entries) {
       if (entry.isDirectory()) {
         if (!NOT_THE_PROJECTS.has(entry.name)) listing.folders.push(pathOf(entry.name));
-      } else if (isEnvFileName(entry.name)) listing.files.push(pathOf(entry.name));
+      } else if (isEnvFileName(entry.name) || isKeyFileName(entry.name)) listing.files.push(pathOf(entry.name));
     }
     return listing;
   }

@@ -1,17 +1,18 @@
 import type { Environment } from '../../util/environment.js';
 import { publicNamesIn, secretsInVariables } from './variables.js';
 import { entriesIn } from '../../util/inspect.js';
-import { type EnvFile, envFilesIn } from './env-files.js';
+import { type EnvFile, secretFilesIn } from './env-files.js';
 import { secretsInEnvFile } from './env-secrets.js';
 import { placeholderFor, placeholdersIn, UNNAMED } from './placeholder.js';
 import { type Redact, redactorOf } from './redact.js';
 import type { Secret } from './secret.js';
+import { isKeyFileName, privateKeyLines } from './tokens.js';
 import { typedSecrets } from './typed.js';
 
 /** Redaction is asked for often, so it looks at the disk at most this often. Commands and file tools look each time. */
 const MAX_AGE_MS = 100;
 
-/** The secrets of the user's variables, env files and typed commands. One that was changed or removed stays known. */
+/** The secrets of the user's variables, env files, key files and typed commands. One that was changed or removed stays known. */
 export class KnownSecrets {
   private readonly secrets = new Map<string, Secret>();
   private readonly placeholders = new Set<string>(Object.values(UNNAMED).map(placeholderFor));
@@ -30,13 +31,18 @@ export class KnownSecrets {
     return this.current(text);
   };
 
-  /** Takes in env files that are new or have changed. */
+  /** Takes in files that are new or have changed. */
   refresh(maxAgeMs = 0): void {
-    const files = envFilesIn(this.workspace, maxAgeMs);
+    const files = secretFilesIn(this.workspace, maxAgeMs);
     if (files === this.files) return;
     if (!this.files) this.add(secretsInVariables(this.env));
     this.files = files;
-    for (const { name, entries } of files) this.add(secretsInEnvFile(name, entries));
+    for (const { name, entries, bytes } of files) {
+      this.add(secretsInEnvFile(name, entries));
+      // `tail` and `grep` print a key's lines without the header that it is otherwise known by.
+      if (isKeyFileName(name))
+        this.add(privateKeyLines(bytes.toString()).map((text) => ({ name: UNNAMED.privateKey, text })));
+    }
     const settings = files.flatMap(({ entries }) => entries.map(({ name, value }) => [name, value] as const));
     this.publicNames = publicNamesIn([...Object.entries(this.env), ...settings, ['PWD', this.workspace]]);
     if (this.secrets.size > 0) for (const { name } of entriesIn(this.workspace)) this.publicNames.add(name);

@@ -4,6 +4,7 @@ import { isEnvFileName, parseEnvFile } from './env-file.js';
 import { secretsInEnvFile } from './env-secrets.js';
 import { placeholderFor, UNNAMED } from './placeholder.js';
 import { type Redact, redactorOf } from './redact.js';
+import { isKeyFileName } from './tokens.js';
 
 /** A whole line of base64, as a hunk shows it when it starts in the middle of a private key. */
 const KEY_LINE = /(?<=^[ +-])[A-Za-z\d+/]{60,}=*(?=\r?$)/gm;
@@ -13,7 +14,7 @@ export function redactPatch({ path, text, cut }: FilePatch, redact: Redact): str
   // A secret that the cut went through could not be recognised.
   const whole = cut ? text.slice(0, -200) + text.slice(-200).replace(/\S+$/, '') : text;
   const name = basename(path);
-  if (/\.(pem|key)$|^id_\w+$/.test(name)) return withoutKeyLines(redact(whole));
+  if (isKeyFileName(name)) return withoutKeyLines(redact(whole));
   if (!isEnvFileName(name)) return redact(whole);
 
   // The patch can hold values that the workspace no longer has, such as a key that was rotated.

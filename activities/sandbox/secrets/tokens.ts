@@ -42,6 +42,15 @@ export function hasPrivateKey(text: string): boolean {
   return redactPrivateKeys(text) !== text;
 }
 
+/** The lines of the private keys in a file. */
+export function privateKeyLines(text: string): string[] {
+  return Array.from(text.matchAll(KEY_BLOCK), ([, , body = '']) => body.match(BASE64_RUN) ?? []).flat();
+}
+
+export function isKeyFileName(name: string): boolean {
+  return /\.(pem|key|p8)$|^id_\w+$/i.test(name);
+}
+
 export function redactTokens(text: string): string {
   return redactPrivateKeys(text).replace(TOKEN, (token) => (isExample(token) ? token : placeholderFor(UNNAMED.token)));
 }

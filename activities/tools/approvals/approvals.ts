@@ -92,14 +92,17 @@ export class Approvals {
     const { turn } = this.journal.state;
     const operation = this.redact(pause.operation);
     const asked = turn.askedFor(call);
-    if (asked?.operation === operation && asked.outsideSandbox === pause.outside) return asked;
     const repeats = repeatsForMs ? `; repeated until it succeeds, for up to ${duration(repeatsForMs)}` : '';
+    const scope = this.redact(pause.scope) + repeats;
+    const isSameOperation = asked?.operation === operation && asked.outsideSandbox === pause.outside;
+    // The user may have added files since they were asked. A denial stands whatever has changed.
+    if (isSameOperation && (asked.scope === scope || decisionOn(this.actions, asked)?.kind === 'deny')) return asked;
     return {
       kind: 'approval',
       id: `a${turn.approvals + 1}`,
       category: pause.category,
       operation,
-      scope: this.redact(pause.scope) + repeats,
+      scope,
       command: this.redact(what),
       cwd: cwd ?? turn.cwd,
       outsideSandbox: pause.outside,

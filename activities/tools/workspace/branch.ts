@@ -1,5 +1,5 @@
 import type { Outcome } from '../../../workflows/state/after-report.js';
-import { branchReader } from '../../checkpoint/scan/repository.js';
+import type { Checkout } from '../../checkpoint/scan/repository.js';
 import type { Journal } from '../../journal/journal.js';
 
 /** Follows the goal to another branch, and blocks it if the user has switched the checkout. */
@@ -9,14 +9,13 @@ export const branchText = (branch: string | null): string => (branch === null ? 
 
 export function branchCheck(
   journal: Journal,
-  workspace: string,
+  checkout: Checkout,
   switchesBranch: (command: string) => boolean,
 ): BranchCheck {
-  const currentBranch = branchReader(workspace);
   return () => {
     const { branch, turn } = journal.state;
     const { name, accepted, switchedTo } = branch;
-    const now = currentBranch();
+    const now = checkout.branch();
     if (now === undefined || (now === name && accepted === undefined)) return undefined;
 
     const isOwnSwitch = (): boolean => turn.started?.tool === 'bash' && switchesBranch(turn.started.what);
@@ -31,5 +30,17 @@ export function branchCheck(
         `The checkout was switched from ${branchText(name)} to ${branchText(now)}, so the goal stopped before its next command. ` +
         `Switch back and run \`goal resume\`. If you resume it as it is, it goes on with ${branchText(now)}.`,
     };
+  };
+}
+
+/** Blocks the goal while a merge, rebase or the like that `isUsers` is unfinished. A commit would take its conflicts in. */
+export function usersOperationIn(checkout: Checkout, isUsers: (time: number) => boolean): Outcome | undefined {
+  const operation = checkout.unfinishedOperation();
+  if (!operation || !isUsers(operation.beganAt)) return undefined;
+  return {
+    kind: 'blocked',
+    reason:
+      `A ${operation.name} that the goal did not begin is unfinished in the checkout, so the goal stopped before its next command. ` +
+      'Finish or abort it, and run `goal resume`. If you resume it as it is, it goes on in the middle of that.',
   };
 }

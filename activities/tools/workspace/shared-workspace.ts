@@ -1,4 +1,4 @@
-import type { Author } from '../../checkpoint/timeline.js';
+import { type Author, SLOW_COMMAND_MS } from '../../checkpoint/timeline.js';
 import type { Checkpoints } from '../../checkpoint/types.js';
 import type { Journal } from '../../journal/journal.js';
 import type { Shell } from '../../sandbox/shell/types.js';
@@ -54,10 +54,13 @@ export class SharedWorkspace {
     await this.recordUsersChanges();
     this.#stopPolling();
     store.timeline.begin('goal');
+    const startedAt = performance.now();
     const result = await work().finally(() => this.#handBack());
     this.#hasUnscannedWork = !whole;
     // A failed scan must not lose the command's result. If the workspace is gone, the next step says so.
     await store.scan({ hits, whole, by: 'goal' }).catch(() => undefined);
+    // The user may have saved a file during a slow command, so what it found does not wait in memory.
+    if (performance.now() - startedAt >= SLOW_COMMAND_MS) await store.save().catch(() => undefined);
     this.#idleSince = performance.now();
     return result;
   }

@@ -13,8 +13,9 @@ const USERS_WORK = `
   echo one | tee src/app.ts src/edited.ts app.db .env
   mkdir -p data/public logs tmp/cache target .venv
   echo one | tee data/app.db data/labels.csv data/public/a.csv logs/today tmp/cache/page target/app .venv/python ../home/.bashrc
+  mkdir data/target temp; touch data/target/y.csv temp/tax.pdf
   truncate -s 3M db.sqlite3 server.log.1
-  printf '%s\\n' node_modules dist build .env '*.log*' '*.sqlite3' data logs tmp target .venv > .gitignore
+  printf '%s\\n' node_modules dist build .env '*.log*' '*.sqlite3' data logs tmp temp target .venv > .gitignore
   echo 'DROP TABLE users;' > drop.sql
   echo '{"name":"shop","version":"1.2.3","scripts":{"test":"jest","clean":"rm -rf dist","wipe":"rm -rf",
     "ship":"npm test && npm run push","push":"git push","prerelease":"npm publish","release":"true"}}' > package.json

@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
@@ -22,6 +23,25 @@ function databaseOf({ stack }: Scenario): string {
   const files = readdirSync(folder).filter((name) => name.startsWith('temporal.db'));
   return files.map((name) => readFileSync(join(folder, name), 'latin1')).join('');
 }
+
+test("a private key's lines are redacted without its header too", async () => {
+  const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs8', format: 'pem' });
+  const commands = ['tail -n 5 certs/key.pem', 'sed -n 4,6p certs/key.pem', 'grep -rn A certs'];
+  const user = await scenario({
+    files: { '.gitignore': 'certs\n' },
+    work: turns(commands.map((command) => bash(command))),
+  });
+  user.workspace.write({ 'certs/key.pem': String(key) });
+  const { id } = await user.finish('it is done');
+
+  expect(resultsOf(user, id)).toEqual(commands.map(() => expect.stringContaining('[redacted')));
+  const seen = JSON.stringify(user.model.requests.map(({ body }) => body)) + (await shownBy(user));
+  expect(
+    String(key)
+      .split('\n')
+      .filter((line) => line.length === 64 && seen.includes(line.slice(20, 44))),
+  ).toEqual([]);
+});
 
 test("the model's input is used as it came, and no placeholder is written", async () => {
   const url = 'postgres://shopfront:shopfront@localhost/x';

@@ -189,6 +189,61 @@ test('a switch of branch blocks the goal before its next command, unless the goa
   expect(['work', 'main'].map((branch) => git('log', '-1', '--format=%s', branch))).toEqual(['one', 'two']);
 });
 
+test("the user's unfinished merge blocks the goal, and the goal's own does not", async () => {
+  const held = gate();
+  const conflict = 'git merge other; git status --short';
+  const steps = [bash(conflict), bash('git merge --abort'), held.hold(bash('git commit -qam mine'))];
+  const user = await steered({ files: { 'a.txt': 'base\n' }, work: turns(steps) });
+  const git = (...args) => user.workspace.git(...args);
+  for (const [branch, text] of [
+    ['other', 'theirs\n'],
+    ['work', 'ours\n'],
+  ]) {
+    git('switch', '-qc', branch, 'main');
+    user.workspace.write({ 'a.txt': text });
+    git('commit', '-qam', branch);
+  }
+  await user.start('it is done');
+  await held.reached;
+  expect(() => git('merge', 'other')).toThrow();
+  held.release();
+  expect((await user.reach('blocked')).reason).toContain('A merge that the goal did not begin is unfinished');
+  git('merge', '--abort');
+  await user.order('resume');
+  await user.reach('met');
+  expect([user.results()[0], git('log', '-1', '--format=%s')]).toEqual([expect.stringContaining('UU a.txt'), 'work']);
+});
+
+test('an approval does not cover files that the user added after being asked', async () => {
+  const user = await steered({ files: { 'data/a.csv': 'a\n' }, work: turns([bash('rm -rf data')]) });
+  await user.start('it is done');
+  expect((await user.approval(1)).pending).toMatchObject({ scope: expect.stringContaining('1 file') });
+  user.workspace.write({ 'data/late.csv': 'late\n' });
+  await user.order('approve');
+  expect((await user.approval(2)).pending).toMatchObject({ scope: expect.stringContaining('2 files') });
+  expect(user.workspace.has('data/late.csv')).toBe(true);
+});
+
+test('what the user saves during a slow command, and the goal then discards, is listed at once', async () => {
+  const held = gate();
+  const steps = [
+    bash(`touch begun; sleep 1; ${untilFile('ideas.md')}; rm begun`),
+    bash('git reset --hard && git clean -fd'),
+    held.hold(text('Done.')),
+  ];
+  const user = await steered({ files: { 'lib.js': 'lib\n' }, work: turns(steps) });
+  await user.start('it is done');
+  await user.eventually('the command', () => user.workspace.has('begun'));
+  user.workspace.write({ 'lib.js': 'mine\n', 'ideas.md': 'ideas\n' });
+  await held.reached;
+  const copies = await jsonOf<{ id: string; path: string }[]>(user.goal('restore', '--copies', '--json'));
+  expect(copies.map(({ path }) => path).sort()).toEqual(['ideas.md', 'lib.js']);
+  held.release();
+  await user.reach('met');
+  for (const { id } of copies) await user.order('restore', '--copy', id);
+  expect([user.workspace.read('lib.js'), user.workspace.read('ideas.md')]).toEqual(['mine\n', 'ideas\n']);
+});
+
 test("removing or overwriting a file of the user's that no checkpoint holds pauses, and status names it", async () => {
   const steps = [
     bash('rm -rf dist debug.log && echo new > data/out.csv && rm data/out.csv'),
