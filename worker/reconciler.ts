@@ -143,7 +143,7 @@ export class Reconciler {
 
   private async startRun(folder: GoalFolder): Promise<void> {
     const run = await this.workflows.start(folder.id, folder.readPublished()?.settings);
-    // Naming a run would make a goal that has just been cleared active again.
+    // If the goal was cleared meanwhile, writing `run.json` would make it count as active again.
     if (folder.isActive) folder.writeRun(run);
   }
 
@@ -153,7 +153,7 @@ export class Reconciler {
     if (!folder.isActive) this.active.delete(folder.id);
   }
 
-  /** Keeps the signal that says most: `recover` also announces. */
+  /** Has the next sweep try again. A pending `recover` is kept, since it also does the job of `announce`. */
   private lookAgain(id: string, signal?: Signal): void {
     const earlier = this.unsettled.get(id);
     this.unsettled.set(id, earlier === 'recover' ? earlier : (signal ?? earlier));

@@ -121,7 +121,8 @@ export class Workflows {
     const found = await this.describe(id);
     if (found?.raw.workflowExecutionInfo?.firstRunId !== run) return 'stopped';
     if (found.status.name === 'RUNNING') return 'running';
-    return found.status.name === 'FAILED' ? 'failed' : 'stopped';
+    // A run that closed by itself, with its goal still active, could not do its job. Nobody asked for the goal to stop.
+    return found.status.name === 'FAILED' || found.status.name === 'COMPLETED' ? 'failed' : 'stopped';
   }
 
   /** Those that Temporal does not list as running. Its listing lags, so some of them may be running. */

@@ -18,7 +18,8 @@ export async function goal(input: GoalInput): Promise<Status | null> {
 async function pursue(input: GoalInput, signals: Signals): Promise<Status | null> {
   const runId = workflowInfo().firstExecutionRunId;
   const opened = await local.open(runId);
-  if (!opened) return null;
+  // In a history of format 1, the result has another shape. The reconciler replaces such a run.
+  if (!opened?.settings) return null;
 
   const run = new Run(opened, runId, signals);
   const status = (): Status => statusOf(run.goal, Date.now());

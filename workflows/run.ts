@@ -23,22 +23,22 @@ export class Run {
     private readonly signals: Signals,
   ) {}
 
-  /** Takes in the user's new actions and, if `move` is given, the report on it. */
-  async readFolder(move: number | null = null): Promise<void> {
-    while (this.signals.announced || move !== null) {
+  /** Takes in the user's new actions and, if `moveNumber` is given, the report on that activity. */
+  async readFolder(moveNumber: number | null = null): Promise<void> {
+    while (this.signals.announced || moveNumber !== null) {
       this.signals.announced = false;
-      const found = await local.read(this.runId, this.goal.actionsRead, move);
+      const found = await local.read(this.runId, this.goal.actionsRead, moveNumber);
       if (found) this.take(found.actions, found.report);
       else this.signals.cleared = true;
-      move = null;
+      moveNumber = null;
     }
     if (this.signals.cleared) this.goal = { ...this.goal, ending: this.goal.ending ?? CLEARED };
   }
 
   async idle(until: number | null): Promise<void> {
     publish(this.goal);
-    if (until === null) await condition(() => this.isWanted());
-    else await condition(() => this.isWanted(), until - Date.now(), { summary: idleSummary(this.goal) });
+    if (until === null) await condition(() => this.needsAttention());
+    else await condition(() => this.needsAttention(), until - Date.now(), { summary: idleSummary(this.goal) });
   }
 
   /** Runs an activity, and keeps reading actions meanwhile. If no report comes of it, the loop asks for the move again. */
@@ -55,7 +55,7 @@ export class Run {
 
     do {
       publish(this.goal);
-      await condition(() => isDone || this.isWanted());
+      await condition(() => isDone || this.needsAttention());
       if (isDone) return this.readFolder(moves);
       await this.readFolder();
     } while (!this.goal.ending && !this.signals.recovered && !isOutOfTime(this.goal, Date.now()));
@@ -74,7 +74,10 @@ export class Run {
     return true;
   }
 
-  /** One timer serves for many activities. It is set again only when the time cap moves. */
+  /**
+   * Keeps a timer set for the time cap. When it fires, Temporal tests every waiting `condition` again, and the loop sees
+   * that time is up. One timer serves for many activities.
+   */
   async wakeAtTimeCap(): Promise<never> {
     for (;;) {
       const capAt = timeCapAt(this.goal);
@@ -84,7 +87,7 @@ export class Run {
     }
   }
 
-  private isWanted(): boolean {
+  private needsAttention(): boolean {
     return this.signals.announced || isOutOfTime(this.goal, Date.now());
   }
 
@@ -92,7 +95,8 @@ export class Run {
     this.goal = afterActions(this.goal, actions);
     this.underWay?.actions.push(...actions);
     if (!report || !this.underWay) return;
-    // Events count in the journal's order: an action that the activity did not see comes after its report.
+    // The state is worked out again in the journal's order, so that both agree: the actions that the activity saw, its
+    // report, and then the actions that came too late for it.
     const { goal, actions: since } = this.underWay;
     const seen = since.filter(({ number }) => number <= report.actionsRead);
     this.goal = afterActions(afterReport(afterActions(goal, seen), report), since.slice(seen.length));

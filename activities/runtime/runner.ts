@@ -102,7 +102,8 @@ export class Runner {
     clearTimeout(this.restTimer);
     this.last = undefined;
     const made = (await this.journal().catch(() => undefined))?.state.goalLog.lastReport;
-    // The move was made before a crash, or this is an old attempt that was held up on its way.
+    // The journal already has this move's outcome: it was made before a crash, or this is a late, old attempt. A report
+    // counts its own move, so the last report is on move number `moves - 1`.
     if (made && move < made.moves) return void (this.last = { move: made.moves - 1, report: made });
 
     const outcome = await this.outcomeOf(activity).catch((error: unknown) => this.outcomeOfFault(error));

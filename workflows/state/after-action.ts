@@ -1,5 +1,5 @@
 import { settleClock } from './clock.js';
-import { CLEARED, isStop, REPLACED } from './ending.js';
+import { CLEARED, isByUser, REPLACED } from './ending.js';
 import type { Caps, Goal, PublicSettings } from './goal.js';
 
 export type ActionKind =
@@ -83,7 +83,7 @@ function changesFrom(goal: Goal, { kind, allows }: PublicAction): Partial<Goal> 
 /** An ending that is decided but not yet recorded did not take this action into account, so it is decided again. */
 function withoutStaleEnding(goal: Goal, { kind }: PublicAction): Goal {
   const { ending, endedAt, turns } = goal;
-  if (!ending || endedAt !== null || isStop(ending) || kind === 'clear' || kind === 'replace') return goal;
+  if (!ending || endedAt !== null || isByUser(ending) || kind === 'clear' || kind === 'replace') return goal;
   const isVerdict = ending.state === 'met' || ending.state === 'impossible';
   return { ...goal, ending: null, ...(isVerdict && { stage: 'evaluate', turns: turns - 1 }) };
 }

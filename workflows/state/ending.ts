@@ -6,7 +6,7 @@ export const TERMINATED: Ending = { state: 'cleared', reason: 'Its workflow was 
 export const REPLACED: Ending = { state: 'replaced', reason: 'A new goal was started in this workspace.' };
 
 /** Whether someone stopped the goal from outside. Any other ending is the workflow's own decision. */
-export const isStop = ({ state }: Ending): boolean => state === 'cleared' || state === 'replaced';
+export const isByUser = ({ state }: Ending): boolean => state === 'cleared' || state === 'replaced';
 
 export function ended(goal: Goal, ending: Ending, now: number): Goal {
   const still = { busy: false, paused: false, blocked: null, pending: null, sleep: null };

@@ -110,7 +110,7 @@ export interface Goal {
   actionsRead: number;
   /** How many activities have ended. An activity that is asked for the same move again repeats its report. */
   moves: number;
-  /** The revision that has its criteria and baseline. */
+  /** The `revision` for which the criteria and the baseline were last drawn up. */
   prepared: number | null;
   criteria: JudgedCriterion[];
   checks: CheckResult[];
@@ -126,7 +126,7 @@ export interface Goal {
   reason: string | null;
   missing: string | null;
   usage: Usage;
-  /** The budget can pay only for the evaluation that was held back. */
+  /** The work has used its share of the budget. What is left is only for judging it. */
   budgetSpent: boolean;
   clock: Clock;
   sleep: Sleep | null;
