@@ -101,7 +101,8 @@ export type EntryBody =
     }
   | { type: 'failure'; role: Role; why: string; charge: RoleUsage }
   | { type: 'fallback'; role: Role; fallback: Fallback; why: string }
-  | { type: 'approval'; call: string; approval: Approval }
+  /** With `hasOldWording`, the scope cannot be compared with what the guard says now. */
+  | { type: 'approval'; call: string; approval: Approval; hasOldWording?: true }
   /** Written before a call that has effects starts. `allowed` names an operation that was approved ahead. */
   | { type: 'call'; role: Role; id: string; tool: string; what: string; outside: boolean; allowed?: string }
   | {

@@ -45,6 +45,8 @@ export function upgradeEntry(stored: object): object {
       return { ...entry, type, action: upgradeAction(entry.action as Json) };
     case 'criteria':
       return { ...entry, criteria: renamed(entry.criteria as Json, { grant: 'action' }) };
+    case 'approval':
+      return { ...entry, hasOldWording: true };
     case 'call':
       return { ...entry, role: entry.tool === 'check' ? 'evaluator' : 'work' };
     case 'result': {

@@ -37,7 +37,10 @@ export async function listCommits(
 export function isUsersCommit({ id, committedAt }: Commit, { commonDir, line: { context } }: Repository): boolean {
   const loose = inspect(join(commonDir, 'objects', id.slice(0, 2), id.slice(2)));
   if (loose) return context.isUsersTime(birthTime(loose));
-  return context.isUsersTime(committedAt) || context.isUsersTime(committedAt + 999);
+  // A packed commit has only its second, any part of which may have been the user's.
+  return Array.from({ length: 101 }, (_, step) => committedAt + Math.min(step * 10, 999)).some((time) =>
+    context.isUsersTime(time),
+  );
 }
 
 /** What the user would lose if only `kept` held commits. `treeStays` is for a reset that leaves the files alone. */

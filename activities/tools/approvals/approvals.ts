@@ -96,7 +96,8 @@ export class Approvals {
     const scope = this.redact(pause.scope) + repeats;
     const isSameOperation = asked?.operation === operation && asked.outsideSandbox === pause.outside;
     // The user may have added files since they were asked. A denial stands whatever has changed.
-    if (isSameOperation && (asked.scope === scope || decisionOn(this.actions, asked)?.kind === 'deny')) return asked;
+    const isSameScope = asked?.scope === scope || turn.asked?.hasOldWording;
+    if (isSameOperation && (isSameScope || decisionOn(this.actions, asked)?.kind === 'deny')) return asked;
     return {
       kind: 'approval',
       id: `a${turn.approvals + 1}`,

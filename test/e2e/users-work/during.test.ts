@@ -205,7 +205,7 @@ test("the user's unfinished merge blocks the goal, and the goal's own does not",
   }
   await user.start('it is done');
   await held.reached;
-  expect(() => git('merge', 'other')).toThrow();
+  expect(() => git('merge', 'other')).toThrow('git merge other');
   held.release();
   expect((await user.reach('blocked')).reason).toContain('A merge that the goal did not begin is unfinished');
   git('merge', '--abort');
