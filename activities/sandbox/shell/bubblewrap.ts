@@ -26,7 +26,9 @@ export function isolationArguments(): string[] {
 
 export function mountArguments(mounts: readonly Mount[]): string[] {
   const emptied: string[] = [];
-  const argumentsOf = ({ path, access, source = path }: Mount): string[] => {
+  const argumentsOf = ({ path, access, source = path, view }: Mount): string[] => {
+    if (view?.kind === 'overlay') return ['--overlay-src', path, '--overlay', view.upper, view.work, path];
+    if (view) return ['--bind', view.copy, path];
     // Root needs no capability to write the kernel's settings.
     if (path === '/proc')
       return ['--proc', path, ...(process.getuid?.() ? [] : ['--ro-bind', '/proc/sys', '/proc/sys'])];

@@ -8,6 +8,7 @@ import { mountAt } from './mounts.js';
 import type { SandboxPolicy } from './types.js';
 
 const ASK = 'If the task needs it, run the command with outside_sandbox, which asks the user';
+const NO_WAY_OUT = 'That is a limit of this sandbox, and no defect of the work';
 const NO_WRITE = /read-only file system|EROFS|resource busy|EBUSY|operation not permitted|could not write config/i;
 const NO_READ = /no such file|permission denied|ENOENT|EACCES|not permitted|cannot connect|could not connect/i;
 const NO_NETWORK = /ENOTFOUND|EAI_AGAIN|ENETUNREACH|network is unreachable|could not resolve|in name resolution/i;
@@ -16,6 +17,7 @@ const NO_LOGIN =
 
 /** Tells whether a command's output shows the sandbox at work, and if so what can be done. */
 export function explainDenial(output: string, cwd: string, policy: SandboxPolicy, layout: Layout): string | undefined {
+  const advice = layout.view ? NO_WAY_OUT : ASK;
   for (const line of output.split('\n').map((whole) => whole.slice(0, 1000))) {
     const need = NO_WRITE.test(line) ? 'write' : NO_READ.test(line) ? 'read' : undefined;
     for (const path of need ? pathsIn(line, cwd, policy.env.HOME) : []) {
@@ -23,10 +25,10 @@ export function explainDenial(output: string, cwd: string, policy: SandboxPolicy
       if (refusal && (need === 'write' || inspect(path))) return `${refusal} ${fixFor(path, need, layout)}`;
     }
     if (!policy.network && NO_NETWORK.test(line)) {
-      return `The user has cut the network for this goal (--no-network); only localhost works. ${ASK}.`;
+      return `The user has cut the network for this goal (--no-network); only localhost works. ${advice}.`;
     }
     if (NO_LOGIN.test(line))
-      return `The sandbox hides the user's credentials and Docker's and agents' sockets. ${ASK}.`;
+      return `The sandbox hides the user's credentials and Docker's and agents' sockets. ${advice}.`;
   }
   const missed = layout.withheld.find((name) => output.includes(name) && isSaidMissing(name, output));
   return missed && `${missed} is a secret variable, and is withheld. The user can let it in with --env ${missed}.`;
@@ -62,9 +64,10 @@ export function refusalAt(path: string, need: 'read' | 'write', layout: Layout):
   return `${path} is read-only in the sandbox. You can write to ${[...layout.writable, layout.tmp].join(', ')}.`;
 }
 
-function fixFor(path: string, need: 'read' | 'write', { mounts }: Layout): string {
+function fixFor(path: string, need: 'read' | 'write', { mounts, view }: Layout): string {
   const { role } = mountAt(mounts, path);
   if (role === 'state') return 'Leave it alone.';
+  if (view) return `${NO_WAY_OUT}.`;
   return `${ASK}. The user can also start the goal with --${role === 'socket' ? 'write' : need} and this path.`;
 }
 

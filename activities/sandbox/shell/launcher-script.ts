@@ -32,6 +32,22 @@ _sweep() {
     for _file in $_found; do kill -KILL "\${_file//[!0-9]/}"; done
   done
 }
+# Prints the lowest command number that a live process is marked with, and the lowest pid that has no mark. 0 is none.
+_oldest() {
+  local _hit _pid _stat _first= _unmarked= _seen=()
+  for _hit in $(command -p grep -aoHs "${MARK}=$1[.][0-9][0-9]*" /proc/[0-9]*/environ); do
+    _pid=\${_hit%%:*}
+    _seen[\${_pid//[!0-9]/}]=1
+    [ "$_first" -lt "\${_hit##*.}" ] || _first=\${_hit##*.}
+  done
+  [ $$ = 1 ] && for _hit in /proc/[0-9]*; do
+    _pid=\${_hit##*/}
+    [ $_pid != 1 ] && [ -z "\${_seen[$_pid]}" ] && read -r _stat <$_hit/stat || continue
+    case \${_stat##*) } in Z*) continue ;; esac
+    [ "$_unmarked" -lt $_pid ] || _unmarked=$_pid
+  done
+  echo "\${_first:-0} \${_unmarked:-0}"
+}
 _halt() {
   kill -TERM -- -$_job
   for _ in 1 2 3 4 5 6 7 8; do kill -0 -- -$_job && command -p sleep 0.02; done
@@ -64,6 +80,8 @@ while read -r _request _slot _number; do
     _status=$?
     if [ -n "$_halted" ]; then _halt "$1.$_number."; wait $_job; _status=137; fi
     echo "ended $_status"
+  elif [ "$_request" = 'oldest?' ]; then
+    _oldest "$1"
   elif if [ $$ = 1 ]; then kill -0 -1; else [ -n "$(_marked "$1.")" ]; fi; then
     echo busy
   else

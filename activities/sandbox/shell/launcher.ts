@@ -7,6 +7,8 @@ export interface Launcher {
   run(slot: string, halt: AbortSignal): Promise<number | undefined>;
   /** Whether anything that a command left behind still runs. */
   isBusy(): Promise<boolean>;
+  /** When the earliest command that has left something running was started, in epoch ms. */
+  busySince(): Promise<number | undefined>;
   close(): Promise<void>;
 }
 
@@ -23,7 +25,8 @@ export async function openLauncher(tree: ProcessTree): Promise<Launcher> {
   let unread = '';
   let complaint = '';
   let wake = (): void => {};
-  let commands = 0;
+  /** In order. The launcher numbers them from 1. */
+  const commands: { startedAt: number; group?: number }[] = [];
 
   const close = (): Promise<void> => {
     closing ??= tree.destroy();
@@ -58,7 +61,9 @@ export async function openLauncher(tree: ProcessTree): Promise<Launcher> {
   return {
     isAlive: () => !closing,
     async run(slot, halt) {
-      child.stdin.write(`run ${slot} ${++commands}\n`);
+      const command: (typeof commands)[number] = { startedAt: Date.now() };
+      commands.push(command);
+      child.stdin.write(`run ${slot} ${commands.length}\n`);
       let timer: NodeJS.Timeout | undefined;
       let group: number | undefined;
       const stop = (): void => {
@@ -68,6 +73,7 @@ export async function openLauncher(tree: ProcessTree): Promise<Launcher> {
       halt.addEventListener('abort', stop);
 
       group = numberAfter('started', await answer(PATIENCE_MS.answer));
+      command.group = group;
       if (group) tree.track(group);
       if (halt.aborted) stop();
       const exitCode = group ? numberAfter('ended', await answer()) : undefined;
@@ -78,9 +84,21 @@ export async function openLauncher(tree: ProcessTree): Promise<Launcher> {
       return exitCode;
     },
     async isBusy() {
-      if (tree.hasLiveGroup()) return true;
+      if (tree.liveGroups().length > 0) return true;
       child.stdin.write('busy?\n');
       return (await answer(PATIENCE_MS.answer)) === 'busy';
+    },
+    async busySince() {
+      child.stdin.write('oldest?\n');
+      const [marked = 0, unmarkedPid = 0] = (await answer(PATIENCE_MS.answer))?.split(' ').map(Number) ?? [];
+      // Some servers overwrite their environment, and the mark with it. Pids rise, so the pid tells the command.
+      const beforeUnmarked = commands.findLast(({ group }) => group !== undefined && group <= unmarkedPid);
+      const times = [
+        commands[marked - 1],
+        unmarkedPid ? (beforeUnmarked ?? commands[0]) : undefined,
+        ...tree.liveGroups().map((live) => commands.findLast(({ group }) => group === live)),
+      ].flatMap((command) => command?.startedAt ?? []);
+      return times.length > 0 ? Math.min(...times) : undefined;
     },
     close,
   };

@@ -17,6 +17,8 @@ export interface Lease {
 export interface Launchers {
   lend<T>(purpose: Pick<Command, 'by' | 'outside'>, use: (lease: Lease) => Promise<T>): Promise<T>;
   hasBackground(): Promise<boolean>;
+  backgroundSince(): Promise<number | undefined>;
+  stopBackground(): Promise<void>;
   rest(): Promise<void>;
   close(): Promise<void>;
 }
@@ -103,6 +105,19 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
       const isBusy = (lane: Lane): Promise<boolean> =>
         inTurn(lane, async () => (lane.held?.launcher.isAlive() ? lane.held.launcher.isBusy() : false));
       return (await Promise.all([...lanes.values()].map(isBusy))).includes(true);
+    },
+    async backgroundSince() {
+      const since = (lane: Lane): Promise<number | undefined> =>
+        inTurn(lane, async () => (lane.held?.launcher.isAlive() ? lane.held.launcher.busySince() : undefined));
+      const times = (await Promise.all([...lanes.values()].map(since))).filter((time) => time !== undefined);
+      return times.length > 0 ? Math.min(...times) : undefined;
+    },
+    async stopBackground() {
+      const stop = async (lane: Lane): Promise<void> => {
+        if (lane.held) await retire(lane.held.launcher);
+        lane.held = undefined;
+      };
+      await Promise.all([...lanes.values()].map((lane) => inTurn(lane, () => stop(lane))));
     },
     async rest() {
       const restLane = async (lane: Lane): Promise<void> => {

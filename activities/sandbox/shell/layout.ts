@@ -7,7 +7,8 @@ import { gitFolders } from './git-folders.js';
 import { hiddenMounts, userHomes } from './hidden.js';
 import { followLinks, mountAt, sourceOf } from './mounts.js';
 import { settingsMounts } from './settings.js';
-import type { SandboxPolicy, Mount } from './types.js';
+import type { SandboxPolicy, Mount, WorkspaceView } from './types.js';
+import { hostPathInView } from './view-paths.js';
 
 /** The file system as a goal sees it. The sandbox, the file tools and the guard all use this one description. */
 export interface Layout {
@@ -23,6 +24,8 @@ export interface Layout {
   tmp: string;
   spills: string;
   caches: Caches;
+  /** Set if commands work in a throwaway view. They can then write to none of the user's paths. */
+  view?: WorkspaceView;
   hostPath(this: void, path: string): string;
   isScratch(this: void, path: string): boolean;
 }
@@ -31,7 +34,7 @@ const SYSTEM_IN_RUN = ['current-system', 'opengl-driver'];
 const SERVICES_IN_RUN = ['systemd/resolve', 'nscd', 'postgresql', 'mysqld', 'redis'];
 
 /** Looks at the disk, but changes nothing. */
-export function layoutOf(policy: SandboxPolicy): Layout {
+export function layoutOf(policy: SandboxPolicy, view?: WorkspaceView): Layout {
   const { env, home, folder, workspace, sandbox } = policy;
   const keyless = withoutModelKey(env);
   const withheld = secretNames(env).filter((name) => !(name in keyless && policy.passEnv.includes(name)));
@@ -41,6 +44,21 @@ export function layoutOf(policy: SandboxPolicy): Layout {
   // Only Linux can show one folder at the path of another.
   const tmp = process.platform === 'linux' ? '/tmp' : join(folder, 'tmp');
   const granted = (paths: readonly string[]): string[] => paths.filter((path) => !isWithin(home, path));
+  const elsewhere = git.common && !isWithin(workspace, git.common) ? [git.common] : [];
+  const usersMounts: Mount[] = view
+    ? [
+        ...[workspace, ...elsewhere].map((path): Mount => ({ path, access: 'read' })),
+        { path: view.path, access: 'write', view },
+      ]
+    : [
+        { path: workspace, access: 'write' },
+        ...git.mounts,
+        ...granted(policy.write).map((path): Mount => ({ path, access: 'write' })),
+      ];
+  // A read-only mount does not stop writes to a socket, so a view does not get those.
+  const readable = view
+    ? [...policy.read, ...policy.write].filter((path) => path !== tmp && !inspect(path)?.isSocket())
+    : policy.read;
 
   const confined = (): Mount[] => {
     const mounts: Mount[] = [
@@ -51,11 +69,9 @@ export function layoutOf(policy: SandboxPolicy): Layout {
       { path: tmp, access: 'write', source: join(folder, 'tmp'), role: 'scratch' },
       ...caches.mounts,
       { path: spills, access: 'read' },
-      { path: workspace, access: 'write' },
-      ...git.mounts,
-      ...granted(policy.write).map((path): Mount => ({ path, access: 'write' })),
+      ...usersMounts,
     ];
-    for (const path of granted(policy.read)) if (isMasked(mounts, path)) mounts.push({ path, access: 'read' });
+    for (const path of granted(readable)) if (isMasked(mounts, path)) mounts.push({ path, access: 'read' });
     for (const path of neededPaths(policy)) mounts.push(...putBack(mounts, path));
     return withPins(mounts.filter((mount) => isOfUse(mounts, mount)));
   };
@@ -64,20 +80,25 @@ export function layoutOf(policy: SandboxPolicy): Layout {
     { path: '/proc', access: 'hidden' },
     { path: home, access: 'hidden', role: 'state' },
     { path: spills, access: 'read' },
-    { path: workspace, access: 'write' },
+    { path: view?.path ?? workspace, access: 'write', view },
   ];
   const mounts = sandbox ? confined() : unconfined();
-  const elsewhere = git.common && !isWithin(workspace, git.common) ? [git.common] : [];
+  const writable = view ? [view.path] : [workspace, ...elsewhere, ...granted(policy.write)];
 
   return {
-    writable: sandbox ? [workspace, ...elsewhere, ...granted(policy.write)] : ['/'],
+    writable: sandbox ? writable : ['/'],
     withheld,
     mounts,
-    forbidden: git.forbidden,
+    forbidden: view ? [] : git.forbidden,
     tmp,
     spills,
     caches,
-    hostPath: (path) => (mountAt(mounts, path).role === 'scratch' ? sourceOf(mounts, path) : path),
+    view,
+    hostPath(path) {
+      const mount = mountAt(mounts, path);
+      if (mount.view) return hostPathInView(path, mount.view);
+      return mount.role === 'scratch' ? sourceOf(mounts, path) : path;
+    },
     isScratch: (path) => isScratch(mounts, path),
   };
 }
@@ -127,7 +148,8 @@ function withPins(mounts: readonly Mount[]): Mount[] {
   const pins = new Map<string, Mount>();
   for (const { path } of mounts) {
     const around = mountAt(mounts, dirname(path));
-    if (around.access !== 'write') continue;
+    // In a view, such a mount would show the real folder, and let commands write to it.
+    if (around.access !== 'write' || around.view) continue;
     for (let folder = dirname(path); folder !== around.path; folder = dirname(folder)) {
       pins.set(folder, { path: folder, access: around.role === 'scratch' ? 'hidden' : 'write' });
     }

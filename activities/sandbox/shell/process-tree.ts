@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment } from '../../util/environment.js';
 import type { Argv } from './types.js';
 
@@ -10,7 +11,8 @@ export interface ProcessTree {
   signal(signal: NodeJS.Signals): void;
   /** Told of each command's process group. */
   track(group: number): void;
-  hasLiveGroup(): boolean;
+  /** Those of the tracked groups that still have a process. */
+  liveGroups(): number[];
   /** Resolves once every process is gone. */
   destroy(): Promise<void>;
 }
@@ -37,7 +39,7 @@ export async function inNamespace(bwrap: Argv, options: readonly string[], progr
     child,
     signal,
     track: () => {},
-    hasLiveGroup: () => false,
+    liveGroups: () => [],
     destroy: () => {
       signal('SIGKILL');
       return exited;
@@ -62,18 +64,23 @@ export function withWatcher(program: Argv, env: Environment): ProcessTree {
     child,
     signal: (name) => child.kill(name),
     track: refresh,
-    hasLiveGroup: () => groups.some((group) => send(-group, 0)),
+    liveGroups: () => groups.filter((group) => send(-group, 0)),
     destroy: async () => {
       clearInterval(timer);
       // Done here as well, in case a command has killed or stopped the watcher.
-      for (const group of groups.splice(0)) send(-group, 'SIGKILL');
+      const killed = groups.splice(0).filter((group) => send(-group, 'SIGKILL'));
       child.kill('SIGKILL');
       line?.end('\n');
       const giveUp = setTimeout(() => line?.destroy(), 2000);
-      await Promise.all([exited, swept]);
+      await Promise.all([exited, swept, untilGone(killed)]);
       clearTimeout(giveUp);
     },
   };
+}
+
+/** The wait is limited, since a dead process stays in its group for as long as nobody reaps it. */
+async function untilGone(groups: readonly number[]): Promise<void> {
+  for (let tries = 0; tries < 25 && groups.some((group) => send(-group, 0)); tries++) await delay(10);
 }
 
 interface Started {

@@ -10,7 +10,8 @@ import { type Lease, openLaunchers } from './launchers.js';
 import { type Layout, layoutOf } from './layout.js';
 import { Masks } from './masks.js';
 import { present } from './output.js';
-import type { SandboxPolicy, Command, CommandResult, Shell } from './types.js';
+import type { SandboxPolicy, Command, CommandResult, Shell, WorkspaceView } from './types.js';
+import { pathInView } from './view-paths.js';
 
 const KILLED = 137;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -20,10 +21,10 @@ const RESTARTED =
 const LAUNCHER_DIED =
   '\n[The shell was killed, and its background processes with it. The next command gets a new one.]';
 
-/** No process starts until the first command, or `warm`. */
-export function openShell(policy: SandboxPolicy): Shell {
+/** No process starts until the first command, or `warm`. With a `view`, commands work in that and not in the workspace. */
+export function openShell(policy: SandboxPolicy, view?: WorkspaceView): Shell {
   // Worked out once, before any command runs, so that nothing a command leaves behind can influence it.
-  const layout = layoutOf(policy);
+  const layout = layoutOf(policy, view);
   const masks = new Masks(policy, layout);
   const launchers = openLaunchers(policy, layout, masks);
   const secrets = new KnownSecrets(policy.env, policy.workspace);
@@ -36,7 +37,8 @@ export function openShell(policy: SandboxPolicy): Shell {
     secrets.refresh();
     const capture = openCapture();
     const start = outside ? layout.hostPath(request.cwd) : request.cwd;
-    const connection = await pipes.connect([start, policy.cwd, policy.workspace, command], capture.add);
+    const folders = [start, policy.cwd, policy.workspace].map((path) => pathInView(path, policy.workspace, view));
+    const connection = await pipes.connect([...folders, command], capture.add);
 
     const halt = new AbortController();
     const stop = (): void => halt.abort();
@@ -91,6 +93,8 @@ export function openShell(policy: SandboxPolicy): Shell {
         .finally(() => (warming = undefined));
     },
     hasBackground: () => launchers.hasBackground(),
+    backgroundSince: () => launchers.backgroundSince(),
+    stopBackground: () => launchers.stopBackground(),
     rest: () => launchers.rest(),
     async close() {
       await launchers.close();

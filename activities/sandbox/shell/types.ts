@@ -56,6 +56,10 @@ export interface Shell {
   warm(): void;
   /** Whether a process that an earlier command started is still running. */
   hasBackground(): Promise<boolean>;
+  /** When the oldest process that a command of the model's left running was started, in epoch ms; undefined if there is none. */
+  backgroundSince(): Promise<number | undefined>;
+  /** Ends those processes, and resolves once they are gone. The next command works as usual. */
+  stopBackground(): Promise<void>;
   /** Gives up the sandbox unless something still runs in it. The next command starts it again. */
   rest(): Promise<void>;
   /** Resolves once every process of the goal is gone. */
@@ -71,7 +75,13 @@ export interface Mount {
   source?: string;
   /** `scratch` is the goal's to lose. `settings` is a copy without tokens. `git` could make git run a program. */
   role?: 'scratch' | 'settings' | 'git' | 'credentials' | 'socket' | 'state';
+  /** Set if commands see a throwaway view here, and not the folder itself. */
+  view?: WorkspaceView;
 }
+
+/** A stand-in for the workspace that takes all writes. Commands see it at `path`. */
+export type WorkspaceView =
+  { kind: 'overlay'; path: string; upper: string; work: string } | { kind: 'copy'; path: string; copy: string };
 
 /** A program with its arguments. */
 export type Argv = readonly [string, ...string[]];
