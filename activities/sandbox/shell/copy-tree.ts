@@ -19,6 +19,8 @@ interface Entry {
 const AT_ONCE = 16;
 /** A running server can remove a file at any time, and what the user cannot read, no command can. */
 const LEFT_OUT = new Set(['ENOENT', 'EACCES']);
+/** Without EXCL, Node truncates each new file, and ext4 then writes it to the disk at once. */
+const COPY_MODE = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
 const SLASH = Buffer.from('/');
 
 /** Copies folders, files and symlinks with their modes and times. Nothing is still being written once it has settled. */
@@ -40,7 +42,7 @@ export async function copyTree(from: string, to: string, rules: CopyRules, signa
       }
       return;
     }
-    if (stats.isFile()) await copyFile(source, entry.to, constants.COPYFILE_FICLONE);
+    if (stats.isFile()) await copyFile(source, entry.to, COPY_MODE);
     else if (stats.isSymbolicLink()) await symlink(rules.targetOf(path, await readlink(source)), entry.to);
     else return;
     await keepTimes(entry.to, stats);
