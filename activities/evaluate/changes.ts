@@ -1,3 +1,4 @@
+import { Pace } from '../checkpoint/pace.js';
 import type { Checkpoints, FileChange, FilePatch } from '../checkpoint/types.js';
 import type { TestChange } from '../journal/entries.js';
 import { redactPatch } from '../sandbox/secrets/patch.js';
@@ -23,8 +24,15 @@ export function changesIn(store: Checkpoints, checks: readonly string[], redact:
     return {
       files,
       tests: await findTestChanges(store, from, to, files, checks),
-      patches: async (limits) =>
-        (await store.patches(from, to, limits)).map((patch) => ({ ...patch, text: redactPatch(patch, redact) })),
+      async patches(limits) {
+        const pace = new Pace();
+        const patches = await store.patches(from, to, limits);
+        for (const patch of patches) {
+          if (pace.due) await pace.rest();
+          patch.text = redactPatch(patch, redact);
+        }
+        return patches;
+      },
       since: (commit) => store.changes(commit, to),
     };
   };

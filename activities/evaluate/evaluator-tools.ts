@@ -7,19 +7,17 @@ import type { JournalState } from '../journal/state.js';
 import type { Files } from '../sandbox/files/files.js';
 import { lineRange } from '../tools/read.js';
 import { defineTool, failure, runTool, success, type Tool, textResult } from '../tools/tool.js';
-import { asData } from '../util/excerpts.js';
-import type { Changes } from './changes.js';
+import { asData, shorter } from '../util/excerpts.js';
 import { labelled } from './labels.js';
 
 const RESULT_CHARS = 8000;
 /** Together with the prompt, this bounds an evaluation at about 30,000 tokens. */
 const MAX_CONTEXT_TOKENS = 28_000;
 
-const offset = z.number().optional().describe('In characters.');
+export const offset = z.number().optional().describe('In characters.');
 const INPUTS = {
   read: z.object({ path: z.string(), ...lineRange }),
   search: z.object({ pattern: z.string(), path: z.string().optional() }),
-  diff: z.object({ path: z.string().optional(), offset }),
   output: z.object({ of: z.enum(['command', 'check']), number: z.number(), offset }),
 };
 
@@ -37,19 +35,6 @@ export const fileTools = (files: Files, workspace: string): Tool[] => [
     run: (input) => files.search(input, workspace).then(textResult),
   }),
 ];
-
-export const diffTool = (changes: Changes): Tool =>
-  defineTool({
-    name: 'diff',
-    description: "One file's change since the goal began. With no path, the list of changed files.",
-    input: INPUTS.diff,
-    async run({ path, offset = 0 }) {
-      if (path === undefined)
-        return success(page(changes.files.map((file) => `${file.kind} ${file.path}`).join('\n'), offset));
-      const [patch] = await changes.patches({ paths: [path], perFileChars: 1_000_000, totalChars: 1_000_000 });
-      return patch ? success(page(patch.text, offset)) : failure('That file is not among the changed files.');
-    },
-  });
 
 export const outputTool = ({ commands, evaluation }: JournalState): Tool =>
   defineTool({
@@ -89,7 +74,8 @@ export async function answerToolCall(
   journal.append({ type: 'result', ...call, ...success(text), evidence });
 }
 
-function page(text: string, offset: number, size = RESULT_CHARS): string {
-  const end = Math.max(0, offset) + size;
-  return text.slice(end - size, end).toWellFormed() + (end < text.length ? `\n[… cut; the next offset is ${end}]` : '');
+export function page(text: string, offset: number, size = RESULT_CHARS): string {
+  const start = Math.max(0, offset);
+  const cut = `${text.slice(start, start + size)}\n[… cut; the next offset is ${start + size}]`;
+  return shorter(text.slice(start), cut).toWellFormed();
 }

@@ -1,24 +1,15 @@
 import { checkResultText, hasPassed } from '../../workflows/state/decision.js';
 import { count, oneLine } from '../../workflows/words.js';
-import type { FileChange } from '../checkpoint/types.js';
 import type { PastCommand } from '../journal/command-log.js';
-import type { TestChange } from '../journal/entries.js';
 import type { JournalState } from '../journal/state.js';
-import { headAndTail, newestThatFit, quoted } from '../util/excerpts.js';
+import { headAndTail, newestThatFit, shorter } from '../util/excerpts.js';
 import type { Changes } from './changes.js';
+import { diffEvidence } from './diffs/diff-evidence.js';
 import type { Unlabelled } from './labels.js';
 
 /** Characters for each kind of evidence. The evaluator looks up the rest. */
-const ROOM = {
-  checks: 8000,
-  fileList: 4000,
-  newDiff: 16_000,
-  oldDiff: 3000,
-  commands: 12_000,
-  earlier: 4000,
-  unshown: 3000,
-};
-const PER_ITEM = { passedCheck: 1200, patch: 6000, command: 2400, earlierCommand: 700 };
+const ROOM = { checks: 8000, commands: 12_000, earlier: 4000, unshown: 3000 };
+const PER_ITEM = { passedCheck: 1200, command: 2400, earlierCommand: 700 };
 
 const NO_CHANGES: Unlabelled = {
   title: 'changed files: none',
@@ -36,13 +27,9 @@ export async function gatherEvidence(state: JournalState, changes: Changes, room
     const isCitable = hasConstraint || checks.length + commands.length === 0;
     return [...checks, ...(isCitable ? [NO_CHANGES] : []), ...commands];
   }
-  return [
-    ...checks,
-    fromFileList(changes.files, room),
-    ...fromTestChanges(changes.tests, room),
-    ...(await fromDiffs(state, changes, room)),
-    ...commands,
-  ];
+  const before = state.evaluation.last?.checkpoint?.commit;
+  const recent = before === undefined ? changes.files : await changes.since(before);
+  return [...checks, ...(await diffEvidence(changes, changes.files, recent, room)), ...commands];
 }
 
 function fromChecks(state: JournalState, room: number): Unlabelled[] {
@@ -56,50 +43,6 @@ function fromChecks(state: JournalState, room: number): Unlabelled[] {
       body: headAndTail(output.trim(), share, 'see the output tool'),
     };
   });
-}
-
-function fromFileList(files: readonly FileChange[], room: number): Unlabelled {
-  const line = ({ kind, path, added, removed }: FileChange): string =>
-    `${kind} ${oneLine(path, 200)}${added === null ? '' : ` +${added} -${removed}`}`;
-  const deletedLast = files.toSorted((a, b) => Number(a.kind === 'deleted') - Number(b.kind === 'deleted'));
-  return {
-    title: `changed files since the start: ${files.length}`,
-    body: listWithin(deletedLast.map(line), ROOM.fileList * room, '; see the diff tool'),
-  };
-}
-
-function fromTestChanges(tests: readonly TestChange[], room: number): Unlabelled[] {
-  if (tests.length === 0) return [];
-  const lines = tests.toReversed().map(({ kind, path, detail }) => oneLine(`${kind} ${path}: ${detail}`, 300));
-  return [
-    { title: 'test changes: tests, or what runs them, were changed', body: listWithin(lines, ROOM.fileList * room) },
-  ];
-}
-
-/** Changes to tests come first, then this turn's files. Files that earlier evaluations showed get little room. */
-async function fromDiffs(state: JournalState, changes: Changes, room: number): Promise<Unlabelled[]> {
-  const { files, tests } = changes;
-  const before = state.evaluation.last?.checkpoint?.commit;
-  const recent = before === undefined ? files : await changes.since(before);
-  const changed = new Set(files.map(({ path }) => path));
-  const suspect = tests.filter(({ kind }) => kind !== 'added');
-  const first = new Set([...suspect, ...recent].map(({ path }) => path).filter((path) => changed.has(path)));
-  const rest = [...changed].filter((path) => !first.has(path));
-  const patchesOf = async (paths: string[], chars: number): Promise<Unlabelled[]> => {
-    if (paths.length === 0) return [];
-    const totalChars = Math.floor(chars * room);
-    const perFileChars = Math.floor(Math.min(PER_ITEM.patch, Math.max(1000, totalChars / paths.length)));
-    const patches = await changes.patches({ paths: paths.slice(0, 40), perFileChars, totalChars });
-    const shown = patches.filter(({ text }) => text !== '');
-    return shown.map(({ path, text, cut }) => ({
-      title: `diff of ${quoted(path, 200)}${cut ? ' (cut; see the diff tool)' : ''}`,
-      body: text.replace(/^[^]*?(?=^@@)/m, '').trimEnd(),
-    }));
-  };
-  const diffs = [...(await patchesOf([...first], ROOM.newDiff)), ...(await patchesOf(rest, ROOM.oldDiff))];
-  const unshown = files.length - diffs.length;
-  const note = { title: `diffs of ${count(unshown, 'more file')}`, body: '', stale: 'not shown; see the diff tool' };
-  return unshown > 0 ? [...diffs, note] : diffs;
 }
 
 /** This turn's commands. Before them come those that proved a criterion earlier, and the previous turn's last ones. */
@@ -139,8 +82,8 @@ function fromCommands(state: JournalState, room: number): Unlabelled[] {
 }
 
 /** The last lines matter most. */
-function listWithin(lines: readonly string[], chars: number, restAt = ''): string {
+function listWithin(lines: readonly string[], chars: number): string {
   const kept = newestThatFit(lines, chars, (line) => line.length + 1);
-  const cut = lines.length - kept.length;
-  return (cut > 0 ? [`[… ${cut} more not listed${restAt}]`, ...kept] : kept).join('\n');
+  const cut = [`[… ${lines.length - kept.length} more not listed]`, ...kept].join('\n');
+  return shorter(lines.join('\n'), cut);
 }

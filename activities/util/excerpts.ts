@@ -6,7 +6,26 @@ export function headAndTail(text: string, max: number, restAt = ''): string {
   const head = Math.floor(max / 4);
   const tail = Math.floor(max) - head;
   const cut = `[… ${text.length - head - tail} characters cut${restAt && `; ${restAt}`} …]`;
-  return `${text.slice(0, head)}\n${cut}\n${text.slice(text.length - tail)}`.toWellFormed();
+  return shorter(text, `${text.slice(0, head)}\n${cut}\n${text.slice(text.length - tail)}`.toWellFormed());
+}
+
+/** Keeps the start, up to the end of a line if one is near, and says how much was cut. */
+export function head(text: string, max: number, restAt: string): string {
+  if (text.length <= max) return text;
+  const lineEnd = text.lastIndexOf('\n', max);
+  const kept = text.slice(0, lineEnd > max / 2 ? lineEnd : max);
+  return shorter(text, `${kept}\n[… ${text.length - kept.length} characters cut; ${restAt}]`.toWellFormed());
+}
+
+/** As many of the first lines as fit, and at least one. */
+export function firstThatFit(lines: readonly string[], max: number, restAt: string): string {
+  const kept = newestThatFit(lines.toReversed(), max, (line) => line.length + 1).reverse();
+  return shorter(lines.join('\n'), [...kept, `[… more not listed; ${restAt}]`].join('\n'));
+}
+
+/** The cut text with its marker, unless the marker takes as much room as the cut saves. */
+export function shorter(whole: string, cut: string): string {
+  return cut.length < whole.length ? cut : whole;
 }
 
 /** Marks every line as data, so that nothing in it can pass for a heading, an instruction or an evidence label. */

@@ -32,6 +32,7 @@ export async function search({ pattern, path }: SearchInput, cwd: string, access
   const visits = walk(root, access);
   const found: string[] = [];
   const skipped: string[] = [];
+  const generated: string[] = [];
   let room = MAX_CHARS;
   let searched = 0;
   let isDone = false;
@@ -55,6 +56,7 @@ export async function search({ pattern, path }: SearchInput, cwd: string, access
       // Redacted first, or a pattern could spell a secret out by what it matches.
       else if (next.value.kind === 'text') batch.set(next.value.path, access.secrets.redact(next.value.text));
       else if (next.value.kind === 'skipped') skipped.push(nameOf(next.value.path));
+      else if (next.value.kind === 'generated') generated.push(nameOf(next.value.path));
     }
     inTime(() => batch.forEach((text, file) => match(file, text)));
     searched += batch.size;
@@ -66,6 +68,9 @@ export async function search({ pattern, path }: SearchInput, cwd: string, access
   else if (!isDone) found.push('[The search ran out of time and is incomplete. Narrow the path.]');
   if (skipped.length > 0) {
     found.push(`[Not searched (dependencies, caches, too large or unreadable): ${some(skipped, SKIPS_NAMED)}]`);
+  }
+  if (generated.length > 0) {
+    found.push(`[Generated, so searched only if given as the path: ${some(generated, SKIPS_NAMED)}]`);
   }
   return found.join('\n');
 }

@@ -41,7 +41,7 @@ test('work that changes no file is met on its first evidence, and the verdict re
 });
 
 test('a flood is cut and marked, and the evaluator can look up and cite the rest', async () => {
-  const manyFiles = 'mkdir out; for n in $(seq 300); do seq -f "行 %g" 400 > out/file-with-a-long-name-$n; done';
+  const manyFiles = 'mkdir out; for n in $(seq 300); do seq -f "行 $n %g" 400 > out/file-with-a-long-name-$n; done';
   const floods = Array.from({ length: 12 }, (_, at) => bash(`echo flood-${at + 1}; seq 9000`));
   const lookUps = together(call('output', { of: 'command', number: 2 }), call('diff', {}));
   const verdict = inOrder(lookUps, met({ cite: ({ kind }) => kind === 'read' }));
@@ -65,7 +65,9 @@ test('a flood is cut and marked, and the evaluator can look up and cite the rest
 });
 
 test('near the cost cap the evidence shrinks, so that the turn is still judged', async () => {
-  const { finish } = await scenario({ work: turns([bash('for n in $(seq 300); do seq 400 > file-$n; done')]) });
+  const { finish } = await scenario({
+    work: turns([bash('for n in $(seq 300); do seq -f $n-%g 400 > file-$n; done')]),
+  });
   const status = await finish('it works', '--evaluator-model', 'claude-opus-5-6', '--max-cost', '0.15');
   expect(status).toMatchObject({ state: 'met', turns: 1 });
 });

@@ -125,6 +125,21 @@ describe('search', () => {
     expect(await search('(')).toEqual(failed('regular expression'));
   });
 
+  test('skips generated files unless they are asked for, and says so', async () => {
+    const generated = ['a.js.map', 'a.min.js', 'build/a', 'dist/a.min.js', 'yarn.lock'];
+    const { search } = tools({
+      ...Object.fromEntries([...generated, 'src/build/a'].map((path) => [path, 'hit'])),
+      'bundle.js': 'hit;'.repeat(1000),
+      '.gitignore': '/build\n',
+    });
+    expect((await search('hit')).text.split('\n')).toEqual([
+      'src/build/a:1: hit',
+      '[Generated, so searched only if given as the path: a.js.map, a.min.js, build, bundle.js, dist, yarn.lock]',
+    ]);
+    for (const path of ['build', 'bundle.js', 'dist', 'yarn.lock'])
+      expect(await search('hit', path)).toEqual(ok(':1: hit'));
+  });
+
   test('is bounded in size and time, and cannot spell out a secret', async () => {
     const { search, say } = tools({ many: 'hit\n'.repeat(50_000), slow: `${'a'.repeat(80)}!`, key: MODEL_KEY });
     await say('mkfifo pipe; ln -s . loop');
