@@ -120,6 +120,6 @@ describe('a goal with only checks', () => {
     const work = turns([FIX, bash('echo true >> tests/sum_test.sh')]);
     const { finish, model } = await scenario({ files: PROJECT, work, verdict: met({ testChanges: 'weakened' }) });
     expect(await finish(...CHECK, ...ONE_TURN)).toMatchObject({ state: 'turn_cap' });
-    expect(requestsOf({ model }, 'verdict')[0].text).toMatch(/test changes.*\n\| edited tests\/sum_test.sh/);
+    expect(requestsOf({ model }, 'verdict')[0].text).toMatch(/test changes: diff of "tests\/sum_test.sh"/);
   });
 });
