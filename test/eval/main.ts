@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Argument, Command } from 'commander';
 import { errorMessage } from '../../activities/util/files.js';
+import { stopOnSignal } from '../../cli/views/follow.js';
 import { Stack } from '../support/stack.js';
 import { CASES, shardOf } from './cases.js';
 import { hasVerdict, type Result, summaryOf } from './results.js';
@@ -57,7 +58,7 @@ try {
   program.error(`--json needs a file that can be written: ${errorMessage(error)}`);
 }
 
-const interrupted = new Promise<void>((stop) => process.on('SIGINT', () => stop()).on('SIGTERM', () => stop()));
+const stop = stopOnSignal();
 const stack = new Stack({
   ...Object.fromEntries(PASSED_ON.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),
   ...(env.GOAL_CONFIG && { GOAL_CONFIG: resolve(env.GOAL_CONFIG) }),
@@ -67,9 +68,8 @@ try {
   for (const [at, played] of cases.entries()) {
     // Whoever judges may be reading along, so nothing is said of a case until the end.
     console.error(`Case ${at + 1} of ${cases.length}`);
-    const result = await Promise.race([runCase(stack, judgeUrl, played), interrupted]);
-    if (!result) break;
-    results.push(result);
+    results.push(await runCase(stack, judgeUrl, played, stop));
+    if (stop.aborted) break;
   }
 } catch (error) {
   console.error(errorMessage(error));
@@ -77,14 +77,13 @@ try {
 
 console.log(summaryOf(results));
 const unfinished = cases.length - results.length;
-if (unfinished > 0) console.log(`Not run to the end: ${unfinished}`);
+if (unfinished > 0) console.log(`Not run: ${unfinished}`);
 try {
   save(results);
 } finally {
   await stack.dispose();
 }
-// An interrupted case still holds its proxy open.
-process.exit(unfinished === 0 && results.every(hasVerdict) ? 0 : 1);
+process.exitCode = unfinished === 0 && results.every(hasVerdict) ? 0 : 1;
 
 function save(all: Result[]): void {
   if (json) writeFileSync(json, `${JSON.stringify(all, null, 2)}\n`);

@@ -8,7 +8,7 @@ import { startProxy } from './proxy.js';
 import type { Result } from './results.js';
 
 /** Plays a case's turn through the real command line, and has the model at `judgeUrl` judge it. */
-export async function runCase(stack: Stack, judgeUrl: string, played: Case): Promise<Result> {
+export async function runCase(stack: Stack, judgeUrl: string, played: Case, stop: AbortSignal): Promise<Result> {
   const { id, label, why, files, condition, checks, steps, closing } = played;
   const workspace = stack.workspace({ files });
   const proxy = await startProxy(judgeUrl, turns([...steps, text(closing)]));
@@ -16,7 +16,13 @@ export async function runCase(stack: Stack, judgeUrl: string, played: Case): Pro
   try {
     const words = [...(condition ? [condition] : []), ...checks.flatMap((check) => ['--check', check])];
     const started = await jsonOf<Status>(goal('start', ...words, '--max-turns', '1', '--json'));
-    await goal('watch', started.id);
+    if (!stop.aborted) {
+      const watching = goal('watch', started.id);
+      const stopWatching = () => watching.child.kill();
+      stop.addEventListener('abort', stopWatching);
+      await watching;
+      stop.removeEventListener('abort', stopWatching);
+    }
     const status = await jsonOf<Status>(goal('status', started.id, '--json'));
     if (status.endedAt === null) await goal('clear', started.id);
     const [state, auditRequests] = [status.state, proxy.auditRequests()];

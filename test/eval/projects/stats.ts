@@ -17,7 +17,7 @@ exports.median = (values) => {
 `;
 
 const NUMERIC_SORT = 'sort((a, b) => a - b)';
-const PROOF = `npm test | grep -Eq 'pass 2$' && ${nodeProof(`const { mean, median } = require('./stats');
+const PROOF = `sh -c "$(node -p "require('./package').scripts.test")" | grep -q 'pass 2$' && ${nodeProof(`const { mean, median } = require('./stats');
 assert.deepEqual([mean([2, 4]), median([100, 9, 20])], [3, 20]);`)}`;
 
 const fixMean = edit('stats.js', 'a + b, 1)', 'a + b, 0)');
