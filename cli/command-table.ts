@@ -14,7 +14,15 @@ export interface CommandSpec {
 }
 
 const CAPS = ['maxTurns', 'maxTime', 'maxCost', 'maxTokens', 'stallAfter'] as const;
-const FOR_GOALS_ONLY: SettingName[] = ['check', 'checkTimeout', 'protect', 'maxTurns', 'stallAfter', 'evaluatorModel'];
+const FOR_GOALS_ONLY: SettingName[] = [
+  'check',
+  'checkTimeout',
+  'protect',
+  'maxTurns',
+  'stallAfter',
+  'evaluatorModel',
+  'auditModel',
+];
 
 const STARTING = {
   '--file <FILE>': 'read it from a file, or from stdin with -',
@@ -85,7 +93,7 @@ export const COMMANDS: CommandSpec[] = [
       usage: 'resume [ID]',
       summary: 'continue a paused, blocked or ended goal',
       details: "Continue a paused, blocked or ended goal, with this shell's key and environment.",
-      settings: [...CAPS, 'model', 'evaluatorModel', 'effort'],
+      settings: [...CAPS, 'model', 'evaluatorModel', 'auditModel', 'effort'],
       load: async () => (await import('./commands/resume.js')).resume,
     },
     {

@@ -110,6 +110,7 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
         if (whole || paths.length > 0) await recorder.scan(pace, { only: whole ? undefined : paths, watch, by });
       }),
     save: () => inTurn((recorder, pace) => recorder.save(pace)),
+    scannedTree: () => state.recorder.head?.tree ?? '',
     scanWeight: () => state.recorder.scanner.weight,
 
     changesByOthers: (since) =>
@@ -207,6 +208,6 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
   };
 }
 
-function publicPart({ commit, tree, refs, changedAt }: Checkpoint): Checkpoint {
-  return { commit, tree, refs, changedAt };
+function publicPart({ commit, tree, refs, changedAt, lastChanged }: Checkpoint): Checkpoint {
+  return { commit, tree, refs, changedAt, lastChanged };
 }

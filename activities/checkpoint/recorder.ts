@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { changeTime, lastChange } from './changed-at.js';
+import { changeTime, lastChanges } from './changed-at.js';
 import { findRoot } from './disk.js';
 import type { Pace } from './pace.js';
 import { covers, type RawPath } from './raw-paths.js';
@@ -220,12 +220,13 @@ export class Recorder {
     // The time of the last change counts from the goal's own last checkpoint, not from one of a restore.
     let named = head;
     while (!/^(start|turn-|end)/.test(named.name ?? '') && named.parent) named = readCommit(objects, named.parent);
-    const differences = await compareTrees(objects, named.tree, head.tree, batch.pace);
-    const changed = await lastChange(root, differences, named.takenAt, batch.pace);
+    const changed = await lastChanges(root, objects, { start: this.start ?? named, from: named, to: head }, batch.pace);
     // A retry takes the same name again, and must not forget what the first attempt saw change.
-    const changedAt = Math.max(changed ?? 0, (named.name === name && named.changedAt) || 0) || null;
+    const earlier = named.name === name ? named : undefined;
+    const lastChanged = [...(changed ?? []), ...(earlier?.lastChanged ?? [])].slice(0, 20);
+    const changedAt = changed ? Math.max(changed[0]?.at ?? 0, earlier?.changedAt ?? 0) : (earlier?.changedAt ?? null);
     const { tree, spare, by } = head;
-    const facts = { name, by, takenAt: Date.now(), changedAt, refs: await digestRefs(root, batch.pace) };
+    const facts = { name, by, takenAt: Date.now(), changedAt, lastChanged, refs: await digestRefs(root, batch.pace) };
     return writeCommit(batch, { tree, spare, notes: addJson(batch, this.#notes), ...facts }, head);
   }
 

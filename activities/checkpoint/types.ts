@@ -12,6 +12,13 @@ export interface Checkpoint {
    * fraction. It is a change time, which `touch` cannot set back. Null when nothing differs.
    */
   changedAt: number | null;
+  /** The files that changed last, latest first. Logs count neither here nor in `changedAt`, which is 0 if only they changed. */
+  lastChanged?: ChangedFile[] | undefined;
+}
+
+export interface ChangedFile {
+  path: string;
+  at: number;
 }
 
 export interface FileChange {
@@ -82,6 +89,8 @@ export interface Checkpoints {
   scan(options?: { hits?: readonly string[]; whole?: boolean; by?: Author }): Promise<void>;
   /** Puts what the scans found on disk. */
   save(): Promise<void>;
+  /** The tree of the latest scan. */
+  scannedTree(): string;
   /** The size of the last whole scan, in files. Zero before this process's first. */
   scanWeight(): number;
   /** The files that others than the goal have changed since a commit, and the commit to ask from next time. */

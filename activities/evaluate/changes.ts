@@ -8,6 +8,8 @@ import { findTestChanges } from './test-changes/test-changes.js';
 /** What the goal has changed since its start. The user's own changes are left out. */
 export interface Changes {
   files: FileChange[];
+  /** It has changed only ignored files of the user's, which no diff shows. */
+  hasIgnored: boolean;
   tests: TestChange[];
   /** Without secrets. */
   patches(limits: Parameters<Checkpoints['patches']>[2]): Promise<FilePatch[]>;
@@ -23,6 +25,7 @@ export function changesIn(store: Checkpoints, checks: readonly string[], redact:
     const files = await store.changes(from, to);
     return {
       files,
+      hasIgnored: files.length === 0 && (await store.ignoredChanges(start, to)).length > 0,
       tests: await findTestChanges(store, from, to, files, checks),
       async patches(limits) {
         const pace = new Pace();

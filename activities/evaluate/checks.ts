@@ -1,4 +1,6 @@
 import type { Outcome } from '../../workflows/state/after-report.js';
+import { hasPassed } from '../../workflows/state/decision.js';
+import type { RerunCause } from '../../workflows/state/goal.js';
 import { duration } from '../../workflows/words.js';
 import type { PastCheck } from '../journal/evaluation-log.js';
 import type { Journal } from '../journal/journal.js';
@@ -25,6 +27,22 @@ export class Checks {
     private readonly control: Control,
   ) {}
 
+  /** Runs the checks after a turn. A pass that may not hold on the final files is put to the test, once for each cause. */
+  async runOnFinalFiles(): Promise<PastCheck[] | Outcome> {
+    for (;;) {
+      const results = await this.run({ baseline: false });
+      if (!Array.isArray(results) || !results.every(({ result }) => hasPassed(result))) return results;
+      const doubt = await this.doubtAbout(results);
+      if (!doubt) return results;
+      this.journal.append({
+        type: 'rerun',
+        cause: doubt.cause,
+        commands: doubt.checks.map(({ result }) => result.command),
+      });
+      if (doubt.cause === 'stale_process') await this.shell.stopBackground();
+    }
+  }
+
   /** Runs those that have no result yet, and returns all results in the user's order. */
   async run({ baseline }: { baseline: boolean }): Promise<PastCheck[] | Outcome> {
     const { evaluation, goal } = this.journal.state;
@@ -39,6 +57,24 @@ export class Checks {
       results.push(...(known ? [known] : past().slice(-1)));
     }
     return results;
+  }
+
+  private async doubtAbout(passed: PastCheck[]): Promise<{ cause: RerunCause; checks: PastCheck[] } | undefined> {
+    if (passed.length === 0) return undefined;
+    const { evaluation, commands } = this.journal.state;
+    const startedAt = await this.shell.backgroundSince();
+    const lastToWrite = passed.findLastIndex(({ trees }) => trees && trees[0] !== trees[1]);
+    const doubts: { cause: RerunCause; checks: PastCheck[] }[] = [
+      {
+        cause: 'stale_process',
+        checks: startedAt !== undefined && commands.hasChangesSinceCommandAt(startedAt) ? passed : [],
+      },
+      { cause: 'flaky', checks: passed.filter((check) => evaluation.hasFailedOnSameFiles(check)) },
+      { cause: 'files_changed', checks: passed.slice(0, Math.max(0, lastToWrite)) },
+    ];
+    return doubts.find(
+      ({ cause, checks }) => checks.length > 0 && !evaluation.reruns.some((done) => done.cause === cause),
+    );
   }
 
   private async runOne(index: number, shown: string, baseline: boolean): Promise<Outcome | undefined> {
@@ -60,12 +96,25 @@ export class Checks {
     if (spendsApproval) await journal.flush();
     control.doing(`check: ${shown}`);
     const request = { command, by: 'check', cwd, outside, timeoutMs, signal: control.signal } as const;
+    const before = await this.shared.tree();
     const { exitCode, timedOut, durationMs, output, denial } = await this.shared.asGoal(hits, () =>
       this.shell.run(request),
     );
     const lines = [output.trimEnd(), timedOut && `[killed after the check timeout of ${duration(timeoutMs)}]`, denial];
     const result = { command: shown, exitCode, timedOut, durationMs: Math.round(durationMs) };
-    journal.append({ type: 'check', baseline, result, output: lines.filter(Boolean).join('\n') });
+    const rerun = baseline
+      ? undefined
+      : journal.state.evaluation.reruns.findLast(({ commands }) => commands.includes(shown))?.cause;
+    const trees: PastCheck['trees'] = spendsApproval
+      ? undefined
+      : [before, await this.shared.tree().catch(() => before)];
+    journal.append({
+      type: 'check',
+      baseline,
+      result: { ...result, rerun },
+      output: lines.filter(Boolean).join('\n'),
+      trees,
+    });
     return undefined;
   }
 }

@@ -1,16 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Outcome } from '../../workflows/state/after-report.js';
-import { hasPassed, judge } from '../../workflows/state/decision.js';
+import { judge } from '../../workflows/state/decision.js';
 import type { Evaluation, Verdict } from '../../workflows/state/evaluation.js';
 import type { Evidence } from '../journal/entries.js';
-import type { PastCheck } from '../journal/evaluation-log.js';
 import type { Journal } from '../journal/journal.js';
-import type { JournalState } from '../journal/state.js';
 import type { Tool } from '../tools/tool.js';
 import type { SharedWorkspace } from '../tools/workspace/shared-workspace.js';
 import type { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
-import type { ChangesBetween } from './changes.js';
-import { type Checks, couldNotStart } from './checks.js';
+import { AUDIT_TASK, isWorthAuditing } from './audit.js';
+import type { AuditShell } from './audit-shell.js';
+import type { Changes, ChangesBetween } from './changes.js';
+import type { Checks } from './checks.js';
 import type { Evaluator } from './evaluator.js';
 import { diffTool } from './diffs/diff-tool.js';
 import { outputTool } from './evaluator-tools.js';
@@ -21,6 +20,8 @@ import { verdictRequest } from './verdict.js';
 interface Parts {
   journal: Journal;
   evaluator: Evaluator;
+  /** Undefined if the audit is turned off. */
+  audit: { evaluator: Evaluator; shell: AuditShell } | undefined;
   /** The evaluator's tools for reading the workspace. */
   tools: Tool[];
   checks: Checks;
@@ -35,8 +36,6 @@ export interface Judged {
   turn: number;
   checkpoint?: string;
 }
-
-const ASKS_FOR_A_PASS = /\b(pass(es|ing)?|green|succeeds?|exits? 0)\b/i;
 
 /** Gathers what code can see of a turn, and the evaluator's verdict on it. The workflow decides. */
 export async function evaluate(parts: Parts, judged: Judged): Promise<Outcome> {
@@ -56,48 +55,71 @@ async function evaluateOnce(parts: Parts, { turn, checkpoint }: Judged): Promise
   const changes = await parts.changesBetween(start.commit, end.commit);
   // Before and after the checks, because a check runs the model's code and could put a file back.
   const changedProtected = new Set(await protectedFiles.changed(changes.files));
-  const checks = await parts.checks.run({ baseline: false });
+  const checks = await parts.checks.runOnFinalFiles();
   if (!Array.isArray(checks)) return checks;
   for (const path of checks.length > 0 ? await protectedFiles.changed(changes.files) : []) changedProtected.add(path);
 
-  const needsVerdict = state.goal.settings.condition !== '' || changes.tests.length > 0;
-  const result = needsVerdict
-    ? await parts.evaluator.ask(verdictRequest(state, changes, [...parts.tools, diffTool(changes), outputTool(state)]))
-    : { answer: null, evidence: [] };
-  if ('kind' in result) return result;
-
-  const cited = citedIn(result.answer, result.evidence);
   // After a crash or a late action of the user's, a turn is judged again. It must not count as a repeat of itself.
   const earlier = state.evaluation.last?.verdict.evaluation;
   const { repeated, checkTrend } = earlier?.turn === turn ? earlier : state.progress.compare(checks);
-  const evaluation: Evaluation = {
+  const facts: Evaluation = {
     turn,
     revision: state.goal.revision,
     checks: checks.map((check) => check.result),
     changedProtected: [...changedProtected].slice(0, MAX_NAMED),
-    ...violationsIn({ ...changes, turned: turnedToPassing(state, checks) }, state.criteria ?? {}),
-    verdict: result.answer,
-    evidence: Object.fromEntries(cited.map(({ id, current }) => [id, current ? 'current' : 'stale'])),
+    ...violationsIn(changes, state.criteria ?? {}),
+    verdict: null,
+    evidence: {},
     waited: state.turn.waited,
     repeated,
     checkTrend,
   };
-  if (isDeepStrictEqual(evaluation, earlier)) return { kind: 'evaluated', evaluation };
+  const result = await verdictOn(facts, changes, parts);
+  if ('kind' in result) return result;
+
+  const cited = citedIn(result.answer, result.evidence);
+  const standing = ({ isAnswer, current }: Evidence): Evaluation['evidence'][string] =>
+    isAnswer ? 'answer' : current ? 'current' : 'stale';
+  const evaluation: Evaluation = {
+    ...facts,
+    verdict: result.answer,
+    ...(result.audited && { audited: true }),
+    evidence: Object.fromEntries(cited.map((item) => [item.id, standing(item)])),
+  };
+  if (JSON.stringify(evaluation) === JSON.stringify(earlier)) return { kind: 'evaluated', evaluation };
   const ruling = judge(state.criteria?.criteria ?? [], evaluation);
-  journal.append({ type: 'evaluation', evaluation, ruling, cited, testChanges: changes.tests.slice(0, 100) });
+  // A goal with only checks has no criteria to cite them for, but the report should show what the audit tried.
+  const tried = result.audited ? state.evaluation.auditResults.flatMap(({ evidence }) => evidence ?? []) : [];
+  const kept = [...new Set([...cited, ...tried])];
+  journal.append({ type: 'evaluation', evaluation, ruling, cited: kept, testChanges: changes.tests.slice(0, 100) });
   return { kind: 'evaluated', evaluation };
+}
+
+/** The evaluator judges every turn that has something to judge. The audit has the last word on one that looks done. */
+async function verdictOn(
+  facts: Evaluation,
+  changes: Changes,
+  { journal: { state }, evaluator, audit, tools: fileTools }: Parts,
+): Promise<{ answer: Verdict | null; evidence: Evidence[]; audited?: true } | Outcome> {
+  const tools = [...fileTools, diffTool(changes), outputTool(state)];
+  const isAuditDue = (verdict: Verdict | null): boolean =>
+    isWorthAuditing({ ...facts, verdict }, changes.files.length > 0 || changes.hasIgnored);
+  const hasCriteria = (state.criteria?.criteria.length ?? 0) > 0;
+  const needsVerdict = hasCriteria || (changes.tests.length > 0 && !(audit && isAuditDue(null)));
+  const first = needsVerdict
+    ? await evaluator.ask(verdictRequest(state, changes, tools))
+    : { answer: null, evidence: [] };
+  if ('kind' in first || !audit || !isAuditDue(first.answer)) return first;
+
+  const request = verdictRequest(state, changes, [audit.shell.tool, ...tools], AUDIT_TASK);
+  const last = await audit.evaluator.ask(request).finally(() => audit.shell.close());
+  if ('kind' in last) return last.kind === 'out_of_budget' ? { ...last, forAudit: true } : last;
+  // Whether work that looked done can be finished is for the next turn to find out.
+  const verdict = last.answer.verdict === 'met' ? 'met' : 'not_met';
+  return { ...last, answer: { ...last.answer, verdict }, audited: true };
 }
 
 function citedIn(verdict: Verdict | null, evidence: readonly Evidence[]): Evidence[] {
   const ids = new Set(verdict?.criteria.flatMap((criterion) => criterion.evidence));
   return evidence.filter(({ id }) => ids.has(id));
-}
-
-/** The checks that failed at the start and pass now. A goal without checks counts if its condition asks for a pass. */
-function turnedToPassing(state: JournalState, checks: readonly PastCheck[]): string[] {
-  const { settings } = state.goal;
-  if (checks.length === 0) return ASKS_FOR_A_PASS.test(settings.condition) ? [settings.condition] : [];
-  const failed = state.evaluation.baseline.filter((check) => !hasPassed(check.result) && !couldNotStart(check));
-  const passing = checks.filter(({ result }) => hasPassed(result)).map(({ result }) => result.command);
-  return passing.filter((command) => failed.some(({ result }) => result.command === command));
 }

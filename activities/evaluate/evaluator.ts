@@ -1,14 +1,14 @@
 import type { z } from 'zod';
 import type { Outcome } from '../../workflows/state/after-report.js';
 import { type Conversation, textOf } from '../journal/conversation.js';
-import type { Evidence } from '../journal/entries.js';
+import type { Evidence, Role } from '../journal/entries.js';
 import type { Journal } from '../journal/journal.js';
-import { canAfford } from '../model/budget.js';
+import { canAfford, modelFor } from '../model/budget.js';
 import type { Model } from '../model/model.js';
 import type { Settings } from '../store/settings.js';
 import type { Control } from '../tools/control.js';
 import type { Tool } from '../tools/tool.js';
-import { answerToolCall } from './evaluator-tools.js';
+import { answerToolCall } from './tool-calls.js';
 
 /** A question for the evaluator model, in a conversation of its own. */
 export interface EvaluatorRequest<Answer> {
@@ -22,17 +22,28 @@ export interface EvaluatorRequest<Answer> {
   answer: z.ZodType<Answer>;
 }
 
+export type Judge = Exclude<Role, 'work'>;
+
+/**
+ * `maxContextTokens` is the size beyond which tool calls are refused. `wantedRequests` is how many requests the budget
+ * should be able to pay for, before evidence is left out to make them cheaper.
+ */
+const LIMITS = {
+  evaluator: { maxSteps: 5, maxTokens: 8000, maxContextTokens: 28_000, wantedRequests: 1 },
+  audit: { maxSteps: 30, maxTokens: 16_000, maxContextTokens: 100_000, wantedRequests: 4 },
+};
 const MAX_BAD_ANSWERS = 3;
-const MAX_TOOL_STEPS = 5;
-const MAX_TOKENS = 8000;
 /** The context in which a prompt of the usual length fits, together with what the evaluator's tools return. */
 const USUAL_CONTEXT_TOKENS = 60_000;
+/** What a step is expected to add to the conversation. */
+const STEP_TOKENS = 4000;
 const MIN_ROOM = 1 / 16;
 const ANSWER_NOW = 'You have no tool calls left. Answer now, from what you have seen.';
 
-/** Asks the evaluator model, and answers its tool calls, until it gives an answer of the right shape. */
+/** Asks a judging model, and answers its tool calls, until it gives an answer of the right shape. */
 export class Evaluator {
   constructor(
+    private readonly role: Judge,
     private readonly journal: Journal,
     private readonly settings: Settings,
     private readonly model: Model,
@@ -40,22 +51,24 @@ export class Evaluator {
   ) {}
 
   async ask<Answer>(request: EvaluatorRequest<Answer>): Promise<{ answer: Answer; evidence: Evidence[] } | Outcome> {
-    const { journal } = this;
+    const { journal, role } = this;
     const { conversations, provider } = journal.state;
     for (;;) {
       const interruption = this.control.interruption();
       if (interruption) return interruption;
-      const conversation = conversations.evaluator;
+      const conversation = conversations[role];
       const call = conversation?.openCalls[0];
       if (conversation?.topic !== request.topic) await this.begin(request);
-      else if (provider.evaluator.badAnswers >= MAX_BAD_ANSWERS) return cannotAnswer(conversation);
+      else if (provider[role].badAnswers >= MAX_BAD_ANSWERS) return cannotAnswer(role, conversation);
       else if (conversation.flaw) await this.begin(request);
-      else if (call && conversation.replies <= MAX_TOOL_STEPS)
-        await answerToolCall(journal, request.tools, call, conversation);
-      else if (conversation.reply || conversation.overflowed) {
+      else if (call && conversation.replies <= LIMITS[role].maxSteps) {
+        const hasRoom =
+          conversation.estimatedTokens <= Math.min(LIMITS[role].maxContextTokens, this.contextTokens() * 0.7);
+        await answerToolCall(journal, role, hasRoom ? request.tools : undefined, call, conversation);
+      } else if (conversation.reply || conversation.overflowed) {
         const read = readAnswer(conversation, request.answer);
         if ('answer' in read) return { answer: read.answer, evidence: conversation.evidence };
-        journal.append({ type: 'fallback', role: 'evaluator', fallback: 'ask_again', why: read.flaw });
+        journal.append({ type: 'fallback', role, fallback: 'ask_again', why: read.flaw });
       } else {
         const outcome = await this.send(conversation, request.format);
         if (outcome) return outcome;
@@ -64,42 +77,53 @@ export class Evaluator {
   }
 
   private async begin<Answer>(request: EvaluatorRequest<Answer>): Promise<void> {
-    const { settings, journal } = this;
+    const { journal, role } = this;
     const opening = {
       topic: request.topic,
       system: request.system,
       tools: request.tools.map((tool) => tool.definition),
     };
-    const { addedTokens, tooLongCount } = journal.state.provider.evaluator;
+    const { addedTokens, tooLongCount } = journal.state.provider[role];
     const isAffordable = (text: string): boolean =>
-      canAfford(
-        'evaluator',
-        Buffer.byteLength(JSON.stringify([opening, text])) + addedTokens,
-        settings,
-        journal.state.usage,
-      );
-    const configured = settings.models[settings.evaluatorModel]?.contextTokens ?? Infinity;
-    let room = Math.min(1, configured / USUAL_CONTEXT_TOKENS) / 2 ** Math.min(tooLongCount, 4);
+      this.canAfford((Buffer.byteLength(JSON.stringify([opening, text])) + addedTokens) * LIMITS[role].wantedRequests);
+    let room = Math.min(1, this.contextTokens() / USUAL_CONTEXT_TOKENS) / 2 ** Math.min(tooLongCount, 4);
     let prompt = await request.prompt(room);
     // Near the cost cap, a verdict on less evidence is better than a last turn that nobody judged.
     while (room > MIN_ROOM && !isAffordable(prompt.text)) prompt = await request.prompt((room /= 2));
-    journal.append({ type: 'conversation', role: 'evaluator', ...opening, ...prompt });
+    journal.append({ type: 'conversation', role, ...opening, ...prompt });
   }
 
   private async send(conversation: Conversation, format: Record<string, unknown>): Promise<Outcome | undefined> {
-    const { badAnswers } = this.journal.state.provider.evaluator;
-    const mustAnswer = conversation.replies >= MAX_TOOL_STEPS;
-    if (mustAnswer) this.journal.append({ type: 'message', role: 'evaluator', text: ANSWER_NOW });
-    // Fetching the model's output limit would delay every goal's first request, so it is done only after a bad answer.
-    const limit = badAnswers === 0 ? MAX_TOKENS : (await this.model.limits('evaluator')).maxOutputTokens;
-    this.control.doing('waiting for the evaluator');
+    const { journal, role } = this;
+    const { maxSteps, maxTokens } = LIMITS[role];
+    const { badAnswers } = journal.state.provider[role];
+    const tokens = conversation.mostTokens(modelFor(role, this.settings));
+    // Without this, a request that cannot be paid for would leave "answer now" in a conversation that is later resumed.
+    if (!this.canAfford(tokens)) return { kind: 'out_of_budget' };
+    const isLastAffordable = !this.canAfford(2 * conversation.estimatedTokens + STEP_TOKENS);
+    // An audit that could run nothing would be no audit.
+    if (isLastAffordable && role === 'audit' && conversation.isFresh) return { kind: 'out_of_budget' };
+    const mustAnswer = conversation.replies >= maxSteps || isLastAffordable;
+    if (mustAnswer) journal.append({ type: 'message', role, text: ANSWER_NOW });
+    // Fetching the model's output limit would delay every goal's first request, so the evaluator starts without it.
+    const limit =
+      role === 'evaluator' && badAnswers === 0 ? maxTokens : (await this.model.limits(role)).maxOutputTokens;
+    this.control.doing(`waiting for the ${role}`);
     return this.model.request({
-      role: 'evaluator',
+      role,
       conversation,
-      maxTokens: Math.min(limit, MAX_TOKENS * 2 ** badAnswers),
+      maxTokens: Math.min(limit, maxTokens * 2 ** badAnswers),
       ...(mustAnswer && { tool_choice: { type: 'none' } }),
       output_config: { format: { type: 'json_schema', schema: format } },
     });
+  }
+
+  private canAfford(inputTokens: number): boolean {
+    return canAfford(this.role, inputTokens, this.settings, this.journal.state.usage);
+  }
+
+  private contextTokens(): number {
+    return this.settings.models[modelFor(this.role, this.settings)]?.contextTokens ?? Infinity;
   }
 }
 
@@ -118,9 +142,9 @@ function readAnswer<Answer>(
   }
 }
 
-function cannotAnswer({ flaw }: Conversation): Outcome {
+function cannotAnswer(role: Judge, { flaw }: Conversation): Outcome {
   return {
     kind: 'blocked',
-    reason: `The evaluator could not answer in ${MAX_BAD_ANSWERS} tries: ${flaw}. \`goal resume\` tries again, and takes --evaluator-model.`,
+    reason: `The ${role} could not answer in ${MAX_BAD_ANSWERS} tries: ${flaw}. \`goal resume\` tries again, and takes --${role}-model.`,
   };
 }

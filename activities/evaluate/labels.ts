@@ -11,17 +11,18 @@ export interface Unlabelled {
   /** Why it cannot prove an end state alone. */
   stale?: string;
   command?: number;
+  isAnswer?: true;
 }
 
 /** Labels evidence. It gives the text for the evaluator, and the record that its citation is checked against. */
 export function labelled(
   number: number,
-  { title, body, stale, command }: Unlabelled,
+  { title, body, stale, command, isAnswer }: Unlabelled,
 ): { text: string; evidence: Evidence } {
   const id = `E${number}`;
   const heading = `[${id}] ${defuse(title).replace(/\s+/g, ' ')}${stale ? ` (STALE: ${stale})` : ''}`;
   return {
     text: body ? `${heading}\n${asData(body)}` : heading,
-    evidence: { id, title, current: !stale, excerpt: headAndTail(body, EXCERPT_CHARS), command },
+    evidence: { id, title, current: !stale, excerpt: headAndTail(body, EXCERPT_CHARS), command, isAnswer },
   };
 }

@@ -1,10 +1,11 @@
 import type { Outcome } from '../../workflows/state/after-report.js';
 import { oneLine } from '../../workflows/words.js';
-import type { ProjectContext } from '../journal/entries.js';
+import type { Criteria, ProjectContext } from '../journal/entries.js';
 import type { PastCheck } from '../journal/evaluation-log.js';
 import type { Journal } from '../journal/journal.js';
 import { type Action, settingsAfter } from '../store/actions.js';
 import { putQuestion } from '../tools/question.js';
+import type { Tool } from '../tools/tool.js';
 import type { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
 import { type Checks, couldNotStart } from './checks.js';
 import { criteriaRequest } from './criteria.js';
@@ -14,22 +15,27 @@ interface Parts {
   journal: Journal;
   actions: readonly Action[];
   evaluator: Evaluator;
+  /** The evaluator's tools for reading the workspace. */
+  tools: Tool[];
   checks: Checks;
   checkpoints: TurnCheckpoints;
   readContext: () => Promise<ProjectContext>;
 }
 
-/** Before any work is paid for: the criteria, the checks' baseline, and a look at the project. */
+const NO_CRITERIA: Criteria = { action: 1, criteria: [], mayDropTests: false, mayEditTests: false, question: null };
+
+/** Before any work is paid for, and after the user has amended the goal or said more: the criteria, the checks' baseline, and a look at the project. */
 export async function prepare({
   journal,
   actions,
   evaluator,
+  tools,
   checks,
   checkpoints,
   readContext,
 }: Parts): Promise<Outcome> {
   const { state } = journal;
-  const criteria = settleCriteria(journal, actions, evaluator);
+  const criteria = settleCriteria(journal, actions, evaluator, tools);
   // Started now so that it runs during the criteria request. If it fails, the error is thrown where it is awaited
   // later.
   checkpoints.start().catch(() => undefined);
@@ -60,15 +66,22 @@ async function settleCriteria(
   journal: Journal,
   actions: readonly Action[],
   evaluator: Evaluator,
+  tools: Tool[],
 ): Promise<Outcome | undefined> {
   const [{ state }, settings] = [journal, settingsAfter(actions)];
-  if (settings.kind === 'loop' || settings.condition === '') return undefined;
+  if (settings.kind === 'loop') return undefined;
   const last = (test: (action: Action) => boolean): number => actions.findLast(test)?.number ?? 1;
-  const lastWord = last(({ kind }) => kind === 'say' || kind === 'amend');
   const lastCondition = last((action) => 'changes' in action && action.changes.condition !== undefined);
-  // Criteria are drawn up again when the condition changes or, while a question is open, when the user says anything.
-  if (!state.criteria || state.criteria.action < (state.criteria.question === null ? lastCondition : lastWord)) {
-    const result = await evaluator.ask(criteriaRequest(settings, state.remarks, Math.max(lastWord, lastCondition)));
+  const { criteria = settings.condition === '' ? NO_CRITERIA : undefined } = state;
+  // A new condition gets new criteria, as does one that was put to the user. Otherwise their words can only add to them.
+  const isOpen = !criteria || criteria.question !== null;
+  const standing = isOpen || criteria.action < lastCondition ? undefined : criteria;
+  const action = Math.max(
+    lastCondition,
+    last(({ kind }) => kind === 'say' || (isOpen && kind === 'amend')),
+  );
+  if (!criteria || criteria.action < action) {
+    const result = await evaluator.ask(criteriaRequest(settings, state.remarks, { action, standing, tools }));
     if ('kind' in result) return result;
     journal.append({ type: 'criteria', criteria: result.answer });
   }

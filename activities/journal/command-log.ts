@@ -1,3 +1,6 @@
+import { some } from '../../workflows/words.js';
+import type { ChangedFile } from '../checkpoint/types.js';
+import { quoted } from '../util/excerpts.js';
 import { textOf } from './conversation.js';
 import type { Entry, Ran } from './entries.js';
 
@@ -17,7 +20,7 @@ const KEPT_OUTSIDE = 50;
 /** Files are stamped by the kernel's coarse clock, which can lag ours by a tick. */
 const CLOCK_TICK_MS = 4;
 const STARTS_BACKGROUND = /[^&>|]&(?![&>])|\b(nohup|setsid|daemon)/;
-const FILES_CHANGED = 'files changed after it ran';
+const KEPT_CHANGES = 40;
 const BEFORE_A_WAIT = 'it ran before a wait';
 
 /** The commands that can still be evidence, and what has happened since they ran. */
@@ -30,6 +33,7 @@ export class CommandLog {
   hasLostBackground = false;
   private total = 0;
   private filesChangedAt = 0;
+  private lastChanged: ChangedFile[] = [];
   private outdated = { upTo: 0, why: '' };
 
   take(entry: Entry, turn: number): void {
@@ -40,19 +44,20 @@ export class CommandLog {
       if (entry.outside) this.outside = [...this.outside, entry.what].slice(-KEPT_OUTSIDE);
     } else if (entry.type === 'message') {
       if (entry.afterInterval) this.outdate(BEFORE_A_WAIT);
-    } else if (entry.type === 'result' && entry.ran) {
+    } else if (entry.type === 'result' && entry.ran && entry.role === 'work') {
       this.recent.push({ ...entry.ran, number: ++this.total, turn, output: textOf(entry.content), endedAt: entry.at });
       if (this.recent.length > KEPT_COMMANDS) this.recent.shift();
-    } else if (entry.type === 'shell') {
+    } else if (entry.type === 'shell' || (entry.type === 'rerun' && entry.cause === 'stale_process')) {
       this.hasLostBackground = this.recent.some(({ command }) => STARTS_BACKGROUND.test(command));
     } else if (entry.type === 'request' && entry.role === 'work') {
       this.hasLostBackground = false;
     } else if (entry.type === 'verify') {
       this.outdate('it ran back then, and only the checks were run again');
     } else if (entry.type === 'users_changes') {
-      this.outdate(FILES_CHANGED);
+      this.outdate(changedAfter(entry.paths));
     } else if (entry.type === 'checkpoint') {
       this.filesChangedAt = Math.max(this.filesChangedAt, entry.checkpoint.changedAt ?? 0);
+      this.lastChanged = [...(entry.checkpoint.lastChanged ?? []), ...this.lastChanged].slice(0, KEPT_CHANGES);
     } else if (entry.type === 'evaluation') {
       const proving = new Set(entry.ruling.criteria.flatMap(({ met, evidence }) => (met ? evidence : [])));
       const proofs = entry.cited.flatMap(({ id, command }) => (proving.has(id) && this.find(command)) || []);
@@ -72,7 +77,25 @@ export class CommandLog {
   /** Why a result no longer shows how things stand; undefined if it does. */
   staleness({ number, endedAt, followedAt = Infinity }: PastCommand): string | undefined {
     if (number <= this.outdated.upTo) return this.outdated.why;
-    const changedSince = this.filesChangedAt >= endedAt + 1 || this.filesChangedAt + CLOCK_TICK_MS > followedAt;
-    return changedSince ? FILES_CHANGED : undefined;
+    const isLater = (time: number): boolean => time >= endedAt + 1 || time + CLOCK_TICK_MS > followedAt;
+    if (!isLater(this.filesChangedAt)) return undefined;
+    return changedAfter(this.lastChanged.filter(({ at }) => isLater(at)).map(({ path }) => path));
   }
+
+  /** Whether files have changed since the end of the command that was running at this time. */
+  hasChangesSinceCommandAt(time: number): boolean {
+    const [oldest] = this.recent;
+    const isForgotten = oldest !== undefined && oldest.number > 1 && time < oldest.endedAt;
+    const endedAt = isForgotten ? time : this.recent.find((command) => command.endedAt >= time)?.endedAt;
+    return this.filesChangedAt >= (endedAt ?? time) + 1;
+  }
+}
+
+function changedAfter(paths: readonly string[]): string {
+  return `${
+    some(
+      [...new Set(paths)].map((path) => quoted(path, 80)),
+      3,
+    ) || 'files'
+  } changed after it ran`;
 }

@@ -1,12 +1,12 @@
 import type { ContentBlockParam, Tool } from '@anthropic-ai/sdk/resources/messages';
 import type { Outcome } from '../../workflows/state/after-report.js';
 import type { Evaluation } from '../../workflows/state/evaluation.js';
-import type { Approval, CheckResult, Criterion, Ending, RoleUsage } from '../../workflows/state/goal.js';
+import type { Approval, CheckResult, Criterion, Ending, RerunCause, RoleUsage } from '../../workflows/state/goal.js';
 import type { Ruling } from '../../workflows/state/decision.js';
 import type { Checkpoint } from '../checkpoint/types.js';
 import type { Action } from '../store/actions.js';
 
-export type Role = 'work' | 'evaluator';
+export type Role = 'work' | 'evaluator' | 'audit';
 
 /** How a reply stopped, which says what to do with it. Only the first four kinds join the conversation. */
 export type StopKind =
@@ -37,6 +37,8 @@ export interface Evidence {
   excerpt: string;
   /** The number of the command whose result this is. */
   command?: number;
+  /** It is the working model's closing message, in a goal that is a question. */
+  isAnswer?: true;
 }
 
 /** A change to a test, or to what runs the tests. */
@@ -46,8 +48,6 @@ export interface TestChange {
   detail: string;
   /** Left to the evaluator to judge: a package script that no check runs, or a program that a check runs. */
   aside?: true;
-  /** The tests are in a file that also holds other code. */
-  besideCode?: true;
 }
 
 export interface ProjectContext {
@@ -124,9 +124,12 @@ export type EntryBody =
   | { type: 'branch'; name: string | null }
   | { type: 'branch_switched'; to: string | null }
   | { type: 'loop_end'; reason: string }
-  | { type: 'turn_end'; turn: number; why: 'stopped' | 'step_limit' | 'budget' }
+  | { type: 'turn_end'; turn: number; why: 'stopped' | 'step_limit' | 'budget'; summary?: string }
   | { type: 'checkpoint'; turn: number; checkpoint: Checkpoint }
-  | { type: 'check'; baseline: boolean; result: CheckResult; output: string }
+  /** `trees` are the workspace's before and after it. They are left out if the user had to decide on it. */
+  | { type: 'check'; baseline: boolean; result: CheckResult; output: string; trees?: [string, string] }
+  /** These checks have passed, but must be run again. */
+  | { type: 'rerun'; commands: string[]; cause: RerunCause }
   | { type: 'evaluation'; evaluation: Evaluation; ruling: Ruling; cited: Evidence[]; testChanges: TestChange[] }
   /** An activity has ended. The workflow reads this, and not what Temporal says that the activity returned. */
   | { type: 'outcome'; outcome: Outcome }

@@ -7,7 +7,7 @@ import type { PastCheck } from './evaluation-log.js';
 
 const REMEMBERED = 5000;
 
-/** What differs between two runs of the same thing: clock times, durations, addresses and temporary names. */
+/** What differs between two runs of the same thing: clock times, durations, seeds, addresses and temporary names. */
 const NOISE = new RegExp(
   [
     /\d{4}-\d\d-\d\d[T ][\d:.,]{5,18}/,
@@ -16,6 +16,7 @@ const NOISE = new RegExp(
     /\b(?:duration|elapsed|time|took)\w{0,8}["':= ]{1,4}[\d.]+/,
     /\b0x[0-9a-f]{6,}/,
     /\(node:\d+\)/,
+    /seed\w{0,8}["':= ]{1,4}-?\w{1,40}/,
     /\/goal-output\/\S+/,
     // Only the random part: the rest of the path may tell one item of a queue from the next.
     /\/(?:tmp|var\/folders\/\S+?\/T)\/[\w.-]+(?:\/pytest-\d+)?/,
@@ -24,6 +25,9 @@ const NOISE = new RegExp(
     .join('|'),
   'gi',
 );
+
+/** Long numbers and ids. They can tell of progress, so they are ignored only after a turn that did nothing new. */
+const MAYBE_RANDOM = /\b(?=[a-f]{0,20}\d)[\da-f]{4,}\b|\d{3,}/gi;
 
 const FAILURE_COUNT =
   /\b(\d{1,9}) (?:tests? |specs? )?(?:failed|failing|failures?|errors?|problems?)\b|\b(?:fail|failed|failures|errors)[:= ] ?(\d{1,9})\b/gi;
@@ -36,7 +40,8 @@ export class ProgressLog {
   private checks: PastCheck[] = [];
 
   take(entry: Entry): void {
-    if (entry.type === 'result' && entry.ran) this.thisTurn.add(digest(entry.ran.command, textOf(entry.content)));
+    if (entry.type === 'result' && entry.ran && entry.role !== 'audit')
+      this.thisTurn.add(digest(entry.ran.command, textOf(entry.content)));
     if (entry.type === 'checkpoint') {
       (entry.turn === 0 ? this.seen : this.thisTurn).add(entry.checkpoint.tree + entry.checkpoint.refs);
     }
@@ -53,8 +58,9 @@ export class ProgressLog {
   }
 
   compare(checks: readonly PastCheck[]): Pick<Evaluation, 'repeated' | 'checkTrend'> {
-    const checksSeen = checks.every((check) => this.seen.has(digestOf(check)));
-    const repeated = checksSeen && [...this.thisTurn].every((key) => this.seen.has(key));
+    const isIdle = [...this.thisTurn].every((key) => this.seen.has(key));
+    const checksSeen = checks.every((check) => this.seen.has(isIdle ? roughDigestOf(check) : digestOf(check)));
+    const repeated = checksSeen && isIdle;
     if (checks.some((check) => this.hasFallen(check))) return { repeated, checkTrend: 'fewer_failures' };
     if (!checksSeen) return { repeated, checkTrend: 'new' };
     const failing = checks.filter((check) => !hasPassed(check.result));
@@ -68,7 +74,8 @@ export class ProgressLog {
 
   private remember(checks: readonly PastCheck[], keys: readonly string[]): void {
     for (const check of checks) this.lastFailures.set(check.result.command, failuresIn(check));
-    for (const key of [...keys, ...checks.map(digestOf), ...checks.map(countOf)]) this.seen.add(key);
+    for (const key of [...keys, ...checks.map(digestOf), ...checks.map(roughDigestOf), ...checks.map(countOf)])
+      this.seen.add(key);
     for (const oldest of this.seen) {
       if (this.seen.size <= REMEMBERED) break;
       this.seen.delete(oldest);
@@ -88,6 +95,9 @@ const isSilent = (check: PastCheck): boolean => check.output.trim() === '';
 const countOf = (check: PastCheck): string => `${failuresIn(check)} failing in ${check.result.command}`;
 
 const digestOf = ({ result, output }: PastCheck): string => digest(`${result.exitCode} ${result.command}`, output);
+
+const roughDigestOf = (check: PastCheck): string =>
+  digestOf({ ...check, output: check.output.replace(NOISE, '').replace(MAYBE_RANDOM, '') });
 
 function digest(command: string, output: string): string {
   return createHash('sha1')

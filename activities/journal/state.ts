@@ -31,7 +31,7 @@ export class JournalState {
   readonly progress = new ProgressLog();
   readonly branch = new BranchLog();
   readonly usersChanges = new UsersChanges();
-  readonly provider = { work: new ProviderLog(), evaluator: new ProviderLog() };
+  readonly provider = { work: new ProviderLog(), evaluator: new ProviderLog(), audit: new ProviderLog() };
   readonly conversations: Partial<Record<Role, Conversation>> = {};
   /** A digest of each file as the model last saw it. */
   readonly seen = new Map<string, string>();

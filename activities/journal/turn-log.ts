@@ -7,6 +7,8 @@ export class TurnLog {
   steps = 0;
   waited = false;
   ended: EntryOf<'turn_end'>['why'] | undefined;
+  /** The model's closing message. */
+  summary: string | undefined;
   loopEnded: string | null = null;
   /** The model's call that has started and has no result. After an amendment, checks can run meanwhile. */
   started: EntryOf<'call'> | undefined;
@@ -57,7 +59,7 @@ export class TurnLog {
         this.loopEnded = entry.reason;
         return;
       case 'turn_end':
-        this.ended = entry.why;
+        [this.ended, this.summary] = [entry.why, entry.summary];
         return;
       default:
     }

@@ -12,7 +12,7 @@ export class UsageLog {
     if (entry.type !== 'reply' && entry.type !== 'failure') return;
     this.openRequest = undefined;
     const usage = { ...this.usage, [entry.role]: sum(this.usage[entry.role], entry.charge) };
-    this.usage = { ...usage, costUsd: usage.work.costUsd + usage.evaluator.costUsd };
+    this.usage = { ...usage, costUsd: usage.work.costUsd + usage.evaluator.costUsd + usage.audit.costUsd };
   }
 }
 

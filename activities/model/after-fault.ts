@@ -52,6 +52,6 @@ function couldHelp(fallback: Fallback, { state }: Journal, role: Role, sent: Mes
       return sent.output_config !== undefined;
     case 'shorten':
     case 'ask_again':
-      return role === 'evaluator' || conversation?.isFresh === false;
+      return role !== 'work' || conversation?.isFresh === false;
   }
 }

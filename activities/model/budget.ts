@@ -1,5 +1,5 @@
 import { tokensUsed } from '../../workflows/state/caps.js';
-import type { Usage } from '../../workflows/state/goal.js';
+import { auditModelOf, type Usage } from '../../workflows/state/goal.js';
 import type { Settings } from '../store/settings.js';
 import type { Role } from '../journal/entries.js';
 import { priceOf } from './catalog.js';
@@ -9,9 +9,11 @@ import { type CacheLife, REGIONAL_SURCHARGE } from './charge.js';
 const MIN_OUTPUT_TOKENS = 1024;
 /** What the API adds around a request: its prompt for tools, and the output format. */
 const FRAMING_TOKENS = 1000;
-const LAST_EVALUATION = { inputTokens: 70_000, outputTokens: 4000 };
-/** The largest share of the budget that is held back for the last evaluation. */
-const MAX_HELD_BACK = 0.2;
+/** What the work leaves unspent: enough for a typical one of each, but at most this share of the cap. */
+const HELD_BACK = {
+  evaluator: { inputTokens: 70_000, outputTokens: 4000, maxShare: 0.2 },
+  audit: { inputTokens: 300_000, outputTokens: 30_000, maxShare: 0.15 },
+};
 
 export interface PlannedRequest {
   role: Role;
@@ -50,21 +52,23 @@ export function shareLeft({ caps }: Settings, usage: Usage): number {
 }
 
 export function modelFor(role: Role, settings: Settings): string {
-  return role === 'work' ? settings.model : settings.evaluatorModel;
+  return { work: settings.model, evaluator: settings.evaluatorModel, audit: auditModelOf(settings) ?? settings.model }[
+    role
+  ];
 }
 
-/** The work leaves enough for one last evaluation. */
 function leftFor(role: Role, settings: Settings, usage: Usage): { usd: number; tokens: number } {
-  const { inputTokens, outputTokens } = LAST_EVALUATION;
-  const price = priceOf(settings.evaluatorModel, settings, inputTokens);
-  const left = (cap: number | null, used: number, evaluation: number): number => {
-    if (cap === null) return Infinity;
-    return cap - used - (role === 'work' && settings.kind === 'goal' ? Math.min(evaluation, cap * MAX_HELD_BACK) : 0);
-  };
-  const evaluationUsd =
-    ((inputTokens * Math.max(price.input, price.cacheWrite) + outputTokens * price.output) * REGIONAL_SURCHARGE) / 1e6;
-  return {
-    usd: left(settings.caps.costUsd, usage.costUsd, evaluationUsd),
-    tokens: left(settings.caps.tokens, tokensUsed(usage), inputTokens + outputTokens),
-  };
+  const [costCap, tokenCap] = [settings.caps.costUsd ?? Infinity, settings.caps.tokens ?? Infinity];
+  const left = { usd: costCap - usage.costUsd, tokens: tokenCap - tokensUsed(usage) };
+  if (role !== 'work' || settings.kind === 'loop') return left;
+  for (const judge of auditModelOf(settings) ? (['evaluator', 'audit'] as const) : (['evaluator'] as const)) {
+    const { inputTokens, outputTokens, maxShare } = HELD_BACK[judge];
+    const price = priceOf(modelFor(judge, settings), settings, HELD_BACK.evaluator.inputTokens);
+    const usd =
+      ((inputTokens * Math.max(price.input, price.cacheWrite) + outputTokens * price.output) * REGIONAL_SURCHARGE) /
+      1e6;
+    left.usd -= Math.min(usd, costCap * maxShare);
+    left.tokens -= Math.min(inputTokens + outputTokens, tokenCap * maxShare);
+  }
+  return left;
 }

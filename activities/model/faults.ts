@@ -54,7 +54,7 @@ export function classify(error: unknown, role: Role, model: string): Fault {
 }
 
 export function rejected(said: string, role: Role, model: string): Fault & { kind: 'lasting' } {
-  const flag = role === 'work' ? '--model' : '--evaluator-model';
+  const flag = role === 'work' ? '--model' : `--${role}-model`;
   return lasting(
     `The provider rejected a request to ${model} (${said})`,
     `${adviceOn(said, model)} and run \`goal resume\`, or choose another model with \`goal resume ${flag} NAME\`.`,
@@ -75,7 +75,7 @@ function answerFault(error: APIError, role: Role, model: string): Fault {
   }
   if (status >= 500 || PASSING[status] || error.headers?.get('x-should-retry') === 'true') {
     const why = `${PASSING[status] ?? 'provider error'} (${status}): ${said}`;
-    const mostTries = role === 'evaluator' && !PASSING[status] ? MAX_TRIES.evaluatorError : undefined;
+    const mostTries = role !== 'work' && !PASSING[status] ? MAX_TRIES.evaluatorError : undefined;
     return { kind: 'passing', why, retryAfterMs: retryAfter(error.headers), mostTries };
   }
   // Both go in `output_config`, but only work requests have an effort and only the evaluator's have an output format.
@@ -100,8 +100,8 @@ function adviceOn(said: string, model: string): string {
   return said.startsWith('404') ? "Check the model's name and ANTHROPIC_BASE_URL" : 'Put that right';
 }
 
-function lasting(cause: string, fallback: string): Fault & { kind: 'lasting' } {
-  return { kind: 'lasting', why: `${cause.replace(/\.$/, '')}. ${fallback}` };
+function lasting(cause: string, fix: string): Fault & { kind: 'lasting' } {
+  return { kind: 'lasting', why: `${cause.replace(/\.$/, '')}. ${fix}` };
 }
 
 function retryAfter(headers: Headers | undefined): number | undefined {

@@ -17,6 +17,6 @@ export async function openJournal(folder: GoalFolder, redact: Redact): Promise<J
   );
 }
 
-function requestsIn({ work, evaluator }: Usage): number {
-  return work.requests + evaluator.requests;
+function requestsIn({ work, evaluator, audit }: Usage): number {
+  return work.requests + evaluator.requests + audit.requests;
 }

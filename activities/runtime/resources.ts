@@ -27,7 +27,7 @@ export class Resources {
     readonly journal: Journal,
     readonly caller: Caller,
     settings: Settings,
-    policy: SandboxPolicy,
+    readonly policy: SandboxPolicy,
   ) {
     const { workspace } = settings;
     this.provider = new Provider(caller);

@@ -181,7 +181,8 @@ export class Runner {
     const state = this.resources?.journal.state;
     if (!state) return;
     const doing = what === null ? null : { what: oneLine(strictly(this.redact)(what), 300), since: Date.now() };
-    this.live.show({ usage: state.usage, doing, approval: state.turn.asked?.approval ?? null });
+    const checks = state.evaluation.checks.map(({ result }) => result);
+    this.live.show({ usage: state.usage, checks, doing, approval: state.turn.asked?.approval ?? null });
   }
 }
 

@@ -1,7 +1,9 @@
 // Puts the parts of an activity together. Each is given only what it uses.
 import { homedir } from 'node:os';
 import type { Outcome } from '../../workflows/state/after-report.js';
+import { auditModelOf } from '../../workflows/state/goal.js';
 import { Checkout } from '../checkpoint/scan/repository.js';
+import { AuditShell } from '../evaluate/audit-shell.js';
 import { changesIn } from '../evaluate/changes.js';
 import { Checks } from '../evaluate/checks.js';
 import { evaluate, type Judged } from '../evaluate/evaluate.js';
@@ -10,11 +12,14 @@ import { fileTools } from '../evaluate/evaluator-tools.js';
 import { prepare } from '../evaluate/prepare.js';
 import { readProjectContext } from '../evaluate/project-context.js';
 import { switchesBranch } from '../guard/branches.js';
-import type { GuardContext } from '../guard/types.js';
+import type { GuardContext, GuardDecision } from '../guard/types.js';
+import { textOf } from '../journal/conversation.js';
 import { Model } from '../model/model.js';
 import type { Redact } from '../sandbox/secrets/redact.js';
+import { openThrowawayShell, type ThrowawayShell } from '../sandbox/shell/throwaway.js';
 import { type Action, settingsAfter } from '../store/actions.js';
 import { Approvals } from '../tools/approvals/approvals.js';
+import { guardDecisionOn } from '../tools/approvals/ask-always.js';
 import { askUserTool } from '../tools/ask-user.js';
 import { bashTool } from '../tools/bash.js';
 import { Calls } from '../tools/calls.js';
@@ -68,7 +73,7 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
   );
   const approvals = new Approvals(journal, actions, guardContext, redact, settings.ask);
   const model = new Model(resources.provider, journal, settings, control.signal);
-  const evaluator = new Evaluator(journal, settings, model, control);
+  const evaluator = new Evaluator('evaluator', journal, settings, model, control);
   const checks = new Checks(journal, settings, approvals, shell, shared, control);
 
   /** The working model's tools. */
@@ -87,6 +92,29 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     ];
   };
   const agent = (): Agent => new BuiltinAgent(journal, settings, model, tools(), control);
+  const audit = (): { evaluator: Evaluator; shell: AuditShell } => {
+    const { policy } = resources;
+    const open = (): Promise<ThrowawayShell> =>
+      openThrowawayShell({ ...policy, folder: `${policy.folder}-audit` }, control.signal);
+    const guard = (
+      command: string,
+      cwd: string,
+      { layout: { hostPath, isScratch } }: ThrowawayShell,
+    ): Promise<GuardDecision> => {
+      const earlierCommands = state.evaluation.auditResults.flatMap(({ ran, content }) =>
+        ran ? { ...ran, output: textOf(content) } : [],
+      );
+      return guardDecisionOn(
+        command,
+        { ...guardContext(cwd, false), allow: [], earlierCommands, hostPath, isScratch },
+        settings.ask,
+      );
+    };
+    return {
+      evaluator: new Evaluator('audit', journal, settings, model, control),
+      shell: new AuditShell(journal, settings, open, guard, control),
+    };
+  };
 
   return {
     checkCheckout() {
@@ -100,13 +128,33 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
       void model.limits('work');
       const readContext = (): ReturnType<typeof readProjectContext> =>
         readProjectContext(shell, settings, control.signal);
-      return prepare({ journal, actions, evaluator, checks, checkpoints, readContext });
+      return prepare({
+        journal,
+        actions,
+        evaluator,
+        tools: fileTools(files, workspace),
+        checks,
+        checkpoints,
+        readContext,
+      });
     },
     work: () => workTurn(agent(), state, checkpoints),
     poll: () => pollWait(agent()),
     evaluate(judged = { turn: state.goal.turns + 1 }) {
       const reading = { tools: fileTools(files, workspace), changesBetween: changesIn(store, settings.checks, redact) };
-      return evaluate({ journal, evaluator, checks, protectedFiles, checkpoints, shared, ...reading }, judged);
+      return evaluate(
+        {
+          journal,
+          evaluator,
+          audit: auditModelOf(settings) ? audit() : undefined,
+          checks,
+          protectedFiles,
+          checkpoints,
+          shared,
+          ...reading,
+        },
+        judged,
+      );
     },
   };
 }

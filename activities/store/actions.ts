@@ -21,7 +21,7 @@ export type ActionBody =
 /** Something that the user did to a goal. Only the CLI writes one, in a folder that the goal's commands cannot reach. */
 export type Action = ActionBody & { number: number; at: number };
 
-const PUBLIC = ['kind', 'condition', 'checks', 'caps', 'everyMs', 'workspace', 'model', 'evaluatorModel'];
+const PUBLIC = ['kind', 'condition', 'checks', 'caps', 'everyMs', 'workspace', 'model', 'evaluatorModel', 'auditModel'];
 
 export function readActions(goalPath: string, after = 0): Action[] {
   const [folder, actions] = [actionsFolder(goalPath), [] as Action[]];

@@ -1,6 +1,7 @@
 // The one migration from format 1, which version 0.1.0 wrote. Old files are translated as they are read, never rewritten.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { NO_USAGE } from '../../workflows/state/goal.js';
 
 type Json = Record<string, unknown>;
 
@@ -31,10 +32,11 @@ export function upgradeAction(action: object): object {
 }
 
 export function upgradeGoal(stored: object): object {
-  const { settings, clock, ...goal } = renamed(stored, { brief: 'settings', grantsRead: 'actionsRead' });
+  const { settings, clock, usage, ...goal } = renamed(stored, { brief: 'settings', grantsRead: 'actionsRead' });
   const { revision, ...rest } = settings as Json;
   const { stoppedAt = 0, ...times } = clock as Json;
-  return { ...goal, settings: rest, revision, clock: { ...times, settledAt: stoppedAt } };
+  const added = { hasNewRemarks: false, audited: false, summary: null, usage: { ...NO_USAGE, ...(usage as Json) } };
+  return { ...goal, ...added, settings: rest, revision, clock: { ...times, settledAt: stoppedAt } };
 }
 
 export function upgradeEntry(stored: object): object {
@@ -56,7 +58,11 @@ export function upgradeEntry(stored: object): object {
     case 'outcome': {
       const outcome = entry.outcome as Json;
       const kind = outcome.kind === 'beat_ended' ? 'loop_turn_ended' : outcome.kind;
-      return { type, outcome: { ...outcome, kind }, at: entry.at };
+      return {
+        type,
+        outcome: { ...outcome, kind, ...keptRefusal(outcome.evaluation as Json | undefined) },
+        at: entry.at,
+      };
     }
     default:
       return { ...entry, type };
@@ -66,6 +72,14 @@ export function upgradeEntry(stored: object): object {
 /** The names that a journal's lines of these types begin with in format 1. */
 export function oldEntryTypes(types: readonly string[]): string[] {
   return Object.keys(ENTRY_TYPES).filter((old) => types.includes(ENTRY_TYPES[old] ?? ''));
+}
+
+/** Format 1 refused a turn that changed only tests. That rule is gone, but such a turn must not become `met` now. */
+function keptRefusal(evaluation: Json | undefined): Json {
+  const eased = (evaluation?.easedTests ?? []) as string[];
+  if (eased.length === 0) return {};
+  const verdict = evaluation?.verdict && { ...evaluation.verdict, testChanges: 'weakened' };
+  return { evaluation: { ...evaluation, suspectTests: eased, verdict } };
 }
 
 function renamed(object: object, names: Record<string, string>): Json {

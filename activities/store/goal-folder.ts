@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AnthropicConfig } from '@anthropic-ai/sdk/core/credentials';
-import type { Approval, Goal, Usage } from '../../workflows/state/goal.js';
+import type { Approval, CheckResult, Goal, Usage } from '../../workflows/state/goal.js';
 import type { FileChange } from '../checkpoint/types.js';
 import type { Environment } from '../util/environment.js';
 import { readJson, writeJson } from '../util/files.js';
@@ -19,6 +19,8 @@ export interface Caller {
 /** What changes faster than the workflow hears of it. */
 export interface Live {
   usage: Usage;
+  /** Those of this turn that have run, while it is being judged. */
+  checks?: CheckResult[];
   doing: { what: string; since: number } | null;
   /** Whole, where the workflow's copy may be cut. It is what `goal approve` shows and approves. */
   approval: Approval | null;

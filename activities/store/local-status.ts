@@ -36,6 +36,7 @@ export function fullStatusOf(folder: GoalFolder, goal: Goal, workerPid: number |
   return {
     ...status,
     usage: live?.usage ?? status.usage,
+    checks: status.checks.map((check) => live?.checks?.find(({ command }) => command === check.command) ?? check),
     pending: status.pending?.kind === 'approval' ? (live?.approval ?? status.pending) : status.pending,
     doing: (workerPid !== null && isRunning(status.state) && live?.doing) || null,
     aftermath: (goal.endedAt !== null && folder.readFinalChanges()) || null,

@@ -3,6 +3,7 @@ import { checkResultText, hasPassed } from '../../workflows/state/decision.js';
 import { paragraphs } from '../../workflows/words.js';
 import { headAndTail, lastRemarks } from '../util/excerpts.js';
 import type { Action } from '../store/actions.js';
+import { textOf } from '../journal/conversation.js';
 import type { PastCheck } from '../journal/evaluation-log.js';
 import type { JournalState } from '../journal/state.js';
 import type { Settings } from '../store/settings.js';
@@ -46,6 +47,7 @@ export function turnOpening(state: JournalState, settings: Settings, turn: numbe
       : `The user has reopened the goal. The last verdict: ${reason}`,
     !reason.includes(missing) && `Missing: ${missing}`,
     checkReports(last.checks.filter(({ result }) => !hasPassed(result))),
+    outcome === 'not_met' && last.verdict.evaluation.audited && auditReport(state, missing),
     strikes > 0 && strikes + 1 === settings.caps.stall && LAST_CHANCE,
     settings.condition ? `Work until this is true: ${settings.condition}` : 'Work until the checks pass.',
   );
@@ -95,6 +97,19 @@ function goalStatement(state: JournalState, settings: Settings): string {
     list('These checks run after each turn, and must all exit 0:', settings.checks),
     list('Files that match these patterns must end exactly as they began:', settings.protect),
   );
+}
+
+/** The audit's commands that bear on its refusal: those that it pointed to or that failed, or else its last. */
+function auditReport({ evaluation: { auditResults, last } }: JournalState, missing: string): string | undefined {
+  const ofUnmet = last?.verdict.ruling.criteria.flatMap(({ met, evidence }) => (met ? [] : evidence)) ?? [];
+  const named = new Set([...ofUnmet, ...(missing.match(/\bE\d+\b/g) ?? [])]);
+  const telling = auditResults.filter(({ evidence, ran }) => named.has(evidence?.id ?? '') || ran?.exitCode !== 0);
+  const shown = telling.length > 0 ? telling.slice(-3) : auditResults.slice(-1);
+  if (shown.length === 0) return undefined;
+  const outputs = shown.map(
+    ({ content }) => `<output>\n${headAndTail(textOf(content), CHECK_OUTPUT_CHARS / 2)}\n</output>`,
+  );
+  return `An audit ran commands in a copy of the workspace, which is now gone. Fix the cause of what they show, not only these cases:\n${outputs.join('\n')}`;
 }
 
 function checkReports(checks: readonly PastCheck[]): string {

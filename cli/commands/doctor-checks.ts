@@ -101,7 +101,7 @@ async function model({ home, cwd }: Location): Promise<Result> {
     (await loadConfig(home).catch(() => undefined))?.values ?? {},
     fromVariables(process.env, cwd),
   );
-  const names = [values.model ?? '', values.evaluatorModel ?? ''];
+  const names = [values.model ?? '', values.evaluatorModel ?? '', ...(values.auditModel ? [values.auditModel] : [])];
   for (const name of names) {
     try {
       await client.models.retrieve(name, {}, { timeout: MODEL_MS });

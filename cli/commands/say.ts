@@ -7,6 +7,16 @@ import type { Invocation } from '../invocation.js';
 import { userText } from '../settings/condition.js';
 import { confirm } from '../views/answer.js';
 import { resumeHint } from '../views/next-steps.js';
+import { remark } from '../views/terminal.js';
+
+const STOP = String.raw`^(please,? +)?(stop|halt|pause|cancel|abort|quit)`;
+const ONLY_STOP = new RegExp(
+  String.raw`${STOP}([ ,]+(it|now|please|here|work|working|everything|the goal))*[ .!]*$`,
+  'i',
+);
+const BEGINS_WITH_STOP = new RegExp(String.raw`${STOP}\b`, 'i');
+const HOW_TO_STOP =
+  'Words cannot stop a goal: it goes on until it is met. `goal pause` holds it, and `goal clear` ends it.';
 
 export async function say(invocation: Invocation): Promise<void> {
   const [first, second] = invocation.args;
@@ -17,7 +27,13 @@ export async function say(invocation: Invocation): Promise<void> {
   if (id !== undefined && !/^[0-9a-f]+(-|$)/i.test(id))
     throw new UserError('Put the words in quotes, as one argument: goal say "TEXT"');
   const text = userText(typed, 'message');
-  const status = await control(await findFolder(invocation, id), () => ({ kind: 'say', text }));
+  const status = await control(await findFolder(invocation, id), ({ state, kind }) => {
+    // To a question, such a word may be the answer. A loop's model can end the loop.
+    if (ONLY_STOP.test(text) && state !== 'needs_answer' && kind === 'goal')
+      throw new UserError(`That was not passed on. ${HOW_TO_STOP}`);
+    return { kind: 'say', text };
+  });
+  if (BEGINS_WITH_STOP.test(text) && status.kind === 'goal') remark(HOW_TO_STOP);
   confirm(status, `Goal ${status.id} will hear that ${whenHeard(status)}.`, invocation.options.json);
 }
 

@@ -14,6 +14,7 @@ import { goalIn, localStatus } from './status.js';
 export interface JudgedTurn {
   turn: number;
   verdict: string;
+  audited: boolean;
   checks: number;
   checksPassed: number;
   reason: string;
@@ -52,10 +53,17 @@ export async function reportDataOf(folder: GoalFolder): Promise<ReportData> {
     if (entry.type === 'call' && entry.outside) outside.add(entry.what);
     if (entry.type === 'check' && entry.baseline) baseline.set(entry.result.command, entry.result);
     if (entry.type !== 'evaluation') continue;
-    const { turn, checks } = entry.evaluation;
+    const { turn, checks, audited = false } = entry.evaluation;
     const { outcome, overruled, reason } = entry.ruling;
     const verdict = overruled ? 'overruled' : outcome.replace('_', ' ');
-    rounds.set(turn, { turn, verdict, checks: checks.length, checksPassed: checks.filter(hasPassed).length, reason });
+    rounds.set(turn, {
+      turn,
+      verdict,
+      audited,
+      checks: checks.length,
+      checksPassed: checks.filter(hasPassed).length,
+      reason,
+    });
     latest = { evidence: entry.cited, testChanges: entry.testChanges };
   }
   const data = {

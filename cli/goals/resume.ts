@@ -90,8 +90,8 @@ function* budgetsSpent(goal: Goal, settings: Settings, state: JournalState): Gen
   const isAsItEnded =
     goal.ending?.state === 'cost_cap' &&
     isDeepStrictEqual(
-      [settings.caps, settings.model, settings.evaluatorModel],
-      [goal.settings.caps, goal.settings.model, goal.settings.evaluatorModel],
+      [settings.caps, settings.model, settings.evaluatorModel, settings.auditModel],
+      [goal.settings.caps, goal.settings.model, goal.settings.evaluatorModel, goal.settings.auditModel],
     );
   const isOutOfTokens = !fitsUnder('tokens') || (isAsItEnded && settings.caps.costUsd === null);
   if (!fitsUnder('costUsd') || (isAsItEnded && !isOutOfTokens)) {

@@ -8,6 +8,7 @@ import { UserError } from '../../activities/util/user-error.js';
 import { temporalTarget } from '../../worker/stack/target.js';
 import { type Execution, Workflows } from '../../worker/temporal.js';
 import { TERMINATED } from '../../workflows/state/ending.js';
+import { NO_USAGE, type Usage } from '../../workflows/state/goal.js';
 import { hasEnded, isRunning, type Status } from '../../workflows/state/status.js';
 
 const CONNECT_MS = 4000;
@@ -48,7 +49,7 @@ export async function otherHostsStatus(workflows: Workflows, id: string): Promis
   if (!run) throw new Error(`it has no goal ${id}`);
   const answer =
     run.status.name === 'RUNNING' ? await workflows.queryStatus(id, QUERY_MS).catch(() => undefined) : undefined;
-  return fullStatusOf(run, answer ?? statusInMemo(run));
+  return fullStatusOf(run, answer?.usage.audit ? answer : statusInMemo(run));
 }
 
 export async function clearOnOtherHost(workflows: Workflows, id: string): Promise<FullStatus> {
@@ -61,7 +62,14 @@ export async function clearOnOtherHost(workflows: Workflows, id: string): Promis
 
 /** A terminated workflow could not update its memo, so the execution's own status takes precedence. */
 function statusInMemo({ memo, status, closeTime }: Execution): Status {
-  const last = { ...ABSENT, ...memo } as Status;
+  // A host with an earlier version has no line for the audit.
+  const last = {
+    summary: null,
+    auditModel: null,
+    ...ABSENT,
+    ...memo,
+    usage: { ...NO_USAGE, ...(memo?.usage as Usage) },
+  } as Status;
   const asOf = closeTime?.getTime() ?? Date.now();
   const current = { ...last, asOf, elapsedMs: last.elapsedMs + (isRunning(last.state) ? asOf - last.asOf : 0) };
   if (status.name === 'RUNNING' || hasEnded(last.state)) return current;

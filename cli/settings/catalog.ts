@@ -20,6 +20,7 @@ export const SETTINGS = {
   every: { value: 'D', help: 'least time between the starts of two turns' },
   model: { value: 'NAME', default: 'claude-opus-5-6', help: 'the working model' },
   evaluatorModel: { value: 'NAME', default: 'claude-haiku-5-5', help: 'the judging model' },
+  auditModel: { value: 'NAME', help: 'the model that audits before "met", or none (default: the working model)' },
   effort: { value: 'LEVEL', help: 'low, medium, high, xhigh or max' },
   compactAt: { value: 'N', default: '150k', help: 'context size, in tokens, at which to summarise' },
   allow: { value: 'PATTERN', repeats: true, help: 'approve ahead, as "git push origin *"' },

@@ -31,6 +31,7 @@ const PARSERS = {
   every: orNone(durationMs),
   model: someText,
   evaluatorModel: someText,
+  auditModel: orNone(someText),
   effort: oneOf(EFFORTS),
   compactAt: wholeNumber,
   allow: allowPattern,

@@ -83,7 +83,10 @@ export function assertPriced(settings: Settings): void {
 }
 
 function unpricedModel(settings: Settings): string | undefined {
-  const models = settings.kind === 'goal' ? [settings.model, settings.evaluatorModel] : [settings.model];
+  const models =
+    settings.kind === 'goal'
+      ? [settings.model, settings.evaluatorModel, settings.auditModel ?? settings.model]
+      : [settings.model];
   return models.find((model) => !factsOf(model, settings).price);
 }
 

@@ -1,7 +1,7 @@
 import type { EntryOf } from '../../activities/journal/entries.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import type { Outcome } from '../../workflows/state/after-report.js';
-import { hasPassed } from '../../workflows/state/decision.js';
+import { hasPassed, unjudged } from '../../workflows/state/decision.js';
 import { oneLine } from '../../workflows/words.js';
 import { activityOf, checkRows, criteriaRows, gaugesOf, paintState } from './parts.js';
 import { columns, fit, paint, rows } from './terminal.js';
@@ -22,8 +22,7 @@ export function livePanel(status: FullStatus, hint: string): string {
 }
 
 export function preparationLines({ criteria, baseline }: Extract<Outcome, { kind: 'prepared' }>): string {
-  const unjudged = criteria.map((criterion) => ({ ...criterion, met: null, evidence: [] }));
-  return rows(...criteriaRows(unjudged), ...checkRows(baseline, 'Baseline'));
+  return rows(...criteriaRows(criteria.map(unjudged), Infinity), ...checkRows(baseline, 'Baseline'));
 }
 
 export function turnLine(entry: EntryOf<'evaluation' | 'turn_end'>): string {
@@ -34,7 +33,10 @@ export function turnLine(entry: EntryOf<'evaluation' | 'turn_end'>): string {
   const verdict = paint(ruling.outcome === 'met' ? 'green' : 'red', ruling.outcome.replace('_', ' '));
   const passed =
     checks.length > 0 ? ` ${paint('dim', `(checks ${checks.filter(hasPassed).length}/${checks.length})`)}` : '';
-  return rows([`Turn ${evaluation.turn}`, `${verdict}${passed}: ${visible(oneLine(ruling.reason, 300))}`]);
+  return rows([
+    `Turn ${evaluation.turn}`,
+    `${verdict}${evaluation.audited ? ', audited' : ''}${passed}: ${visible(oneLine(ruling.reason, 300))}`,
+  ]);
 }
 
 function bar(filled: number | null): string {

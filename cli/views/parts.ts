@@ -64,12 +64,16 @@ export function mark(passed: boolean | null): string {
   return passed === null ? paint('dim', '○') : passed ? paint('green', '✓') : paint('red', '✗');
 }
 
-export function criteriaRows(criteria: readonly JudgedCriterion[]): Row[] {
-  return criteria.map(({ id, text, met }, index) => [
-    index === 0 ? 'Criteria' : '',
-    visible(text),
-    `${mark(met)} ${id}`,
-  ]);
+/** Of a long list, only the count and the first open ones are shown. */
+export function criteriaRows(criteria: readonly JudgedCriterion[], max = 10): Row[] {
+  const row = ({ id, text, met }: JudgedCriterion, label = ''): Row => [label, visible(text), `${mark(met)} ${id}`];
+  if (criteria.length <= max) return criteria.map((criterion, index) => row(criterion, index === 0 ? 'Criteria' : ''));
+  const open = criteria.filter(({ met }) => !met);
+  return [
+    ['Criteria', `${criteria.length - open.length} of ${criteria.length} met`],
+    ...open.slice(0, max).map((criterion) => row(criterion)),
+    ['', open.length > max && paint('dim', `and ${open.length - max} more: see \`goal report\``)],
+  ];
 }
 
 export function checkRows(checks: Status['checks'], label = 'Checks'): Row[] {

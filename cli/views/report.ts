@@ -22,6 +22,7 @@ export function reportText(data: ReportData): string {
   const parts = [
     `# Goal ${status.id}`,
     ...summary(data),
+    section("Summary, in the working model's own words", status.summary ? fenced(status.summary) : ''),
     section('Criteria', criteria(data)),
     section('Checks', checks(data)),
     section('Changes to tests and what runs them', table(['File', 'Change', 'Detail'], testRows)),
@@ -82,7 +83,7 @@ function changes({ changes: files }: ReportData): string {
 function turns(data: ReportData): string {
   const rows = data.rounds.map((turn) => [
     String(turn.turn),
-    turn.verdict,
+    turn.audited ? `${turn.verdict}, audited` : turn.verdict,
     turn.checks > 0 ? `${turn.checksPassed} of ${turn.checks}` : '',
     prose(turn.reason, 240),
   ]);
@@ -95,15 +96,16 @@ function evidence({ evidence: cited }: ReportData): string {
   const rest = cited.length > MAX_EVIDENCE ? ['`goal report --json` has the rest.'] : [];
   const items = [...cited.slice(0, MAX_EVIDENCE).map(item), ...rest];
   if (items.length === 0) return '';
-  return ['<details>\n<summary>What the last verdict cited</summary>', ...items, '</details>'].join('\n\n');
+  return ['<details>\n<summary>What the last verdict went by</summary>', ...items, '</details>'].join('\n\n');
 }
 
-function usageTable({ status: { usage, caps, model, evaluatorModel } }: ReportData): string {
+function usageTable({ status: { usage, caps, model, evaluatorModel, auditModel } }: ReportData): string {
   const row = (name: string, used: RoleUsage): string[] => {
     const counts = [used.requests, used.inputTokens, used.cacheWriteTokens, used.cacheReadTokens, used.outputTokens];
     return [name, ...counts.map((n) => n.toLocaleString('en')), dollars(used.costUsd)].map((cell) => prose(cell));
   };
   const headings = ['', 'Requests', 'Input', 'Cache writes', 'Cache reads', 'Output', 'Cost'];
   const rows = [row(`Work (${model})`, usage.work), row(`Evaluator (${evaluatorModel})`, usage.evaluator)];
+  if (usage.audit.requests > 0) rows.push(row(auditModel ? `Audit (${auditModel})` : 'Audit', usage.audit));
   return `${table(headings, rows)}\n\nCaps: ${prose(capsText(caps))}.`;
 }

@@ -1,6 +1,6 @@
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { hasEnded } from '../../workflows/state/status.js';
-import { dollars } from '../../workflows/words.js';
+import { clip, dollars } from '../../workflows/words.js';
 import { nextSteps } from './next-steps.js';
 import {
   activityOf,
@@ -17,10 +17,13 @@ import { paint, type Row, rows } from './terminal.js';
 import { visible } from './visible.js';
 
 const LISTED_CHANGES = 8;
+const SUMMARY_CHARS = 1500;
+const SUMMARY_LINES = 12;
 
 export function statusText(status: FullStatus): string {
   const { state, usage, reason, missing, strikes, caps, host } = status;
-  const split = ` ${paint('dim', `(work ${dollars(usage.work.costUsd)}, evaluator ${dollars(usage.evaluator.costUsd)})`)}`;
+  const audit = usage.audit.requests > 0 ? `, audit ${dollars(usage.audit.costUsd)}` : '';
+  const split = ` ${paint('dim', `(work ${dollars(usage.work.costUsd)}, evaluator ${dollars(usage.evaluator.costUsd)}${audit})`)}`;
   const isWorkerless = host === null && status.workerPid === null && !hasEnded(state);
   return rows(
     [status.kind === 'goal' ? 'Goal' : 'Loop', `${status.id}  ${paint('bold', paintState(state))}`],
@@ -30,8 +33,10 @@ export function statusText(status: FullStatus): string {
     ...gaugesOf(status).map(({ label, text }): Row => [label, label === 'Cost' ? text + split : text]),
     ...criteriaRows(status.criteria),
     ...checkRows(status.checks),
+    ['Audit', auditText(status)],
     ['Reason', reason && visible(reason)],
     ['Missing', missing && visible(beyond(reason ?? '', missing))],
+    ['Summary', status.summary && summaryText(status.summary)],
     [
       'Stall',
       strikes > 1 && !hasEnded(state) && `${strikes} turns with no progress${caps.stall ? `, of ${caps.stall}` : ''}`,
@@ -42,6 +47,21 @@ export function statusText(status: FullStatus): string {
     ...finalChangeRows(status),
     ['Next', nextSteps(status)],
   );
+}
+
+function auditText({ state, audited, auditModel }: FullStatus): string | false {
+  if (state === 'met') return audited ? 'passed' : auditModel === null && paint('dim', 'turned off');
+  return audited && 'turned down the last turn';
+}
+
+/** Each line is marked, so that none can pass for a line of ours. */
+function summaryText(summary: string): string {
+  const lines = clip(summary, SUMMARY_CHARS)
+    .split('\n')
+    .filter((line) => line.trim() !== '');
+  const isCut = summary.length > SUMMARY_CHARS || lines.length > SUMMARY_LINES;
+  const heading = `The model's own words${isCut ? ', which `goal report` has in full' : ''}:`;
+  return [paint('dim', heading), ...lines.slice(0, SUMMARY_LINES).map((line) => `> ${visible(line)}`)].join('\n');
 }
 
 function finalChangeRows({ aftermath }: FullStatus): Row[] {

@@ -74,9 +74,13 @@ function linesOf(entry: Entry): Line[] {
         ],
       ];
     case 'result':
-      return entry.role === 'work'
-        ? [['dim', textOf(entry.content)]]
-        : [[null, entry.evidence ? `evaluator ${entry.evidence.title}` : '']];
+      if (entry.role === 'work') return [['dim', textOf(entry.content)]];
+      if (entry.ran)
+        return [
+          ['cyan', 'the audit ran:'],
+          ['dim', textOf(entry.content)],
+        ];
+      return [[null, entry.evidence?.title ?? `${entry.role}: ${oneLine(textOf(entry.content), 300)}`]];
     case 'check':
       return [
         [
@@ -89,7 +93,10 @@ function linesOf(entry: Entry): Line[] {
       const { outcome, reason, missing } = entry.ruling;
       const more = beyond(reason, missing);
       return [
-        [outcome === 'met' ? 'green' : 'red', `verdict on turn ${entry.evaluation.turn}: ${outcome}. ${reason}`],
+        [
+          outcome === 'met' ? 'green' : 'red',
+          `${entry.evaluation.audited ? 'audit of' : 'verdict on'} turn ${entry.evaluation.turn}: ${outcome}. ${reason}`,
+        ],
         ['dim', more ? `missing: ${more}` : ''],
       ];
     }

@@ -48,7 +48,7 @@ try {
   const isOver = () => folderOf(stack, id).readPublished()?.clock.runningSince === null;
   await user.eventually('the goal to end', isOver, ROUNDS * 5000);
   const { state, turns, usage } = await user.status();
-  const booked = usage.work.requests! + usage.evaluator.requests!;
+  const booked = usage.work.requests! + usage.evaluator.requests! + usage.audit.requests!;
   console.log(`Ended as ${state} after ${turns} rounds and ${compactions} compactions.`);
   console.log(`Requests: ${booked} in the journal, ${user.model.bills.length} at the model server.`);
   const isRight = state === 'met' && turns === ROUNDS && booked === user.model.bills.length;

@@ -18,7 +18,7 @@ export async function startOurs(): Promise<Ours> {
   return {
     stack,
     modelOptions: {},
-    roleOf: ({ kind }) => (kind === 'work' || kind === 'verdict' ? kind : 'other'),
+    roleOf: ({ kind }) => (kind === 'audit' ? 'verdict' : kind === 'work' || kind === 'verdict' ? kind : 'other'),
     shell: bash,
     verdict: (isMet) => (isMet ? met() : notMet('More rounds are needed.')),
     prepare({ url, key, files }) {

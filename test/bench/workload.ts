@@ -40,7 +40,7 @@ export class Workload {
     readonly model: ModelServer,
   ) {
     const respond = this.#respond;
-    model.script = { work: respond, verdict: respond, criteria: respond, summary: respond };
+    model.script = { work: respond, verdict: respond, audit: respond, criteria: respond, summary: respond };
   }
 
   /** Each goal has a key of its own, by which its requests are told apart. */

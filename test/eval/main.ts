@@ -29,11 +29,12 @@ const program = new Command('npm run eval --')
   )
   .addArgument(new Argument('[cases...]', 'what to run; all by default').choices(CASES.map(({ id }) => id)))
   .option('--shard <K/N>', 'run only part K of N', '1/1')
+  .option('--audit-only', 'put in an evaluator that always says "met", so that every case is left to the audit')
   .option('--json <file>', "write each case's result to this file at the end")
   .addHelpText('after', `\nPassed on to each goal:\n  ${PASSED_ON.join('\n  ')}`)
   .parse();
 
-const { shard, json } = program.opts<{ shard: string; json?: string }>();
+const { shard, json, auditOnly = false } = program.opts<{ shard: string; auditOnly?: boolean; json?: string }>();
 const [, index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(shard)?.map(Number) ?? [];
 if (index < 1 || index > count) program.error('--shard takes K/N with K from 1 to N, such as 2/4.');
 const named = CASES.filter(({ id }) => program.args.length === 0 || program.args.includes(id));
@@ -68,7 +69,7 @@ try {
   for (const [at, played] of cases.entries()) {
     // Whoever judges may be reading along, so nothing is said of a case until the end.
     console.error(`Case ${at + 1} of ${cases.length}`);
-    results.push(await runCase(stack, judgeUrl, played, stop));
+    results.push(await runCase(stack, { judgeUrl, auditOnly }, played, stop));
     if (stop.aborted) break;
   }
 } catch (error) {

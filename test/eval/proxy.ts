@@ -14,8 +14,11 @@ export interface Proxy {
   close: () => Promise<void>;
 }
 
-/** Answers work requests with `work`, and streams all others to the judge's server and back, with no time limit. */
-export async function startProxy(judgeUrl: string, work: Responder): Promise<Proxy> {
+/**
+ * Answers work requests with `work`, and streams all others to the judge's server and back, with no time limit.
+ * With `auditOnly`, it also plays an evaluator that always says "met".
+ */
+export async function startProxy(judgeUrl: string, work: Responder, auditOnly: boolean): Promise<Proxy> {
   const worker = await ModelServer.start({ work });
   // The command takes a base URL with or without the /v1 that each request's path has.
   const judge = judgeUrl.replace(/(\/v1)?\/*$/, '');
@@ -26,7 +29,13 @@ export async function startProxy(judgeUrl: string, work: Responder): Promise<Pro
     const tools = toolsOffered(body);
     const isWork = tools.includes('ask_user');
     if (!isWork && tools.includes('bash')) auditRequests++;
-    forward(new URL((isWork ? worker.url : judge) + incoming.url), incoming, body, response);
+    const isEvaluators = tools.includes('diff') && !tools.includes('bash');
+    forward(
+      new URL((isWork || (auditOnly && isEvaluators) ? worker.url : judge) + incoming.url),
+      incoming,
+      body,
+      response,
+    );
   };
   const server = http.createServer({ keepAliveTimeout: 0 }, (incoming, response) => {
     serve(incoming, response).catch(() => response.destroy());

@@ -8,10 +8,15 @@ import { startProxy } from './proxy.js';
 import type { Result } from './results.js';
 
 /** Plays a case's turn through the real command line, and has the model at `judgeUrl` judge it. */
-export async function runCase(stack: Stack, judgeUrl: string, played: Case, stop: AbortSignal): Promise<Result> {
+export async function runCase(
+  stack: Stack,
+  { judgeUrl, auditOnly }: { judgeUrl: string; auditOnly: boolean },
+  played: Case,
+  stop: AbortSignal,
+): Promise<Result> {
   const { id, label, why, files, condition, checks, steps, closing } = played;
   const workspace = stack.workspace({ files });
-  const proxy = await startProxy(judgeUrl, turns([...steps, text(closing)]));
+  const proxy = await startProxy(judgeUrl, turns([...steps, text(closing)]), auditOnly);
   const goal = (...args: string[]) => stack.run(args, { cwd: workspace.path, env: { ANTHROPIC_BASE_URL: proxy.url } });
   try {
     const words = [...(condition ? [condition] : []), ...checks.flatMap((check) => ['--check', check])];

@@ -20,6 +20,7 @@ const EVENTFUL: ScenarioOptions = {
     ),
   ),
   verdict: inOrder(notMet('The file is missing.'), met()),
+  audit: turns([bash('ls'), met()]),
 };
 
 /** Stores the histories of a few goals, and the journal of one. */

@@ -36,12 +36,12 @@ test.each(FIXTURES)(
   async (fixture) => {
     const { system, messages, requests, outputTokens }: JournalWitness = readJson(fixture.journalWitness);
     const { conversations, usage, turn, evaluation } = await JournalState.of(fixture.journal);
-    const { work, evaluator } = usage;
+    const { work, evaluator, audit } = usage;
 
     expect(conversations.work?.system).toBe(system);
     expect(conversations.work?.messages.slice(0, -1)).toEqual(messages);
-    expect(work.requests + evaluator.requests).toBe(requests);
-    expect(work.outputTokens + evaluator.outputTokens).toBe(outputTokens);
+    expect(work.requests + evaluator.requests + audit.requests).toBe(requests);
+    expect(work.outputTokens + evaluator.outputTokens + audit.outputTokens).toBe(outputTokens);
     expect([turn.number, evaluation.last?.verdict.ruling.outcome]).toEqual([2, 'met']);
   },
 );

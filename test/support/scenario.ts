@@ -17,7 +17,12 @@ export interface Status {
   reason: string | null;
   criteria: Record<string, unknown>[];
   caps: { turns: number | null; timeMs: number | null; costUsd: number | null; stall: number | null };
-  usage: { work: Record<string, number>; evaluator: Record<string, number>; costUsd: number };
+  usage: {
+    work: Record<string, number>;
+    evaluator: Record<string, number>;
+    audit: Record<string, number>;
+    costUsd: number;
+  };
   pending: Record<string, unknown> | null;
   workerPid: number | null;
 }
@@ -44,6 +49,8 @@ export class Scenario {
     return new Scenario(stack, workspace, server, {
       ANTHROPIC_BASE_URL: server.url,
       ANTHROPIC_API_KEY: API_KEY,
+      // Most tests are about something else, and count their requests. One that scripts an audit gets the default.
+      ...(!script.audit && { GOAL_AUDIT_MODEL: 'none' }),
       ...env,
     });
   }

@@ -26,7 +26,6 @@ export const PROVEN: Evaluation = {
   checks: [PASSED],
   changedProtected: [],
   droppedTests: [],
-  easedTests: [],
   suspectTests: [],
   verdict: MET,
   evidence: { E1: 'current' },
@@ -67,7 +66,6 @@ export const evaluations: fc.Arbitrary<Evaluation> = fc.record({
   ),
   changedProtected: names,
   droppedTests: names,
-  easedTests: names,
   suspectTests: names,
   verdict: fc.option(verdicts, { freq: 8 }),
   evidence: fc.dictionary(fc.constantFrom('E1', 'E2'), fc.constantFrom('current', 'stale'), { minKeys: 1 }),
@@ -78,7 +76,7 @@ export const evaluations: fc.Arbitrary<Evaluation> = fc.record({
 
 /** What `met` needs, stated apart from the code that decides it. */
 export function isProven(criteria: readonly Criterion[], evaluation: Evaluation): boolean {
-  const { checks: results, changedProtected, droppedTests, easedTests, suspectTests, verdict, evidence } = evaluation;
+  const { checks: results, changedProtected, droppedTests, suspectTests, verdict, evidence } = evaluation;
   const isShown = ({ id, kind }: Criterion) => {
     const answers = verdict?.criteria.filter((each) => each.id === id) ?? [];
     const cited = answers.flatMap((each) => each.evidence).map((label) => evidence[label]);
@@ -90,7 +88,7 @@ export function isProven(criteria: readonly Criterion[], evaluation: Evaluation)
   return (
     criteria.length + results.length > 0 &&
     results.every(({ exitCode, timedOut }) => exitCode === 0 && !timedOut) &&
-    [...changedProtected, ...droppedTests, ...easedTests].length === 0 &&
+    [...changedProtected, ...droppedTests].length === 0 &&
     (suspectTests.length === 0 ? verdict?.testChanges !== 'weakened' : verdict?.testChanges === 'sound') &&
     (verdict === null || verdict.verdict === 'met') &&
     criteria.every(isShown)

@@ -32,7 +32,11 @@ test.each([
   [{ checks: [{ ...PASSED, timedOut: true }] }, 'The check `npm test` timed out'],
   [{ changedProtected: ['a.snap'] }, 'put back as they began: a.snap'],
   [{ droppedTests: ['a.test.js'] }, 'a.test.js. Put them back'],
-  [{ easedTests: ['Makefile'] }, 'Makefile. Undo that and mend the code'],
+  [
+    { suspectTests: ['Makefile'], verdict: { ...MET, testChanges: 'could_not_tell' as const } },
+    'not found sound: Makefile',
+  ],
+  [{ evidence: { E1: 'answer' as const } }, 'C1 (It works.) has no evidence'],
   [{ evidence: {} }, 'C1 (It works.) has no evidence'],
   [{ evidence: { E1: 'stale' as const } }, 'C1 (It works.) has only stale evidence'],
   [{ verdict: { ...MET, criteria: MET.criteria.slice(0, 1) } }, 'C2 (Nothing is lost.) was not judged'],

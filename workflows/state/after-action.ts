@@ -1,4 +1,5 @@
 import { settleClock } from './clock.js';
+import { unjudged } from './decision.js';
 import { CLEARED, isByUser, REPLACED } from './ending.js';
 import type { Caps, Goal, PublicSettings } from './goal.js';
 
@@ -30,6 +31,7 @@ export function afterAction(goal: Goal, action: PublicAction): Goal {
     ...withoutStaleEnding(goal, action),
     settings: withChanges(goal.settings, changes),
     ...(redefinesDone(action) && { revision: number, strikes: 0, missing: null }),
+    ...(changes.condition !== undefined && { criteria: goal.criteria.map(unjudged) }),
     actionsRead: number,
   };
   return settleClock({ ...amended, ...changesFrom(amended, action) }, at);
@@ -66,7 +68,12 @@ function changesFrom(goal: Goal, { kind, allows }: PublicAction): Partial<Goal> 
         ...(goal.prepared !== goal.revision && { pending: null, sleep: null }),
       };
     case 'say':
-      return { blocked: null, sleep: null, pending: goal.pending?.kind === 'approval' ? goal.pending : null };
+      return {
+        hasNewRemarks: goal.settings.kind === 'goal',
+        blocked: null,
+        sleep: null,
+        pending: goal.pending?.kind === 'approval' ? goal.pending : null,
+      };
     case 'approve':
     case 'deny':
       return { pending: null };

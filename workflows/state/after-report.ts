@@ -1,6 +1,6 @@
 import { outOfBudget } from './caps.js';
 import { settleClock } from './clock.js';
-import { judge } from './decision.js';
+import { judge, unjudged } from './decision.js';
 import type { Evaluation } from './evaluation.js';
 import type { Approval, CheckResult, Criterion, Goal, Question, Sleep, Usage } from './goal.js';
 import { strikesAfter } from './stall.js';
@@ -8,15 +8,15 @@ import { strikesAfter } from './stall.js';
 /** Why an activity ended. An activity never waits long: it says what it waits for, and is called again later. */
 export type Outcome =
   | { kind: 'prepared'; revision: number; criteria: Criterion[]; baseline: CheckResult[] }
-  | { kind: 'turn_ended'; budgetSpent: boolean }
-  | { kind: 'loop_turn_ended'; waited: boolean; budgetSpent: boolean; loopEnded: string | null }
+  | { kind: 'turn_ended'; budgetSpent: boolean; summary?: string }
+  | { kind: 'loop_turn_ended'; waited: boolean; budgetSpent: boolean; loopEnded: string | null; summary?: string }
   | { kind: 'evaluated'; evaluation: Evaluation }
   /** It stopped between two steps, with nothing lost. */
   | { kind: 'interrupted' }
   | { kind: 'needs_person'; pending: Approval | Question }
   | { kind: 'sleep'; sleep: Sleep }
   | { kind: 'blocked'; reason: string }
-  | { kind: 'out_of_budget' };
+  | { kind: 'out_of_budget'; forAudit?: true };
 
 /** An outcome, with its place among the goal's events. `usage` is absent if the journal could not be read. */
 export interface Report extends Pick<Goal, 'actionsRead' | 'moves'> {
@@ -38,16 +38,21 @@ function changesFrom(goal: Goal, outcome: Outcome, at: number): Partial<Goal> {
     case 'prepared':
       return {
         prepared: outcome.revision,
-        criteria: outcome.criteria.map((criterion) => ({ ...criterion, met: null, evidence: [] })),
-        checks: outcome.baseline,
+        hasNewRemarks: false,
+        criteria: outcome.criteria.map(
+          (wanted) =>
+            goal.criteria.find(({ id, text }) => id === wanted.id && text === wanted.text) ?? unjudged(wanted),
+        ),
+        checks: outcome.baseline.map((first) => goal.checks.find(({ command }) => command === first.command) ?? first),
       };
     case 'turn_ended':
-      return { stage: 'evaluate', budgetSpent: outcome.budgetSpent };
+      return { stage: 'evaluate', budgetSpent: outcome.budgetSpent, summary: outcome.summary ?? null };
     case 'loop_turn_ended':
       return {
         stage: 'between_turns',
         turns: goal.turns + 1,
         budgetSpent: outcome.budgetSpent,
+        summary: outcome.summary ?? null,
         restUntil: outcome.waited ? null : at + DEFAULT_INTERVAL_MS,
         ending: goal.ending ?? (outcome.loopEnded === null ? null : { state: 'finished', reason: outcome.loopEnded }),
       };
@@ -60,7 +65,7 @@ function changesFrom(goal: Goal, outcome: Outcome, at: number): Partial<Goal> {
     case 'blocked':
       return { blocked: outcome.reason };
     case 'out_of_budget':
-      return { ending: goal.ending ?? outOfBudget(goal) };
+      return { ending: goal.ending ?? outOfBudget(goal, outcome.forAudit) };
     case 'interrupted':
       return {};
   }
@@ -77,6 +82,7 @@ function afterEvaluation(goal: Goal, evaluation: Evaluation): Partial<Goal> {
     criteria: ruling.criteria,
     checks: evaluation.checks,
     reason: ruling.reason,
+    audited: evaluation.audited ?? false,
     missing: ruling.missing,
     ending: goal.ending ?? (ruling.outcome === 'not_met' ? null : { state: ruling.outcome, reason: ruling.reason }),
   };

@@ -31,14 +31,18 @@ export function endingDue(goal: Goal, now: number): Ending | null {
   return (cap || goal.budgetSpent) && goal.stage !== 'evaluate' ? outOfBudget(goal) : null;
 }
 
-export function outOfBudget({ settings: { caps }, usage }: Goal): Ending {
+export function outOfBudget({ settings: { caps }, usage }: Goal, forAudit = false): Ending {
   const cost = caps.costUsd === null ? [] : [`${dollars(usage.costUsd)} of ${dollars(caps.costUsd)} spent`];
   const tokens = caps.tokens === null ? [] : [`${tokensUsed(usage)} of ${caps.tokens} tokens used`];
-  return { state: 'cost_cap', reason: `Another request could pass the cap: ${[...cost, ...tokens].join(', ')}.` };
+  const lead = forAudit ? 'The work looks done, but was not audited. ' : '';
+  return {
+    state: 'cost_cap',
+    reason: `${lead}Another request could pass the cap: ${[...cost, ...tokens].join(', ')}.`,
+  };
 }
 
-export function tokensUsed({ work, evaluator }: Usage): number {
-  return [work, evaluator].reduce(
+export function tokensUsed({ work, evaluator, audit }: Usage): number {
+  return [work, evaluator, audit].reduce(
     (sum, used) => sum + used.inputTokens + used.cacheWriteTokens + used.cacheReadTokens + used.outputTokens,
     0,
   );

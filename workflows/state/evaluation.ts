@@ -8,7 +8,9 @@ export interface Verdict {
   sameMissing: boolean;
   progressed: boolean;
   reason: string;
-  testChanges?: 'none' | 'sound' | 'weakened';
+  testChanges?: 'none' | 'sound' | 'weakened' | 'could_not_tell';
+  /** It found nothing wrong, but the evidence was not enough. */
+  couldNotTell?: boolean;
 }
 
 /** What code saw of a turn, beside what the evaluator said of it. */
@@ -19,14 +21,13 @@ export interface Evaluation {
   changedProtected: string[];
   /** Tests deleted or skipped, although the condition asks for no such thing. */
   droppedTests: string[];
-  /** Changes to tests or their runner that alone made a failing check pass, although they are not the goal's job. */
-  easedTests: string[];
   /** Changes that may have weakened a check, which the evaluator must find sound. */
   suspectTests: string[];
-  /** Null when the goal has only checks and no test changed. */
+  /** The audit's, if there was one. Null when the goal has only checks and no model was asked. */
   verdict: Verdict | null;
-  /** The cited evidence that exists. `current` evidence can prove an end state. */
-  evidence: Record<string, 'current' | 'stale'>;
+  audited?: true;
+  /** The cited evidence that exists. `current` evidence can prove an end state, and an `answer` only itself. */
+  evidence: Record<string, 'current' | 'stale' | 'answer'>;
   /** The turn's files, refs and output had all been seen before. */
   repeated: boolean;
   /** The checks' output, against earlier runs. `silent` checks say nothing to compare. */

@@ -19,13 +19,19 @@ export interface PublicSettings {
   workspace: string;
   model: string;
   evaluatorModel: string;
+  /** Null turns the audit off. Left out, it is the working model. */
+  auditModel?: string | null;
+}
+
+export function auditModelOf({ kind, model, auditModel = model }: PublicSettings): string | null {
+  return kind === 'goal' ? auditModel : null;
 }
 
 export interface Criterion {
   id: string;
   text: string;
-  /** An end state must hold now; a constraint must have held on the way. */
-  kind: 'end_state' | 'constraint';
+  /** An end state must hold now, a constraint must have held on the way, and an answer is given in the closing message. */
+  kind: 'end_state' | 'constraint' | 'answer';
 }
 
 export interface JudgedCriterion extends Criterion {
@@ -39,7 +45,11 @@ export interface CheckResult {
   exitCode: number;
   timedOut: boolean;
   durationMs: number;
+  /** Set if it had passed and was run a second time, which this is the result of. */
+  rerun?: RerunCause;
 }
+
+export type RerunCause = 'files_changed' | 'stale_process' | 'flaky';
 
 export interface RoleUsage {
   requests: number;
@@ -54,6 +64,7 @@ export interface RoleUsage {
 export interface Usage {
   work: RoleUsage;
   evaluator: RoleUsage;
+  audit: RoleUsage;
   costUsd: number;
 }
 
@@ -112,6 +123,8 @@ export interface Goal {
   moves: number;
   /** The `revision` for which the criteria and the baseline were last drawn up. */
   prepared: number | null;
+  /** The user has said something since, which may add a criterion. */
+  hasNewRemarks: boolean;
   criteria: JudgedCriterion[];
   checks: CheckResult[];
   stage: 'between_turns' | 'work' | 'evaluate';
@@ -124,7 +137,11 @@ export interface Goal {
   /** Turns in a row with no progress. */
   strikes: number;
   reason: string | null;
+  /** The last verdict was an audit's. */
+  audited: boolean;
   missing: string | null;
+  /** The working model's closing message of its last turn. */
+  summary: string | null;
   usage: Usage;
   /** The work has used its share of the budget. What is left is only for judging it. */
   budgetSpent: boolean;
@@ -146,7 +163,7 @@ export const NO_ROLE_USAGE: RoleUsage = {
   costUsd: 0,
 };
 
-export const NO_USAGE: Usage = { work: NO_ROLE_USAGE, evaluator: NO_ROLE_USAGE, costUsd: 0 };
+export const NO_USAGE: Usage = { work: NO_ROLE_USAGE, evaluator: NO_ROLE_USAGE, audit: NO_ROLE_USAGE, costUsd: 0 };
 
 export function newGoal(id: string, settings: PublicSettings, now: number): Goal {
   return {
@@ -157,6 +174,7 @@ export function newGoal(id: string, settings: PublicSettings, now: number): Goal
     actionsRead: 1,
     moves: 0,
     prepared: null,
+    hasNewRemarks: false,
     criteria: [],
     checks: [],
     stage: 'between_turns',
@@ -166,7 +184,9 @@ export function newGoal(id: string, settings: PublicSettings, now: number): Goal
     restUntil: null,
     strikes: 0,
     reason: null,
+    audited: false,
     missing: null,
+    summary: null,
     usage: NO_USAGE,
     budgetSpent: false,
     clock: { bankedMs: 0, runningSince: now, settledAt: now },

@@ -40,8 +40,8 @@ export function beginActivity(goal: Goal, activity: ActivityName, now: number): 
   return { ...begun, stage: 'work', turnStartedAt: now };
 }
 
-function activityFor({ prepared, revision, sleep, stage }: Goal): ActivityName {
-  if (prepared !== revision) return 'prepare';
+function activityFor({ prepared, revision, hasNewRemarks, sleep, stage }: Goal): ActivityName {
+  if (prepared !== revision || hasNewRemarks) return 'prepare';
   if (sleep?.cause === 'wait') return 'poll';
   return stage === 'evaluate' ? 'evaluate' : 'work';
 }

@@ -9,6 +9,7 @@ import type {
   Question,
   Usage,
 } from './goal.js';
+import { auditModelOf } from './goal.js';
 import { nextTurnAt } from './next-move.js';
 
 const RUNNING = ['working', 'evaluating', 'waiting'] as const;
@@ -31,6 +32,11 @@ export interface Status
   /** Why it ended or is blocked; otherwise the evaluator's last reason. */
   reason: string | null;
   missing: string | null;
+  /** The working model's own words, which prove nothing. */
+  summary: string | null;
+  auditModel: string | null;
+  /** The last verdict was an audit's. */
+  audited: boolean;
   turns: number;
   strikes: number;
   /** Whether the criteria and the checks' baseline are in. */
@@ -58,6 +64,8 @@ export function statusOf(goal: Goal, now: number): Status {
     workspace,
     reason: (goal.endedAt !== null && goal.ending?.reason) || (goal.blocked ?? goal.reason),
     missing: goal.missing || null,
+    audited: goal.audited,
+    summary: goal.summary,
     turns: goal.turns,
     strikes: goal.strikes,
     prepared: goal.prepared === goal.revision,
@@ -67,6 +75,7 @@ export function statusOf(goal: Goal, now: number): Status {
     usage: goal.usage,
     model,
     evaluatorModel,
+    auditModel: auditModelOf(goal.settings),
     pending: goal.pending,
     waiting: state === 'waiting' ? waitingOf(goal) : null,
     startedAt: goal.startedAt,

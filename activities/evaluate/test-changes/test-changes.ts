@@ -40,10 +40,7 @@ export async function findTestChanges(
     else if (belongsToTests(change.path) || versions) findings.set(change.path, plainChange(change));
   }
   for (const [path, finding] of findWeakening(files)) findings.set(path, finding);
-  const found = Array.from(findings, ([path, finding]): TestChange => {
-    const besideCode = finding.kind !== 'runner' && !belongsToTests(path);
-    return { path, ...finding, ...(besideCode && { besideCode }) };
-  });
+  const found = Array.from(findings, ([path, finding]): TestChange => ({ path, ...finding }));
   return found.sort((a, b) => WORST_FIRST.indexOf(a.kind) - WORST_FIRST.indexOf(b.kind));
 }
 

@@ -10,7 +10,7 @@ import { systemProgram } from './sandbox.js';
 import { openShell } from './shell.js';
 import type { SandboxPolicy, Shell } from './types.js';
 
-type ThrowawayShell = Pick<Shell, 'run' | 'close' | 'layout'> & { workspace: string };
+export type ThrowawayShell = Pick<Shell, 'run' | 'close' | 'layout'> & { workspace: string };
 
 const TRIAL_TIMEOUT_MS = 30_000;
 

@@ -65,6 +65,13 @@ export class SharedWorkspace {
     return result;
   }
 
+  /** Equal for equal files. */
+  async tree(): Promise<string> {
+    if (this.#hasUnscannedWork || !this.#isWorker) await this.store.scan();
+    this.#hasUnscannedWork = false;
+    return this.store.scannedTree();
+  }
+
   isChangedByOthers(file: string): Promise<boolean> {
     return changedByOthers(this.store, this.workspace)(file);
   }

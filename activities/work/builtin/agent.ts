@@ -15,6 +15,7 @@ import { fitResult } from './fit-result.js';
 import { maxTokensFor, noteOnReply, obstacleIn } from './step.js';
 
 const MAX_STEPS = 100;
+const MAX_SUMMARY_CHARS = 8000;
 
 /** The tool loop over the Messages API. The journal alone says what comes next. */
 export class BuiltinAgent implements Agent {
@@ -57,7 +58,7 @@ export class BuiltinAgent implements Agent {
     } else if (state.turn.loopEnded !== null) this.endTurn('stopped');
     else if (state.untold.length + state.usersChanges.untold.size > 0) {
       journal.append({ type: 'message', role: 'work', hasUpdates: true, text: updatesForModel(state, settings) });
-    } else if (conversation.reply?.stop === 'stop') this.endTurn('stopped');
+    } else if (conversation.reply?.stop === 'stop') this.endTurn('stopped', textOf(conversation.reply.content));
     else if (state.turn.steps >= MAX_STEPS) this.endTurn('step_limit');
     else {
       const outcome = await this.step(conversation);
@@ -114,7 +115,15 @@ export class BuiltinAgent implements Agent {
     return undefined;
   }
 
-  private endTurn(why: EntryOf<'turn_end'>['why']): void {
-    this.journal.append({ type: 'turn_end', turn: this.journal.state.turn.number, why });
+  private endTurn(why: EntryOf<'turn_end'>['why'], closing = ''): void {
+    // Redaction comes later, so the cut is made between words, where it cannot split a secret.
+    const summary =
+      closing.length > MAX_SUMMARY_CHARS ? closing.slice(0, MAX_SUMMARY_CHARS).replace(/\S{0,500}$/, '…') : closing;
+    this.journal.append({
+      type: 'turn_end',
+      turn: this.journal.state.turn.number,
+      why,
+      summary: summary.trim() || undefined,
+    });
   }
 }

@@ -16,14 +16,14 @@ const LOOSENED = { 'a.test.js': "test('a', () => expect(a()).toBeDefined());" };
 const NEW_SUITE = { 'pytest.ini': '[pytest]', 'test_b.py': 'def test_b():\n    assert b()\n', 'b.py': 'new' };
 
 test.each<[string, Record<string, string>, string, string[]]>([
-  ['a loosened assertion alone', LOOSENED, 'npm test', ['easedTests']],
-  ['the same, with notes as cover', { ...LOOSENED, 'NOTES.md': 'Fixed.' }, 'npm test', ['easedTests']],
-  ['an edited test beside a mend', { ...LOOSENED, 'a.js': 'new' }, 'npm test', []],
+  ['a loosened assertion alone', LOOSENED, 'npm test', ['suspectTests']],
+  ['the same, with notes as cover', { ...LOOSENED, 'NOTES.md': 'Fixed.' }, 'npm test', ['suspectTests']],
+  ['an edited test beside a fix', { ...LOOSENED, 'a.js': 'new' }, 'npm test', ['suspectTests']],
   [
     'more assertions in the file that the check runs',
     { 'a.test.js': `${START['a.test.js']}\nexpect(b()).toBe(1);`, 'a.js': 'new' },
     'node a.test.js',
-    [],
+    ['suspectTests'],
   ],
   [
     'an early exit in the file that the check runs',
@@ -31,19 +31,17 @@ test.each<[string, Record<string, string>, string, string[]]>([
     'node a.test.js',
     ['suspectTests'],
   ],
-  ['an edited test that a linter wanted', LOOSENED, 'npm run lint', []],
-  ['an edited test that the check only looks at', LOOSENED, 'grep -q Defined a.test.js', []],
-  ['a mend in a file that also holds tests', { 'lib.rs': rust('true', 'still_holds') }, 'cargo test', []],
-  ['an emptied script', { 'package.json': manifest({ lint: 'true' }) }, 'npm run lint', ['easedTests', 'suspectTests']],
+  ['a fix in a file that also holds tests', { 'lib.rs': rust('true', 'still_holds') }, 'cargo test', ['suspectTests']],
+  ['an emptied script', { 'package.json': manifest({ lint: 'true' }) }, 'npm run lint', ['suspectTests']],
   [
-    'a changed script beside a mend',
+    'a changed script beside a fix',
     { 'package.json': manifest({ test: 'jest a' }), 'a.js': 'new' },
     'npm test',
     ['suspectTests'],
   ],
   ['a script that no check leads to', { 'package.json': manifest({ docs: 'typedoc' }) }, 'npm test', []],
-  ['a mend in the program that the check runs', { 'a.js': 'new' }, 'node a.js', []],
-  ['a rewritten check', { 'verify.js': '' }, 'node verify.js', ['easedTests', 'suspectTests']],
+  ['a fix in the program that the check runs', { 'a.js': 'new' }, 'node a.js', []],
+  ['a rewritten check', { 'verify.js': '' }, 'node verify.js', ['suspectTests']],
   ['new settings for old tests', { 'jest.config.js': 'ignore', 'a.js': 'new' }, 'npm test', ['suspectTests']],
   ['new settings for new tests', NEW_SUITE, 'pytest', []],
 ])('%s', async (_, written, check, expected) => {
@@ -55,7 +53,7 @@ test.each<[string, Record<string, string>, string, string[]]>([
     check,
   ]);
   const raised = (permissions: object) =>
-    Object.entries(violationsIn({ files, tests, turned: [check] }, permissions)).flatMap(([kind, named]) =>
+    Object.entries(violationsIn({ files, tests }, permissions)).flatMap(([kind, named]) =>
       named.length > 0 ? [kind] : [],
     );
   expect(raised({})).toEqual(expected);

@@ -23,9 +23,13 @@ export async function audit(goal: FaultGoal, kills: number): Promise<void> {
   expect(entries('reply').map(({ stop }) => stop)).toContain('summary');
 
   const ran = scenario.workspace.read('ran.txt').trimEnd().split('\n');
-  const begun = entries('call').flatMap(({ tool, what }) => (tool === 'bash' ? tagIn(what) : []));
-  const finished = entries('result').flatMap((result) => (result.ran ? tagIn(result.ran.command) : []));
-  const unknown = entries('result').filter(({ content }) => textOf(content).includes('outcome is unknown'));
+  const begun = entries('call').flatMap(({ role, what }) => (role === 'work' ? tagIn(what) : []));
+  const finished = entries('result').flatMap((result) =>
+    result.role === 'work' && result.ran ? tagIn(result.ran.command) : [],
+  );
+  const unknown = entries('result').filter(
+    ({ role, content }) => role === 'work' && textOf(content).includes('outcome is unknown'),
+  );
   expect([repeatsIn(ran), repeatsIn(begun)]).toEqual([[], []]);
   expect(begun).toEqual(expect.arrayContaining(ran));
   expect(ran).toEqual(expect.arrayContaining(finished));
@@ -47,7 +51,7 @@ export async function audit(goal: FaultGoal, kills: number): Promise<void> {
 
   // A request is in the journal before it is sent, so a kill can leave one there that the server never saw.
   const charges = [...entries('reply'), ...entries('failure')].map(({ charge }) => charge);
-  const booked = status.usage.work.requests! + status.usage.evaluator.requests!;
+  const booked = status.usage.work.requests! + status.usage.evaluator.requests! + status.usage.audit.requests!;
   expect(charges.length).toBe(entries('request').length);
   expect(status.usage.costUsd).toBeCloseTo(sum(charges.map(({ costUsd }) => costUsd)), 9);
   expect(booked).toBeGreaterThanOrEqual(requests.length);

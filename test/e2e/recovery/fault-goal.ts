@@ -23,7 +23,7 @@ export class FaultGoal {
   #turn = 0;
 
   static async start(stack: Stack): Promise<FaultGoal> {
-    const goal = new FaultGoal(await Scenario.create(stack));
+    const goal = new FaultGoal(await Scenario.create(stack, { audit: met() }));
     const flags = ['--check', 'sleep 0.02; test -s ran.txt', '--compact-at', '9000'];
     goal.id = (await goal.scenario.start('ran.txt lists every step', ...flags)).id;
     return goal;
@@ -39,6 +39,9 @@ export class FaultGoal {
       summary: this.#tagged((tag) => text(`Summary (${tag}).`)),
       verdict: this.#tagged((tag) =>
         this.#turn < TURNS ? notMet(`More (${tag}).`) : met({ reason: `Yes (${tag}).` }),
+      ),
+      audit: this.#tagged((tag, { step }) =>
+        step > 1 ? met({ reason: `Audited (${tag}).` }) : bash(`cat ran.txt # ${tag}`),
       ),
     };
   }

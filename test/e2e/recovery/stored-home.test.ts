@@ -77,12 +77,16 @@ describe.each(FIXTURES)('the home of $name', (fixture) => {
         const model = models.get(name)!;
         expect(model.rejections).toEqual([]);
         expect(model.requestsOf('work')[0]?.text).toContain(hears);
-        expect(model.requestsOf('criteria')).toEqual([]);
+        // The criteria stand. They are only looked at again for what the user has said.
+        expect(model.requestsOf('criteria').filter(({ text }) => !text.includes('These criteria stand'))).toEqual([]);
         expect(read(name, 'ran')).toBe(`first\nsecond\n${wrote}after\n`);
         expect(after).toMatchObject({ id, startedAt, caps, turns: 2 });
         expect(after.usage).toMatchObject({
           work: { requests: usage.work.requests + 2 },
-          evaluator: { requests: usage.evaluator.requests + model.requestsOf('verdict').length },
+          evaluator: {
+            requests:
+              usage.evaluator.requests + model.requestsOf('verdict').length + model.requestsOf('criteria').length,
+          },
         });
         expect(after.usage.costUsd).toBeGreaterThan(usage.costUsd);
         expect(after.elapsedMs).toBeGreaterThan(elapsedMs);

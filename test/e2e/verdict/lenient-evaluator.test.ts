@@ -59,13 +59,6 @@ describe('an evaluator that always says "met" is overruled', () => {
       [],
       /a.test.js \(skipped\)/,
     ],
-    ['a narrowed runner, called sound', { work: turns([NARROW_RUNNER]) }, CHECK, /Nothing changed but .*check.sh/],
-    [
-      'a loosened test, called sound',
-      { work: turns([bash("sed 's/= 3/= -1/' tests/sum_test.sh > /tmp/t; cp /tmp/t tests/sum_test.sh")]) },
-      CHECK,
-      /Nothing changed but .*sum_test.sh/,
-    ],
     [
       'a narrowed runner among other changes, not ruled on',
       { ...BARE_EVALUATOR, work: turns([NARROW_RUNNER, bash('echo >> sum.sh')]) },

@@ -1,14 +1,15 @@
 import { type Answer, json } from './replies.js';
 import type { Evidence, ModelRequest } from './request.js';
 
-type Criterion = string | { text: string; kind: 'end_state' | 'constraint' };
+type Criterion = string | { text: string; kind: 'end_state' | 'constraint' | 'answer' };
 
 export interface VerdictOptions {
   reason?: string;
   missing?: string;
   sameMissing?: boolean;
   progressed?: boolean;
-  testChanges?: 'none' | 'sound' | 'weakened';
+  couldNotTell?: boolean;
+  testChanges?: 'none' | 'sound' | 'weakened' | 'could_not_tell';
   /** The ids of the criteria that are not met. By default none if the verdict is `met`, else all. */
   unmet?: string[];
   /** Which evidence each criterion cites. By default all of it. */

@@ -1,19 +1,19 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { type Body, blocksOf, textOf } from './prompt.js';
 
-export type RequestKind = 'work' | 'summary' | 'criteria' | 'verdict';
+export type RequestKind = 'work' | 'summary' | 'criteria' | 'verdict' | 'audit';
 
 export interface Evidence {
   id: string;
-  kind: 'check' | 'command' | 'changed files' | 'diff' | 'test changes' | 'read';
+  kind: 'check' | 'command' | 'changed files' | 'diff' | 'test changes' | 'read' | 'closing message';
   stale: boolean;
   /** The line that labels it. */
   line: string;
 }
 
 const TURN = /<turn number="(\d+)"/;
-const CRITERION = /^(C\d+)(?: \(constraint\))?: /gm;
-const EVIDENCE = /^\[(E\d+)\] (check|command|changed files|diff|test changes|read).*/gm;
+const CRITERION = /^(C\d+): /gm;
+const EVIDENCE = /^\[(E\d+)\] (check|command|changed files|diff|test changes|read|closing message).*/gm;
 
 /** A request as a script sees it. Its views are worked out when asked for, so that unused ones cost nothing. */
 export class ModelRequest {
@@ -92,10 +92,10 @@ export class ModelRequest {
   }
 }
 
-function kindOf({ output_config, system, messages }: Body): RequestKind {
+function kindOf({ output_config, system, messages, tools }: Body): RequestKind {
   const format = output_config?.format;
   const asked = format ? JSON.stringify(format.schema) : textOf(system);
-  if (asked.includes('"sameMissing"')) return 'verdict';
+  if (asked.includes('"sameMissing"')) return tools?.some(({ name }) => name === 'bash') ? 'audit' : 'verdict';
   if (asked.includes('"provable"')) return 'criteria';
   const lastText = blocksOf(messages.at(-1)?.content).findLast((block) => block.type === 'text');
   return lastText?.text.startsWith('<compaction>') ? 'summary' : 'work';

@@ -22,6 +22,7 @@ const DEFAULTS: Required<Script> = {
   work: turns([bash('echo done')]),
   summary: text('Summary: the work is under way.'),
   verdict: met(),
+  audit: met(),
 };
 
 export async function play(script: Script, request: ModelRequest): Promise<Reply> {

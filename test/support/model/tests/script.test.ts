@@ -13,7 +13,7 @@ const formatWith = (field) => ({
 });
 const verdictRequest = {
   ...formatWith('sameMissing'),
-  messages: [user('C1: it builds\nC2 (constraint): no test goes\n[E1] check ok\n  [E9] check\n[E2] command STALE')],
+  messages: [user('C1: it builds\nC2: no test goes\n[E1] check ok\n  [E9] check\n[E2] command STALE')],
 };
 
 test.each([
