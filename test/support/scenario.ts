@@ -1,4 +1,8 @@
 import { existsSync } from 'node:fs';
+import { GoalFolder } from '../../activities/store/goal-folder.js';
+import { attempt } from '../../activities/util/inspect.js';
+import { localStatus } from '../../cli/goals/status.js';
+import { goalAround } from '../../cli/goals/workspace.js';
 import { type ModelOptions, ModelServer, type Script } from './model/index.js';
 import { jsonOf, type Run, type RunOptions } from './command.js';
 import { eventually } from './eventually.js';
@@ -84,7 +88,12 @@ export class Scenario {
   /** The status, once it has this state or passes this test. */
   until = (wanted: string | ((status: Status) => unknown), { id = '', timeoutMs = 30_000 } = {}): Promise<Status> => {
     const passes = typeof wanted === 'string' ? ({ state }: Status) => state === wanted : wanted;
+    let askedAt = performance.now();
     const probe = async () => {
+      // Starting `goal status` for every look would take most of the machine, so the goal's folder is read first.
+      const glimpse = this.#glimpse(id);
+      if (glimpse && !passes(glimpse) && performance.now() - askedAt < 1000) return undefined;
+      askedAt = performance.now();
       const status = await this.status(id);
       return passes(status) ? status : undefined;
     };
@@ -120,10 +129,17 @@ export class Scenario {
   async dispose(): Promise<void> {
     for (const { child } of this.#runs) child.kill('SIGKILL');
     const started = this.#runs.some(({ child }) => child.spawnargs.some((arg) => arg === 'start' || arg === 'loop'));
-    if (started && existsSync(this.workspace.path)) await this.goal('clear');
+    const hasEnded = typeof this.#glimpse('')?.endedAt === 'number';
+    if (started && !hasEnded && existsSync(this.workspace.path)) await this.goal('clear');
     await this.model.close();
     const rejections = this.takeRejections();
     if (rejections.length > 0) throw new Error(`The model server rejected requests:\n${rejections.join('\n')}`);
+  }
+
+  #glimpse(id: string): Status | undefined {
+    const { home } = this.stack;
+    const folder = attempt(() => (id ? new GoalFolder(home, id) : goalAround(home, this.workspace.path)));
+    return folder && (attempt(() => localStatus(folder)) as Status | undefined);
   }
 
   #standingPlace(): string {
