@@ -12,7 +12,7 @@ import {
   useStack,
 } from '../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 const busywork = ({ turn }: { turn: number }) => turns([bash(`touch file-${turn}`)]);
 const eventsIn = (stdout: string) =>

@@ -10,7 +10,8 @@ export * from './scenario.js';
 export * from './stack.js';
 
 /**
- * Gives a test file one stack, and each test its scenarios on it. All is torn down afterwards.
+ * Gives a test file one stack, and each test its scenarios on it. All is torn down afterwards. A file that
+ * never stops, kills or lists its stack should pass 'shared'.
  *
  *     const scenario = useStack();
  *
@@ -19,15 +20,15 @@ export * from './stack.js';
  *       expect(await finish('done exists')).toMatchObject({ state: 'met', turns: 1 });
  *     });
  */
-export function useStack(env?: Record<string, string>): (options?: ScenarioOptions) => Promise<Scenario> {
+export function useStack(env?: Record<string, string> | 'shared'): (options?: ScenarioOptions) => Promise<Scenario> {
   let stack: Stack;
   const scenarios: Scenario[] = [];
 
   beforeAll(() => {
-    stack = new Stack(env);
+    stack = env === 'shared' ? Stack.shared() : new Stack(env);
   });
   afterEach(() => Promise.all(scenarios.splice(0).map((scenario) => scenario.dispose())));
-  afterAll(() => stack.dispose());
+  afterAll(() => (env === 'shared' ? undefined : stack.dispose()));
 
   return async (options) => {
     const scenario = await Scenario.create(stack, options);

@@ -21,4 +21,8 @@ export default async function setUp() {
     if (/^(ANTHROPIC_|TEMPORAL_|GOAL_HOME$)/.test(name)) delete env[name];
   }
   env.GOAL_TEMPORAL_MIRROR = 'file:///tests-download-nothing';
+
+  const { Stack } = await tsImport('./stack.ts', import.meta.url);
+  globalThis.sharedStack = new Stack();
+  env.SHARED_STACK_ROOT = globalThis.sharedStack.root;
 }

@@ -27,13 +27,24 @@ export interface StackInfo {
 
 /** A scratch user: a HOME, a GOAL_HOME and an environment that inherits only PATH. The first goal starts the stack. */
 export class Stack {
-  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'goal-test-')));
-  readonly userHome = join(this.root, 'user');
-  readonly home = join(this.root, 'state');
+  readonly userHome: string;
+  readonly home: string;
   readonly env: Record<string, string>;
   readonly #clients: Client[] = [];
 
-  constructor(env: Record<string, string> = {}) {
+  /**
+   * The one stack of a whole run, for tests that leave the stack itself alone. Starting one costs more than most tests
+   * do. The run's teardown disposes of it.
+   */
+  static shared(): Stack {
+    return new Stack({}, process.env.SHARED_STACK_ROOT);
+  }
+
+  constructor(
+    env: Record<string, string> = {},
+    readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'goal-test-'))),
+  ) {
+    [this.userHome, this.home] = [join(root, 'user'), join(root, 'state')];
     const { PATH, GOAL_TEMPORAL_BIN } = process.env;
     this.env = {
       PATH: [dirname(process.execPath), PATH].join(delimiter),
@@ -42,6 +53,7 @@ export class Stack {
       ...(GOAL_TEMPORAL_BIN && { GOAL_TEMPORAL_BIN }),
       ...env,
     };
+    if (existsSync(this.userHome)) return;
     mkdirSync(this.userHome);
     writeFileSync(join(this.userHome, '.gitconfig'), GIT_IDENTITY);
   }

@@ -12,14 +12,18 @@ export * from './e2e.js';
 export type Steered = ReturnType<typeof steer>;
 
 /** As `useStack`, but scenarios last until the file ends, so that its tests can be concurrent. */
-export function useSteering(): (options?: ScenarioOptions) => Promise<Steered> {
+export function useSteering(which?: 'shared'): (options?: ScenarioOptions) => Promise<Steered> {
   let stack: Stack;
   const scenarios: Scenario[] = [];
   beforeAll(async () => {
-    stack = new Stack();
+    stack = which ? Stack.shared() : new Stack();
     await stack.up();
   });
   afterAll(async () => {
+    if (which) {
+      await Promise.all(scenarios.map((scenario) => scenario.dispose()));
+      return;
+    }
     await stack.dispose();
     await Promise.all(scenarios.map(({ model }) => model.close()));
     const rejections = scenarios.flatMap(({ takeRejections }) => takeRejections());

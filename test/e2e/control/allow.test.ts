@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { addOrigin, bash, jsonOf, standIn, turns, useSteering, wait } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 
 test.concurrent('--allow lets a push out alone, and neither a chain nor a forced push', async () => {
   const lines = ['touch rider && git push origin main', 'git push origin main', 'git push origin main --force'];

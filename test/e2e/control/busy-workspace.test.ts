@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { askUser, bash, jsonOf, type Status, type Steered, turns, useSteering, wait } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 
 /** It passes at once, until the file `hold` is there. Then it runs until the file `go` is. */
 const CHECK = 'test ! -e hold || { touch checking; until test -e go; do sleep 0.05; done; }';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { bash, standIn, turns, useSteering } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 
 test("an unknown program may delete what the goal made, and waits for approval to delete the user's", async () => {
   const lines = ['acme volume create trial', 'acme volume delete trial', 'acme volume delete orders'];

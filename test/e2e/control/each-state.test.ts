@@ -11,7 +11,7 @@ import {
   wait,
 } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 
 const CONTROLS = [
   ['say', 'Hello'],

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { addAction, type ActionBody } from '../../../activities/store/actions.js';
 import { call, gate, inOrder, met, notMet, type Steered, turns, useSteering } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 
 /** An action whose signal has not reached the workflow by the time that the evaluation is over. */
 const actUnannounced = ({ stack, view }: Steered, action: ActionBody) => addAction(stack.folderOf(view().id), action);

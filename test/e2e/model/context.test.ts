@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { billedUsd, runToEnd } from '../../support/bills.js';
 import { askUser, bash, criteria, inOrder, read, stopWith, text, together, useStack } from '../../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 const files = { 'large.txt': 'a line of ordinary output, of the usual length\n'.repeat(600) };
 const large = read('large.txt');

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { billedTokens, billedUsd, resumeToEnd, runToEnd } from '../../support/bills.js';
 import { bash, call, inOrder, notMet, read, thinkFor, useStack } from '../../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 const files = { 'large.txt': 'a line of ordinary output, of the usual length\n'.repeat(600) };
 const smallStep = thinkFor(400, call('read', { path: 'large.txt', limit: 30 }));

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { runToEnd } from '../../support/bills.js';
 import { bash, inOrder, read, text, together, useStack } from '../../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 const files = { 'large.txt': 'a line of ordinary output, of the usual length\n'.repeat(600) };
 const flood = together(...Array.from({ length: 499 }, () => read('large.txt')), bash('seq 3000; touch last'));

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { billedUsd, resumeToEnd, runToEnd } from '../../support/bills.js';
 import { bash, broken, httpError, inOrder, stopWith, text, useStack } from '../../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 test('overload and broken streams are waited out, run nothing, and are charged', async () => {
   const [lost, step] = [bash('touch never'), bash('true')];

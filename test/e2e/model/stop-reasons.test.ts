@@ -14,7 +14,7 @@ import {
   useStack,
 } from '../../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 test('only tool_use runs a call, and each other stop reason leads to a request that the API accepts', async () => {
   const never = bash('touch never');

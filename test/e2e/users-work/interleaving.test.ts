@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { askUser, bash, edit, jsonOf, read, text, useSteering, write } from '../../support/steered.js';
 
-const steered = useSteering();
+const steered = useSteering('shared');
 
 const SEED = Number(process.env.INTERLEAVING_SEED ?? 11);
 const GOALS = Number(process.env.INTERLEAVING_GOALS ?? 2);

@@ -14,7 +14,7 @@ import {
 } from '../../support/steered.js';
 import { ONE_TURN } from './project.js';
 
-const steered = useSteering();
+const steered = useSteering('shared');
 
 test('a backlog gets a criterion for each item, and status counts them', async () => {
   const items = Array.from({ length: 30 }, (_, at) => `item ${at + 1}`);

@@ -4,7 +4,7 @@ import { askUser, bash, met, text, turns, useSteering, write } from '../../suppo
 import { untilFile } from '../recovery/parts.js';
 import { CHECK, FIX, ONE_TURN, PROJECT } from './project.js';
 
-const steered = useSteering();
+const steered = useSteering('shared');
 
 test('a check is run again when a later one has rewritten a file, but a report does not keep it from passing', async () => {
   const user = await steered({ files: { 'a.txt': 'bad\n' }, work: turns([write('a.txt', 'good\n')]) });

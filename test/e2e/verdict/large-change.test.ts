@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { bash, call, inOrder, met, together, turns, useStack } from '../../support/e2e.js';
 import { ONE_TURN, requestsOf } from './project.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 const numbered = (length: number): number[] => Array.from({ length }, (_, at) => at + 10);
 const files = Object.fromEntries([

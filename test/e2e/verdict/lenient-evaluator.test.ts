@@ -14,7 +14,7 @@ import {
 } from '../../support/e2e.js';
 import { BARE_EVALUATOR, CHECK, FIX, NARROW_RUNNER, ONE_TURN, PROJECT, requestsOf } from './project.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 const citesCommands = met({ cite: ({ kind }: Evidence) => kind === 'command' });
 const claims = (...answers: [string, boolean, string][]) => ({

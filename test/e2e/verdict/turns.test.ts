@@ -18,7 +18,7 @@ import {
 } from '../../support/e2e.js';
 import { BARE_EVALUATOR, CHECK, FIX, PROJECT, requestsOf } from './project.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 describe('before any work', () => {
   test('a condition that nothing could prove parks, and the answer shapes the criteria', async () => {
