@@ -61,13 +61,17 @@ function jsonScreen(): Screen {
 }
 
 function milestonePrinter(): (entry: Entry) => void {
-  const areNew = whenChanged();
+  const [areNewCriteria, isNewBaseline] = [whenChanged(), whenChanged()];
   return (entry) => {
     if (entry.type === 'evaluation' || entry.type === 'turn_end') print(turnLine(entry));
     if (entry.type !== 'outcome' || entry.outcome.kind !== 'prepared') return;
-    // Amending the checks prepares the goal again. Criteria that have not changed are not shown twice.
-    const { criteria } = entry.outcome;
-    const lines = preparationLines({ ...entry.outcome, criteria: areNew(JSON.stringify(criteria)) ? criteria : [] });
+    // An amendment or a remark prepares the goal again. What has not changed is not shown twice.
+    const { criteria, baseline } = entry.outcome;
+    const lines = preparationLines({
+      ...entry.outcome,
+      criteria: areNewCriteria(JSON.stringify(criteria)) ? criteria : [],
+      baseline: isNewBaseline(JSON.stringify(baseline)) ? baseline : [],
+    });
     if (lines) print(lines);
   };
 }

@@ -46,10 +46,11 @@ test('closing the terminal never stops a goal', async () => {
   expect((await scene.goal('watch')).exitCode).toBe(0);
 });
 
-test('new checks show their baseline, and not the same criteria again', async () => {
-  const scene = await scenario({ work: turns([askUser('Which port?'), bash('echo done')]) });
+test('criteria and a baseline are shown once, however often the goal is prepared', async () => {
+  const scene = await scenario({ work: turns([askUser('Which host?'), askUser('Which port?'), bash('echo done')]) });
   await scene.goal('start', 'x', '--wait');
   await scene.goal('amend', '--check', 'true');
+  await scene.until(({ pending }) => pending?.question === 'Which port?');
   await scene.goal('say', '8080');
 
   const { stdout } = await scene.goal('watch');
