@@ -4,6 +4,7 @@ import { CLEARED } from '../workflows/state/ending.js';
 import type { ActivityName } from '../workflows/state/next-move.js';
 import type { Runners } from './runtime/runners.js';
 import { redactFields } from './sandbox/secrets/redact.js';
+import { downtimeOf } from './store/downtime.js';
 import { GoalFolder, isGoalId } from './store/goal-folder.js';
 import { publicActionsAfter } from './store/local-status.js';
 import { strictly } from './store/redactors.js';
@@ -42,6 +43,7 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
   };
 
   return {
+    admit: perform('admit'),
     prepare: perform('prepare'),
     work: perform('work'),
     poll: perform('poll'),
@@ -54,6 +56,7 @@ export function createActivities({ home, runners, launched }: Dependencies): Act
       forRun(run, async (folder) => ({
         report: move === null ? undefined : await runners.of(folder).reportOn(move),
         actions: publicActionsAfter(folder, actionsRead),
+        downtimeMs: downtimeOf(home),
       })),
     async end(run, goal, isCleared) {
       const ended = await forRun(run, (folder) => runners.end(folder, isCleared ? CLEARED : null, goal));

@@ -7,6 +7,7 @@ export interface CommandSpec {
   summary: string;
   details?: string;
   aliases?: string[];
+  changesGoal?: true;
   /** The command's own flags, with their help. */
   options?: Record<string, string>;
   settings?: readonly SettingName[];
@@ -26,6 +27,8 @@ const FOR_GOALS_ONLY: SettingName[] = [
 
 const STARTING = {
   '--file <FILE>': 'read it from a file, or from stdin with -',
+  '--after <ID>': 'wait until that goal is met, and start from its result',
+  '--branch <NAME>': "name the worktree's branch (default: goal/ID)",
   '--wait': 'follow to the end, and exit by how it ended',
   '--detach': 'return at once, even on a terminal',
 };
@@ -38,7 +41,8 @@ export const COMMANDS: CommandSpec[] = [
     {
       usage: 'start [CONDITION]',
       summary: 'start a goal',
-      details: 'Start a goal: CONDITION says what "done" means. It replaces the active goal of this workspace.',
+      details:
+        'Start a goal: CONDITION says what "done" means. Without --worktree, --queue or --after it replaces the active goal of this workspace.',
       options: STARTING,
       settings: SETTING_NAMES,
       load: async () => (await import('./commands/start.js')).start,
@@ -50,6 +54,7 @@ export const COMMANDS: CommandSpec[] = [
     },
     {
       usage: 'clear [ID]',
+      changesGoal: true,
       summary: 'end it now',
       aliases: ['stop', 'off', 'reset', 'none', 'cancel'],
       load: async () => (await import('./commands/clear.js')).clear,
@@ -58,7 +63,8 @@ export const COMMANDS: CommandSpec[] = [
   ...inGroup('Follow:', [
     {
       usage: 'list',
-      summary: 'goals of all workspaces, active first',
+      summary: 'what needs you, what runs, what ended lately',
+      options: { '--all': 'also goals that ended long ago' },
       load: async () => (await import('./commands/list.js')).list,
     },
     {
@@ -81,23 +87,27 @@ export const COMMANDS: CommandSpec[] = [
   ...inGroup('Steer:', [
     {
       usage: 'say [ID] [TEXT]',
+      changesGoal: true,
       summary: 'answer it, steer it, or retry it',
       load: async () => (await import('./commands/say.js')).say,
     },
     {
       usage: 'pause [ID]',
+      changesGoal: true,
       summary: 'hold it once the running command is done',
       load: async () => (await import('./commands/pause.js')).pause,
     },
     {
       usage: 'resume [ID]',
+      changesGoal: true,
       summary: 'continue a paused, blocked or ended goal',
       details: "Continue a paused, blocked or ended goal, with this shell's key and environment.",
-      settings: [...CAPS, 'model', 'evaluatorModel', 'auditModel', 'effort'],
+      settings: [...CAPS, 'model', 'evaluatorModel', 'auditModel', 'effort', 'setup'],
       load: async () => (await import('./commands/resume.js')).resume,
     },
     {
       usage: 'amend [ID]',
+      changesGoal: true,
       summary: 'change the condition, checks, caps or allow list',
       details: 'Change a goal, on the record. --check replaces its checks; --allow adds to its allow list.',
       options: {
@@ -110,12 +120,14 @@ export const COMMANDS: CommandSpec[] = [
     },
     {
       usage: 'approve [ID]',
+      changesGoal: true,
       summary: 'let the pending operation run',
       options: { '--always': 'approve this exact command for the rest of the goal' },
       load: async () => (await import('./commands/decide.js')).approve,
     },
     {
       usage: 'deny [ID]',
+      changesGoal: true,
       summary: 'refuse the pending operation',
       options: { '--reason <TEXT>': 'tell the model why' },
       load: async () => (await import('./commands/decide.js')).deny,
@@ -130,6 +142,7 @@ export const COMMANDS: CommandSpec[] = [
     },
     {
       usage: 'restore [ID]',
+      changesGoal: true,
       summary: 'put the files back',
       details: 'Take back what the goal changed. Your own work is left alone, and where the two meet, you are asked.',
       options: {
@@ -195,7 +208,7 @@ export const COMMANDS: CommandSpec[] = [
       usage: 'prune [ID]',
       summary: "delete ended goals' data",
       details:
-        "Delete ended goals' data, and the package caches if no goal is active. It says what would go, and asks.",
+        "Delete ended goals' data and worktrees, and the package caches if no goal is active. It says what would go, and asks.",
       options: { '--older-than <D>': 'only goals that ended this long ago', '-y, --yes': 'do not ask' },
       load: async () => (await import('./commands/prune.js')).prune,
     },

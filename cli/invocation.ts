@@ -4,6 +4,8 @@ import type { Flags } from './settings/catalog.js';
 /** What a command is called with. `args` are its positional arguments, in the order of its usage line. */
 export interface Invocation<Own = object> extends Location {
   args: (string | undefined)[];
+  /** Of all commands, with their aliases. */
+  commandNames: string[];
   options: Own & Flags & { json?: boolean };
 }
 

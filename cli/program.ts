@@ -10,7 +10,7 @@ const EXAMPLE = `
 Example:
   goal start "all of src/legacy uses the v2 client" --check "npm test"
 
-[ID] defaults to the newest goal of this workspace; a unique prefix will do.
+[ID] defaults to this workspace's active or newest goal; a unique prefix will do.
 Every command takes -C DIR, to act as if in DIR, and --json.
 \`goal COMMAND --help\` lists its other flags; \`goal --version\` gives the version.`;
 
@@ -71,7 +71,18 @@ async function invoke(command: Command, spec: CommandSpec): Promise<void> {
   ]);
   const options = command.optsWithGlobals<{ C?: string }>();
   const cwd = realFolder(options.C === undefined ? workingFolder() : resolve(options.C));
-  const invocation = { home: openHome(), cwd, args: command.args, options };
+  const commandNames = [
+    'help',
+    ...COMMANDS.flatMap(({ usage, aliases = [] }) => [usage.replace(/ .*/, ''), ...aliases]),
+  ];
+  const invocation = {
+    home: openHome(),
+    cwd,
+    commandNames,
+    changesGoal: spec.changesGoal,
+    args: command.args,
+    options,
+  };
   process.exitCode = (await handler(invocation as Invocation<never>)) ?? 0;
 }
 

@@ -2,6 +2,7 @@
 import { Client } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
+import { trackDowntime } from '../activities/store/downtime.js';
 import { openHome } from '../activities/store/home.js';
 import { Runners } from '../activities/runtime/runners.js';
 import { errorMessage } from '../activities/util/files.js';
@@ -42,6 +43,7 @@ const worker = await Worker.create({
 });
 
 for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void shutDown());
+trackDowntime(home);
 const running = worker.run();
 reconciler.start();
 const stopDeleting = deletePrunedHistories(home, workflows, warn);

@@ -70,7 +70,8 @@ export class Reconciler {
     try {
       const folder = new GoalFolder(this.home, id);
       const goal = folder.readPublished();
-      if (!goal || goal.busy || goal.endedAt !== null) return true;
+      // A queued goal's turn may have come just as the last worker died.
+      if (!goal || goal.busy || goal.queued || goal.endedAt !== null) return true;
       return folder.readRun()?.format !== FORMAT || readActions(folder.path, goal.actionsRead).length > 0;
     } catch {
       return true;
@@ -148,7 +149,7 @@ export class Reconciler {
   }
 
   private async retire(folder: GoalFolder): Promise<void> {
-    await this.runners.drop(folder.id);
+    await this.runners.drop(folder);
     await this.workflows.signal(folder.id, 'clear');
     if (!folder.isActive) this.active.delete(folder.id);
   }

@@ -11,7 +11,7 @@ export const STATUS_QUERY = 'status';
 export const SIGNALS = {
   /** Ends the goal. */
   clear: 'clear',
-  /** There may be new actions in the goal's folder. */
+  /** There may be new actions in the goal's folder, or its turn in the queue may have come. */
   announce: 'announce',
   /** A new worker has started, so an activity under way died with the old one. */
   recover: 'recover',
@@ -34,12 +34,12 @@ export type Activities = Record<ActivityName, (run: RunId, move: number) => Prom
 export interface LocalActivities {
   /** The goal as its journal adds it up. */
   open(run: RunId): Promise<Goal | null>;
-  /** The actions after this one, and the report on a move if it is in. */
+  /** The actions after this one, the report on a move if it is in, and the home's downtime so far. */
   read(
     run: RunId,
     actionsRead: number,
     move: number | null,
-  ): Promise<{ actions: PublicAction[]; report?: Report } | null>;
+  ): Promise<{ actions: PublicAction[]; report?: Report; downtimeMs: number } | null>;
   /** Gives the ended goal. If the user has just acted so that no ending is due, it gives the goal to go on from. */
   end(run: RunId, goal: Goal, isCleared: boolean): Promise<Goal | null>;
 }

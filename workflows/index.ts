@@ -33,6 +33,7 @@ async function pursue(input: GoalInput, signals: Signals): Promise<Status | null
       if (await run.end(move.ending)) return status();
     } else if (isHistoryLong()) await continueAsNew<typeof goal>(input);
     else if (move.kind === 'idle') await run.idle(move.until);
+    else if (move.kind === 'wait_in_queue') await run.waitInQueue();
     else await run.perform(move.activity);
   }
 }

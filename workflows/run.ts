@@ -5,7 +5,7 @@ import type { Signals } from './signals.js';
 import { afterActions, type PublicAction } from './state/after-action.js';
 import { afterReport, type Report } from './state/after-report.js';
 import { isOutOfTime } from './state/caps.js';
-import { timeCapAt } from './state/clock.js';
+import { afterDowntime, timeCapAt } from './state/clock.js';
 import { CLEARED, ended } from './state/ending.js';
 import type { Ending, Goal } from './state/goal.js';
 import { type ActivityName, beginActivity } from './state/next-move.js';
@@ -30,6 +30,7 @@ export class Run {
       const found = await local.read(this.runId, this.goal.actionsRead, moveNumber);
       if (found) this.take(found.actions, found.report);
       else this.signals.cleared = true;
+      this.goal = afterDowntime(this.goal, found?.downtimeMs);
       moveNumber = null;
     }
     if (this.signals.cleared) this.goal = { ...this.goal, ending: this.goal.ending ?? CLEARED };
@@ -39,6 +40,13 @@ export class Run {
     publish(this.goal);
     if (until === null) await condition(() => this.needsAttention());
     else await condition(() => this.needsAttention(), until - Date.now(), { summary: idleSummary(this.goal) });
+  }
+
+  /** Asks once whether the goal may go, and then not until a signal comes. */
+  async waitInQueue(): Promise<void> {
+    if (!this.signals.queueMayHaveMoved) return this.idle(null);
+    this.signals.queueMayHaveMoved = false;
+    await this.perform('admit');
   }
 
   /** Runs an activity, and keeps reading actions meanwhile. If no report comes of it, the loop asks for the move again. */

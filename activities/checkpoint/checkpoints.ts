@@ -102,6 +102,7 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
         await recorder.scan(pace);
         return recorder.name(name, pace);
       }).then(publicPart),
+    nameLastScan: (name) => inTurn((recorder, pace) => recorder.name(name, pace)).then(publicPart),
     peek: () => inTurn((recorder, pace) => recorder.scan(pace).then(() => recorder.peek(pace))).then(publicPart),
     scan: ({ hits = [], whole = true, by } = {}) =>
       inTurn(async (recorder, pace) => {

@@ -80,6 +80,8 @@ export interface Checkpoints {
   /** Who has the workspace, and who had it. */
   readonly timeline: Timeline;
   take(name: string): Promise<Checkpoint>;
+  /** Names the files as they were last seen, without looking at the workspace, which may be gone. */
+  nameLastScan(name: string): Promise<Checkpoint>;
   /** The workspace as it is now, with no name. It moves nothing, so it is safe beside a running worker. */
   peek(): Promise<Checkpoint>;
   /**

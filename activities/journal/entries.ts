@@ -68,6 +68,8 @@ export interface Criteria {
 export type EntryBody =
   | { type: 'journal'; version: number }
   | { type: 'action'; action: Action }
+  /** A command that makes the workspace ready has run. */
+  | { type: 'setup'; command: string; exitCode: number; output: string }
   | { type: 'project_context'; context: ProjectContext }
   | { type: 'criteria'; criteria: Criteria }
   | { type: 'question'; id: string; question: string }
@@ -132,10 +134,10 @@ export type EntryBody =
   | { type: 'rerun'; commands: string[]; cause: RerunCause }
   | { type: 'evaluation'; evaluation: Evaluation; ruling: Ruling; cited: Evidence[]; testChanges: TestChange[] }
   /** An activity has ended. The workflow reads this, and not what Temporal says that the activity returned. */
-  | { type: 'outcome'; outcome: Outcome }
+  | { type: 'outcome'; outcome: Outcome; downtimeMs?: number }
   /** Begins the journal of a `goal verify`, which goes on from the goal's own. */
   | { type: 'verify' }
-  | { type: 'ended'; ending: Ending };
+  | { type: 'ended'; ending: Ending; downtimeMs?: number };
 
 export type Entry = EntryBody & { at: number };
 

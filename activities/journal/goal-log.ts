@@ -1,5 +1,6 @@
 import { afterAction } from '../../workflows/state/after-action.js';
 import { afterReport, type Report } from '../../workflows/state/after-report.js';
+import { afterDowntime } from '../../workflows/state/clock.js';
 import { ended } from '../../workflows/state/ending.js';
 import type { Goal, Usage } from '../../workflows/state/goal.js';
 import { goalStartedBy, publicAction } from '../store/actions.js';
@@ -19,11 +20,13 @@ export class GoalLog {
       this.goal = goal ? afterAction(goal, publicAction(entry.action)) : goalStartedBy(this.id, entry.action);
     } else if (!goal) return;
     else if (entry.type === 'outcome') {
-      const { outcome, at } = entry;
-      this.lastReport = { outcome, at, usage, actionsRead: goal.actionsRead, moves: goal.moves + 1 };
+      const { outcome, at, downtimeMs } = entry;
+      this.lastReport = { outcome, at, downtimeMs, usage, actionsRead: goal.actionsRead, moves: goal.moves + 1 };
       this.goal = afterReport(goal, this.lastReport);
     } else if (entry.type === 'message' && entry.turn !== undefined && goal.stage !== 'work') {
       this.goal = { ...goal, stage: 'work', turns: entry.turn - 1, turnStartedAt: entry.at };
-    } else if (entry.type === 'ended') this.goal = ended({ ...goal, usage }, entry.ending, entry.at);
+    } else if (entry.type === 'ended') {
+      this.goal = ended({ ...afterDowntime(goal, entry.downtimeMs), usage }, entry.ending, entry.at);
+    }
   }
 }

@@ -55,10 +55,10 @@ export class Journal {
     }
   }
 
-  async recordEnding(actions: readonly Action[], ending: Ending): Promise<void> {
+  async recordEnding(actions: readonly Action[], ending: Ending, downtimeMs: number): Promise<void> {
     this.chargeLostRequest();
     this.recordActions(actions);
-    this.append({ type: 'ended', ending });
+    this.append({ type: 'ended', ending, downtimeMs });
     await this.flush();
   }
 

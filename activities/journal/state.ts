@@ -1,6 +1,6 @@
 import { redefinesDone } from '../../workflows/state/after-action.js';
 import type { Goal, Usage } from '../../workflows/state/goal.js';
-import type { Action } from '../store/actions.js';
+import { type Action, needsSetup } from '../store/actions.js';
 import { BranchLog } from './branch-log.js';
 import { CommandLog } from './command-log.js';
 import { Conversation } from './conversation.js';
@@ -42,6 +42,8 @@ export class JournalState {
   denied: Extract<Action, { kind: 'deny' }>[] = [];
   context: ProjectContext | undefined;
   criteria: Criteria | undefined;
+  /** The set-up has passed, and neither it nor the worktree is new since. */
+  isSetUp = false;
   /** The question that has no answer yet. */
   question: EntryOf<'question'> | undefined;
   readonly answered = new Set<string>();
@@ -96,6 +98,8 @@ export class JournalState {
     if ('hasUpdates' in entry) this.untold = [];
     if (entry.type === 'action') this.noteForModels(entry.action);
     if (entry.type === 'project_context') this.context = entry.context;
+    if (entry.type === 'setup') this.isSetUp = entry.exitCode === 0;
+    if (entry.type === 'action' && needsSetup(entry.action)) this.isSetUp = false;
     if (entry.type === 'criteria') this.criteria = entry.criteria;
     if (entry.type === 'question') this.question = entry;
     if (entry.type === 'result') this.takeResult(entry);

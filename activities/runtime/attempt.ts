@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { afterActions } from '../../workflows/state/after-action.js';
 import type { Outcome } from '../../workflows/state/after-report.js';
 import { isOutOfTime } from '../../workflows/state/caps.js';
-import { settleClock } from '../../workflows/state/clock.js';
+import { afterDowntime, settleClock } from '../../workflows/state/clock.js';
 import { type ActivityName, mayContinue } from '../../workflows/state/next-move.js';
 import type { Redact } from '../sandbox/secrets/redact.js';
 import { type Action, publicAction, readActions } from '../store/actions.js';
 import { DISK_FULL, hasRoom } from '../store/disk-reserve.js';
+import { downtimeOf } from '../store/downtime.js';
 import type { Control } from '../tools/control.js';
 import type { Resources } from './resources.js';
 import { wire } from './wiring.js';
@@ -18,7 +19,7 @@ const TIME_CAP_POLL_MS = 250;
 
 /** Runs one activity. `actions` are all of the goal's so far, and are in its journal. */
 export async function attemptActivity(
-  activity: ActivityName,
+  activity: Exclude<ActivityName, 'admit'>,
   resources: Resources,
   { actions, redact }: { actions: readonly Action[]; redact: Redact },
   runner: Control,
@@ -31,7 +32,7 @@ export async function attemptActivity(
 
   const interruption = (): Outcome | undefined => {
     signal.throwIfAborted();
-    // What a new action means is for the workflow to say.
+    // What a new action or a cap means is for the workflow to say.
     if (newActions().length > 0 || !mayContinue(state.goal, activity, Date.now())) return INTERRUPTED;
     return runner.interruption() ?? obstacleOnDisk(resources) ?? wired.checkCheckout();
   };
@@ -40,7 +41,9 @@ export async function attemptActivity(
   // A pause stops the workflow's clock but lets the running step finish. That step must still end at the time cap.
   const timer = setInterval(() => {
     const [now, unread] = [Date.now(), newActions().map(publicAction)];
-    if (unread.length > 0 && isOutOfTime(afterActions(settleClock(state.goal, now), unread), now)) timeCap.abort();
+    if (unread.length === 0) return;
+    const goal = settleClock(afterDowntime(state.goal, downtimeOf(folder.home)), now);
+    if (isOutOfTime(afterActions(goal, unread), now)) timeCap.abort();
   }, TIME_CAP_POLL_MS);
   try {
     const obstacle = interruption();
@@ -64,8 +67,8 @@ function obstacleOnDisk({ folder, journal }: Resources): Outcome | undefined {
   const { settings, turns } = journal.state.goal;
   if (!hasRoom(folder.path)) return { kind: 'blocked', reason: DISK_FULL };
   if (existsSync(settings.workspace)) return undefined;
-  return {
-    kind: 'blocked',
-    reason: `The workspace ${settings.workspace} is gone. Put it back, or run \`goal restore ${folder.id} --turn ${turns}\`; then \`goal resume\`.`,
-  };
+  const reason = settings.worktree
+    ? `Its worktree ${settings.workspace} was deleted. \`goal resume ${folder.id}\` makes it again, with the work so far.`
+    : `The workspace ${settings.workspace} is gone. Put it back, or run \`goal restore ${folder.id} --turn ${turns}\`; then \`goal resume\`.`;
+  return { kind: 'blocked', reason };
 }

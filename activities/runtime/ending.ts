@@ -8,6 +8,7 @@ import { redactFields } from '../sandbox/secrets/redact.js';
 import { checkpointsOf } from '../store/checkpoints.js';
 import type { GoalFolder } from '../store/goal-folder.js';
 import { redactorFor, strictly } from '../store/redactors.js';
+import { commitWork } from './commit-work.js';
 
 /** `clear` must return quickly, so on a large workspace the last checkpoint is left to finish by itself. */
 const FINAL_CHANGES_MS = 700;
@@ -27,22 +28,31 @@ export async function endGoal(
     ended({ ...goal, usage: state?.usage ?? goal.usage }, ending, Date.now()),
     strictly(redactorFor(folder)),
   );
-  const listing = recordFinalChanges(folder, goal.settings.workspace, state?.commands.outside ?? []);
-  await Promise.race([listing.catch(() => undefined), sleep(FINAL_CHANGES_MS, undefined, { ref: false })]);
+  const { workspace, worktree } = goal.settings;
+  const listing = recordFinalChanges(folder, workspace, state?.commands.outside ?? []).catch(() => undefined);
+  if (worktree) await commitWork(folder, final, worktree, await listing).catch(() => undefined);
+  else await Promise.race([listing, sleep(FINAL_CHANGES_MS, undefined, { ref: false })]);
   folder.publish(final);
   folder.deactivate();
   return final;
 }
 
-async function recordFinalChanges(folder: GoalFolder, workspace: string, outside: string[]): Promise<void> {
+/** Gives the changed paths, unless the workspace could not be read. */
+async function recordFinalChanges(
+  folder: GoalFolder,
+  workspace: string,
+  outside: string[],
+): Promise<string[] | undefined> {
   const checkpoints = checkpointsOf(folder, workspace);
   try {
     const start = await checkpoints.find('start');
-    // No command runs before the first checkpoint is in, so without one nothing has changed.
+    // No command of the model's runs before the first checkpoint is in, so without one it has changed nothing.
     const files = start ? await changesUpToEnd(checkpoints, start.commit) : [];
     folder.writeFinalChanges({ changes: { total: files.length, files: files.slice(0, LISTED_CHANGES) }, outside });
+    return files.map(({ path }) => path);
   } catch {
     folder.writeFinalChanges({ changes: null, outside });
+    return undefined;
   } finally {
     await checkpoints.close();
   }

@@ -2,11 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outcome, Report } from '../../workflows/state/after-report.js';
 import type { Goal } from '../../workflows/state/goal.js';
 import type { ActivityName } from '../../workflows/state/next-move.js';
+import type { Admission } from '../../workflows/state/queue.js';
 import { oneLine } from '../../workflows/words.js';
 import type { Journal } from '../journal/journal.js';
 import type { Redact } from '../sandbox/secrets/redact.js';
 import { type Action, readActions, settingsAfter } from '../store/actions.js';
 import { DISK_FULL, isDiskFull } from '../store/disk-reserve.js';
+import { downtimeOf } from '../store/downtime.js';
 import type { Caller, GoalFolder } from '../store/goal-folder.js';
 import { redactorFor, strictly } from '../store/redactors.js';
 import { sandboxPolicyOf } from '../store/sandbox-policy.js';
@@ -25,11 +27,14 @@ const MAX_FAULTS = 3;
  * an outage or a sleep. The new attempt then waits for the old one's work, so nothing is killed and nothing runs twice.
  */
 export class Runner {
+  /** A step of the goal's may be running. */
+  isWorking = false;
   private opening: Promise<Journal> | undefined;
   private resources: Resources | undefined;
   private readonly actions: Action[] = [];
   private redactor: Redact;
   private running: Promise<void> | undefined;
+  private closing: Promise<unknown> | undefined;
   private flushed: Promise<void> | undefined;
   private last: { move: number; report: Report | undefined } | undefined;
   private readonly stopper = new AbortController();
@@ -38,7 +43,10 @@ export class Runner {
   private faults = 0;
   private restTimer: NodeJS.Timeout | undefined;
 
-  constructor(readonly folder: GoalFolder) {
+  constructor(
+    readonly folder: GoalFolder,
+    private readonly admit: (folder: GoalFolder) => Promise<Admission>,
+  ) {
     this.live = new LiveStatus(folder);
     this.redactor = redactorFor(folder);
   }
@@ -66,8 +74,18 @@ export class Runner {
   }
 
   perform(activity: ActivityName, move: number): Promise<void> {
-    this.running ??= this.makeMove(activity, move).finally(() => (this.running = undefined));
+    if (this.running) return this.running;
+    this.isWorking = activity !== 'admit';
+    this.running = this.makeMove(activity, move).finally(() => ([this.running, this.isWorking] = [undefined, false]));
     return this.running;
+  }
+
+  /** Ends what the goal's commands have left running. Its next activity opens a new shell, and tells the model. */
+  async stopServers(): Promise<void> {
+    if (this.isWorking) return;
+    const { resources } = this;
+    this.resources = undefined;
+    await (this.closing = Promise.all([this.closing, resources?.close()]));
   }
 
   /** The workflow must not get ahead of what would survive a power cut, so this waits for the journal's flush. */
@@ -86,7 +104,7 @@ export class Runner {
   /** Resolves once the goal's request and processes are gone. The journal stays open. */
   async stop(): Promise<void> {
     this.stopper.abort();
-    await Promise.allSettled([this.resources?.close(), this.running]);
+    await Promise.allSettled([this.resources?.close(), this.closing, this.running]);
     // The attempt may have opened them meanwhile.
     await this.resources?.close();
     clearTimeout(this.restTimer);
@@ -125,6 +143,8 @@ export class Runner {
     const journal = await this.journal();
     journal.chargeLostRequest();
     journal.recordActions(actions);
+    if (activity === 'admit') return this.admit(folder);
+    await this.closing;
     const outcome = await attemptActivity(
       activity,
       await this.resourcesFor(journal),
@@ -142,7 +162,7 @@ export class Runner {
   private async record(outcome: Outcome): Promise<Report | undefined> {
     const journal = await this.journal();
     journal.recordActions(this.actions);
-    journal.append({ type: 'outcome', outcome });
+    journal.append({ type: 'outcome', outcome, downtimeMs: downtimeOf(this.folder.home) });
     this.flushed = journal.flush().catch(() => undefined);
     return journal.state.goalLog.lastReport;
   }

@@ -11,6 +11,7 @@ import { Evaluator } from '../evaluate/evaluator.js';
 import { fileTools } from '../evaluate/evaluator-tools.js';
 import { prepare } from '../evaluate/prepare.js';
 import { readProjectContext } from '../evaluate/project-context.js';
+import { setUp } from '../evaluate/set-up.js';
 import { switchesBranch } from '../guard/branches.js';
 import type { GuardContext, GuardDecision } from '../guard/types.js';
 import { textOf } from '../journal/conversation.js';
@@ -123,7 +124,10 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
       const switched = checkBranch();
       return usersOperationIn(checkout, (time) => time > since && store.timeline.authorAt(time) !== 'goal') ?? switched;
     },
-    prepare() {
+    async prepare() {
+      const { folder } = resources;
+      const obstacle = await setUp({ folder, journal, settings, approvals, shell, shared, checkpoints, control });
+      if (obstacle) return obstacle;
       // The first work request needs the model's limits, so they are fetched while the criteria are.
       void model.limits('work');
       const readContext = (): ReturnType<typeof readProjectContext> =>

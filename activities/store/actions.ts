@@ -6,7 +6,9 @@ import type { Redact } from '../sandbox/secrets/redact.js';
 import { shownChecks } from '../sandbox/secrets/shown-checks.js';
 import { errorCode, readJson, writeJson } from '../util/files.js';
 import { UserError } from '../util/user-error.js';
+import { downtimeOf } from './downtime.js';
 import { actionsFolder, upgradeAction } from './format-1.js';
+import type { GoalFolder } from './goal-folder.js';
 import type { Changes, Settings } from './settings.js';
 
 export type ActionBody =
@@ -19,9 +21,22 @@ export type ActionBody =
   | { kind: 'pause' | 'clear' | 'replace' };
 
 /** Something that the user did to a goal. Only the CLI writes one, in a folder that the goal's commands cannot reach. */
-export type Action = ActionBody & { number: number; at: number };
+export type Action = ActionBody & { number: number; at: number; downtimeMs?: number };
 
-const PUBLIC = ['kind', 'condition', 'checks', 'caps', 'everyMs', 'workspace', 'model', 'evaluatorModel', 'auditModel'];
+const PUBLIC = [
+  'kind',
+  'condition',
+  'checks',
+  'caps',
+  'everyMs',
+  'workspace',
+  'model',
+  'evaluatorModel',
+  'auditModel',
+  'worktree',
+  'queue',
+  'after',
+];
 
 export function readActions(goalPath: string, after = 0): Action[] {
   const [folder, actions] = [actionsFolder(goalPath), [] as Action[]];
@@ -35,10 +50,10 @@ export function readActions(goalPath: string, after = 0): Action[] {
 }
 
 /** A link fails where the name is taken, so writers need no lock to keep an order. */
-export function addAction(goalPath: string, body: ActionBody): Action {
-  const folder = actionsFolder(goalPath);
+export function addAction({ home, path }: Pick<GoalFolder, 'home' | 'path'>, body: ActionBody): Action {
+  const folder = actionsFolder(path);
   const draft = join(folder, `new-${process.pid}`);
-  const action = { ...body, at: Date.now() };
+  const action = { ...body, at: Date.now(), downtimeMs: downtimeOf(home) };
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeJson(draft, action, { flush: true });
   for (let number = 1; ; number++) {
@@ -74,13 +89,26 @@ export function withShownChecks(action: Action, redact: Redact): Action {
 
 /** The goal as the action that started it leaves it. */
 export function goalStartedBy(id: string, start: Action): Goal {
-  return newGoal(id, publicPart(settingsAfter([start])) as PublicSettings, start.at);
+  return newGoal(id, publicPart(settingsAfter([start])) as PublicSettings, start.at, start.downtimeMs);
+}
+
+/** Whether the action gives the goal another set-up command, or its worktree afresh. */
+export function needsSetup(action: Action): boolean {
+  return 'changes' in action && ('setup' in action.changes || 'worktree' in action.changes);
 }
 
 export function publicAction(action: Action): PublicAction {
-  const { number, kind, at } = action;
-  if (!('changes' in action)) return { number, kind, at };
-  return { number, kind, at, changes: publicPart(action.changes), allows: action.changes.allow !== undefined };
+  const { number, kind, at, downtimeMs } = action;
+  if (!('changes' in action)) return { number, kind, at, downtimeMs };
+  return {
+    number,
+    kind,
+    at,
+    downtimeMs,
+    changes: publicPart(action.changes),
+    allows: action.changes.allow !== undefined,
+    needsSetup: needsSetup(action),
+  };
 }
 
 function publicPart(settings: Changes): ChangesTo<PublicSettings> {

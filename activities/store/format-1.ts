@@ -36,7 +36,15 @@ export function upgradeGoal(stored: object): object {
   const { revision, ...rest } = settings as Json;
   const { stoppedAt = 0, ...times } = clock as Json;
   const added = { hasNewRemarks: false, audited: false, summary: null, usage: { ...NO_USAGE, ...(usage as Json) } };
-  return { ...goal, ...added, settings: rest, revision, clock: { ...times, settledAt: stoppedAt } };
+  const unqueued = { queued: false, follows: null, stranded: null };
+  return {
+    ...goal,
+    ...added,
+    ...unqueued,
+    settings: rest,
+    revision,
+    clock: { ...times, settledAt: stoppedAt, downtimeMs: 0 },
+  };
 }
 
 export function upgradeEntry(stored: object): object {

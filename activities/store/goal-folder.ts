@@ -32,6 +32,16 @@ export interface FinalChanges {
   outside: string[];
 }
 
+/** What a goal's worktree holds that is not its work, by the paths from the top, and what became of that work. */
+export interface WorktreeRecord {
+  /** Ignored files of the user's checkout. */
+  copied: string[];
+  madeBySetup: string[];
+  /** The tip of the branch when the goal last ended, or why its work is not all there. */
+  commit?: string;
+  problem?: string;
+}
+
 export const FORMAT = 2;
 
 const GOAL_ID = /^[0-9a-f]{6}[a-z0-9-]*$/;
@@ -97,6 +107,14 @@ export class GoalFolder {
 
   writeFinalChanges(changes: FinalChanges): void {
     writeJson(this.file('aftermath.json'), changes, { flush: true });
+  }
+
+  readWorktree(): WorktreeRecord {
+    return readJson(this.file('worktree.json')) ?? { copied: [], madeBySetup: [] };
+  }
+
+  updateWorktree(changes: Partial<WorktreeRecord>): void {
+    writeJson(this.file('worktree.json'), { ...this.readWorktree(), ...changes }, { flush: true });
   }
 
   readCaller(): Caller | undefined {

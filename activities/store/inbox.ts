@@ -5,7 +5,7 @@ import { IdSet } from './id-set.js';
 
 /** Stores an action, and leaves a note for the worker, which signals the workflow now or when it next starts. */
 export function deliver(folder: GoalFolder, action: ActionBody): void {
-  usingDiskReserve(folder.home, () => addAction(folder.path, action));
+  usingDiskReserve(folder.home, () => addAction(folder, action));
   announce(folder);
 }
 

@@ -1,25 +1,37 @@
 import { afterActions, type PublicAction } from '../../workflows/state/after-action.js';
+import { afterDowntime } from '../../workflows/state/clock.js';
 import type { Goal } from '../../workflows/state/goal.js';
 import { isRunning, type Status, statusOf } from '../../workflows/state/status.js';
 import { redactFields } from '../sandbox/secrets/redact.js';
 import { publicAction, readActions, withShownChecks } from './actions.js';
+import { downtimeOf } from './downtime.js';
 import type { FinalChanges, GoalFolder, Live } from './goal-folder.js';
+import type { QueuePlace } from './queue-place.js';
 import { redactorFor, strictly } from './redactors.js';
 
 /** A status, with what only the goal's own host knows. */
 export interface FullStatus extends Status {
   doing: Live['doing'];
   aftermath: FinalChanges | null;
+  /** For an ended goal with a worktree: the tip of its branch, and why its work is not all there, if it is not. */
+  commit: { id: string | null; problem: string | null } | null;
+  /** Set by `status`, for a queued goal. */
+  queue?: QueuePlace | null;
   /** Null when no worker is alive here. */
   workerPid: number | null;
   /** The task queue of the host that has the goal, when that is not this one. */
   host: string | null;
 }
 
-/** The goal as its workflow last published it, moved on by the actions that are still on their way. */
+/** The goal as its workflow last published it, brought up to date. */
 export function currentGoal(folder: GoalFolder): Goal | undefined {
   const goal = folder.readPublished();
-  return goal && afterActions(goal, publicActionsAfter(folder, goal.actionsRead));
+  return goal && upToDate(folder, goal);
+}
+
+/** Takes in the actions that are still on their way to the workflow, and any downtime since. */
+export function upToDate(folder: GoalFolder, goal: Goal): Goal {
+  return afterDowntime(afterActions(goal, publicActionsAfter(folder, goal.actionsRead)), downtimeOf(folder.home));
 }
 
 /** What Temporal and the published state may hold of the actions after this one: no permission and no secret. */
@@ -33,6 +45,7 @@ export function publicActionsAfter(folder: GoalFolder, actionsRead: number): Pub
 export function fullStatusOf(folder: GoalFolder, goal: Goal, workerPid: number | null): FullStatus {
   const status = statusOf({ ...goal, busy: goal.busy && workerPid !== null }, Date.now());
   const live = goal.endedAt === null ? folder.readLive() : undefined;
+  const record = goal.endedAt !== null && goal.settings.worktree && folder.readWorktree();
   return {
     ...status,
     usage: live?.usage ?? status.usage,
@@ -40,6 +53,7 @@ export function fullStatusOf(folder: GoalFolder, goal: Goal, workerPid: number |
     pending: status.pending?.kind === 'approval' ? (live?.approval ?? status.pending) : status.pending,
     doing: (workerPid !== null && isRunning(status.state) && live?.doing) || null,
     aftermath: (goal.endedAt !== null && folder.readFinalChanges()) || null,
+    commit: record ? { id: record.commit ?? null, problem: record.problem ?? null } : null,
     workerPid,
     host: null,
   };

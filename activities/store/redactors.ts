@@ -16,8 +16,9 @@ export function redactorFor(folder: GoalFolder, env = folder.readCaller()?.env ?
       checks = [],
       allow = [],
       notify,
+      setup,
     } = action.kind === 'start' ? action.settings : 'changes' in action ? action.changes : {};
-    for (const command of [...checks, ...allow, notify ?? '']) secrets.addTyped(command);
+    for (const command of [...checks, ...allow, notify ?? '', setup ?? '']) secrets.addTyped(command);
   }
   return secrets.redact;
 }

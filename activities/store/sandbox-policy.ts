@@ -1,5 +1,6 @@
 import type { GoalFolder } from './goal-folder.js';
 import type { Environment } from '../util/environment.js';
+import { movedEnvironment } from '../util/moved-environment.js';
 import type { Settings } from './settings.js';
 import type { SandboxPolicy } from '../sandbox/shell/types.js';
 
@@ -10,12 +11,14 @@ export function sandboxPolicyOf(
   shellName = 'shell',
 ): SandboxPolicy {
   const { workspace, cwd, passEnv, read, write, network, sandbox } = settings;
+  const checkout = settings.worktree?.checkout;
   return {
     home: folder.home,
     folder: folder.file(shellName),
     workspace,
+    checkout,
     cwd,
-    env,
+    env: checkout === undefined ? env : movedEnvironment(env, checkout, workspace),
     passEnv,
     read,
     write,

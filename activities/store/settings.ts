@@ -1,6 +1,7 @@
 import type { ChangesTo } from '../../workflows/state/after-action.js';
 import type { PublicSettings } from '../../workflows/state/goal.js';
 import type { UserRule } from '../guard/types.js';
+import { usualInstall } from '../util/usual-install.js';
 
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
@@ -23,6 +24,8 @@ export interface ModelFacts {
 export interface Settings extends PublicSettings {
   cwd: string;
   checkTimeoutMs: number;
+  /** Runs before all else. Left out, a worktree gets the install that its lock file calls for. Null is none. */
+  setup?: string | null;
   protect: string[];
   effort: (typeof EFFORTS)[number] | null;
   allow: string[];
@@ -37,6 +40,10 @@ export interface Settings extends PublicSettings {
   compactAtTokens: number;
   rules: UserRule[];
   models: Record<string, ModelFacts>;
+}
+
+export function setupOf({ setup, worktree, workspace, cwd }: Settings): string | undefined {
+  return setup === undefined ? worktree && usualInstall(workspace, cwd) : (setup ?? undefined);
 }
 
 export type Changes = ChangesTo<Settings>;

@@ -31,6 +31,20 @@ export async function readGit(cwd: string, args: string[], options: Options): Pr
   throw new Error(`"git ${name}" is not known to be safe in a repository that the goal can write`);
 }
 
+/** What a commit would add or change, by the paths from the top. An untracked folder is one path. */
+export async function uncommittedPaths(workspace: string): Promise<string[] | undefined> {
+  const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal'];
+  const entries = (await readGit(workspace, args, { workspace }))?.toString().split('\0').filter(Boolean);
+  return entries?.map((entry) => entry.slice(3).replace(/\/$/, ''));
+}
+
+/** The commit that a name stands for, if any. */
+export async function commitAt(workspace: string, name: string): Promise<string | undefined> {
+  return (await readGit(workspace, ['rev-parse', '--verify', '--quiet', `${name}^{commit}`], { workspace }))
+    ?.toString()
+    .trim();
+}
+
 /**
  * Comparing files runs the repository's filters, and no flag turns them all off. Blanking them by name would race with
  * a process that rewrites the config, so git gets a directory of ours that borrows only the index and the objects.

@@ -2,7 +2,7 @@ import { GoalFolder } from '../../activities/store/goal-folder.js';
 import { clearGoal, WORKER_IS_SILENT } from '../goals/clear.js';
 import { findGoal } from '../goals/find.js';
 import { localStatus, readStatus } from '../goals/status.js';
-import { goalAround } from '../goals/workspace.js';
+import { goalsAround } from '../goals/workspace.js';
 import { hasEnded } from '../../workflows/state/status.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
@@ -14,7 +14,7 @@ export async function clear(invocation: Invocation): Promise<number | void> {
   const { home, cwd } = invocation;
   const [id] = invocation.args;
   const { json } = invocation.options;
-  if (id === undefined && !goalAround(home, cwd)) {
+  if (id === undefined && goalsAround(home, cwd).length === 0) {
     if (json) printJson(null);
     return remark('There is no goal here to clear. `goal list` shows those of other workspaces.');
   }

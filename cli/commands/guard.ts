@@ -11,7 +11,8 @@ import { checkpointsOf } from '../../activities/store/checkpoints.js';
 import { isWithin } from '../../activities/util/files.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { goalIn } from '../goals/status.js';
-import { newestGoal, workspaceOf } from '../goals/workspace.js';
+import { occupantOf } from '../goals/occupant.js';
+import { workspaceOf } from '../goals/workspace.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { loadConfig } from '../settings/config.js';
@@ -104,8 +105,8 @@ async function judgeFor({ home, cwd, options }: Invocation): Promise<Judge> {
     hostPath: (path: string) => path,
     isScratch: scratchBeside(workspace),
   };
-  const folder = newestGoal(home, workspace);
-  if (!folder || goalIn(folder).endedAt !== null) {
+  const folder = occupantOf(home, workspace);
+  if (!folder) {
     const { values, rules } = await loadConfig(home);
     const settings = { workspace, allow: [...(values.allow ?? []), ...allow], rules };
     // A goal that would start now has no checkpoints, and this makes none.

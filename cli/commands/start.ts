@@ -1,32 +1,29 @@
-import { relative } from 'node:path';
-import type { GoalFolder } from '../../activities/store/goal-folder.js';
-import { redactorFor, strictly } from '../../activities/store/redactors.js';
+import { readSettings } from '../../activities/store/actions.js';
+import { placeInQueue } from '../../activities/store/queue-place.js';
 import type { Settings } from '../../activities/store/settings.js';
-import { withheldFiles } from '../../activities/sandbox/secrets/withheld.js';
-import { sandboxPolicyOf } from '../../activities/store/sandbox-policy.js';
 import { UserError } from '../../activities/util/user-error.js';
-import { startGoal } from '../goals/start.js';
-import { goalIn, localStatus } from '../goals/status.js';
+import { uncommittedPaths } from '../../activities/util/workspace-git.js';
 import { serviceInstalled } from '../../worker/stack/service.js';
 import { ensureStack } from '../../worker/stack/stack.js';
-import { oneLine, some } from '../../workflows/words.js';
+import { some } from '../../workflows/words.js';
+import { goalToFollow } from '../goals/after.js';
+import { occupantOf } from '../goals/occupant.js';
+import { startGoal } from '../goals/start.js';
+import { goalIn, localStatus } from '../goals/status.js';
+import { planWorktree, type WorktreePlan } from '../goals/worktree-plan.js';
 import type { Invocation } from '../invocation.js';
 import { preflight } from '../preflight.js';
 import { currentCaller } from '../settings/caller.js';
 import { typedCondition } from '../settings/condition.js';
-import { settingsFor } from '../settings/resolve.js';
+import { type Draft, settingsFor } from '../settings/resolve.js';
 import { printNextSteps } from '../views/answer.js';
-import { capsText, paintState } from '../views/parts.js';
-import { paint, print, printJson, remark, rows } from '../views/terminal.js';
+import { askWhere } from '../views/ask-where.js';
+import { fileLines, introductionOf, introductionText } from '../views/introduction.js';
+import { canPrompt } from '../views/prompt.js';
+import { print, printJson, remark } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
 
-type Starting = Invocation<{ file?: string; wait?: boolean; detach?: boolean }>;
-
-/** What commands do not get. Paths start at the workspace. */
-interface Withheld {
-  variables: string[];
-  files: { path: string; names: string[] }[];
-}
+type Starting = Invocation<{ file?: string; wait?: boolean; detach?: boolean; after?: string; branch?: string }>;
 
 export const start = (invocation: Starting): Promise<number | void> => begin('goal', invocation);
 export const loop = (invocation: Starting): Promise<number | void> => begin('loop', invocation);
@@ -35,56 +32,58 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
   const { home, cwd, args, options } = invocation;
   const { json = false, wait, detach } = options;
   if (wait && detach) throw new UserError('--wait follows the goal and --detach leaves it: give only one of them.');
-  const settings = await settingsFor(kind, await typedCondition(args[0], options.file, cwd), options, invocation);
+  const name = args[0]?.trim().toLowerCase() ?? '';
+  if (invocation.commandNames.includes(name))
+    throw new UserError(
+      `"${name}" is the name of a command, so no goal was started. Run \`goal ${name}\`, or say what "done" means in a few more words.`,
+    );
+  const typed = await typedCondition(args[0], options.file, cwd);
+  const { settings: wanted, project, plan } = await planGoal(kind, typed, invocation);
   const caller = await currentCaller();
-  await preflight(home, settings);
-  await ensureStack(home, { env: process.env, say: remark, workspace: settings.workspace });
+  await preflight(home, wanted);
+  await ensureStack(home, { env: process.env, say: remark, workspace: wanted.workspace });
 
   const stop = wait ? (await import('../views/follow.js')).stopOnSignal() : undefined;
-  const { folder, replaced } = await startGoal(home, settings, caller);
+  const { folder, replaced } = await startGoal(home, wanted, caller, plan);
   if (replaced) remark(`Replaced goal ${replaced}, which was active in this workspace.`);
-  const { writable, withheld } = await accessOf(folder, settings);
-  if (!json) print(introduction(folder, settings, writable, withheld));
-  else if (wait) for (const line of fileLines(withheld)) remark(`Withheld from commands: ${visible(line)}`);
+  const leftOut = (plan && (await uncommittedPaths(wanted.workspace))) ?? [];
+  if (leftOut.length > 0) remark(`Your uncommitted changes are left out of its worktree: ${some(leftOut)}.`, 'yellow');
+
+  const settings = readSettings(folder.path);
+  const queue = settings.queue || settings.after ? placeInQueue(folder, goalIn(folder)) : null;
+  const introduction = await introductionOf(folder, settings, project, queue);
+  if (!json) print(introductionText(folder, settings, introduction));
+  else if (wait)
+    for (const line of fileLines(introduction.withheld.files)) remark(`Withheld from commands: ${visible(line)}`);
   if (stop) return (await import('../views/wait.js')).waitForGoal(folder, json, stop);
 
   let exitCode: number | undefined;
-  if (json) printJson({ ...localStatus(folder), replaced: replaced ?? null, withheld });
-  else if (detach || !process.stdout.isTTY) printNextSteps(localStatus(folder));
+  if (json) printJson({ ...localStatus(folder), ...introduction, replaced: replaced ?? null, leftOut });
+  else if (detach || !process.stdout.isTTY || queue?.ahead.length) printNextSteps(localStatus(folder));
   else exitCode = await (await import('../views/wait.js')).watchGoal(folder, json, ({ prepared }) => prepared);
   if (goalIn(folder).endedAt === null && !serviceInstalled(home, process.env))
     remark('After a reboot it waits for `goal up`; `goal service install` spares you that.', 'dim');
   return exitCode;
 }
 
-async function accessOf(folder: GoalFolder, settings: Settings): Promise<{ writable: string[]; withheld: Withheld }> {
-  const { layoutOf } = await import('../../activities/sandbox/shell/layout.js');
-  const policy = sandboxPolicyOf(folder, settings, process.env);
-  const { writable, withheld: variables } = layoutOf(policy);
-  const found = await withheldFiles(policy);
-  const withheld = {
-    variables,
-    files: found.map(({ file, names }) => ({ path: relative(settings.workspace, file.path), names })),
-  };
-  if (settings.sandbox) return { writable, withheld };
-  for (const line of fileLines(withheld))
-    remark(`Without the sandbox, commands can read ${visible(line)}. Their output is still redacted.`, 'yellow');
-  return { writable, withheld: { variables, files: [] } };
-}
+/** Settles where the goal will work. On a terminal, the user is asked before an active goal is replaced. */
+async function planGoal(
+  kind: Settings['kind'],
+  typed: string | undefined,
+  invocation: Starting,
+): Promise<Draft & { plan?: WorktreePlan }> {
+  const { home, options } = invocation;
+  const branch = options.branch?.trim();
+  const flags = { ...options, ...(branch !== undefined && { worktree: true }) };
+  const followed = options.after === undefined ? undefined : await goalToFollow(invocation, options.after, flags);
+  const draft = await settingsFor(kind, typed, { ...flags, ...followed?.flags }, invocation);
+  const settings = { ...draft.settings, after: followed?.id };
+  if (draft.wantsWorktree)
+    return { ...draft, settings, plan: await planWorktree(settings, branch, followed?.worktree) };
 
-function fileLines({ files }: Withheld): string[] {
-  return files.map(({ path, names }) => `${some(names, 20)} in ${path}`);
-}
-
-function introduction(folder: GoalFolder, settings: Settings, writable: string[], withheld: Withheld): string {
-  const redact = strictly(redactorFor(folder));
-  return rows(
-    [settings.kind === 'goal' ? 'Goal' : 'Loop', `${folder.id}  ${paintState('working', 'started')}`],
-    [settings.kind === 'goal' ? 'Condition' : 'Prompt', visible(oneLine(redact(settings.condition), 200))],
-    ['Caps', capsText(settings.caps)],
-    ['Writable', settings.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
-    ['Withheld', visible([some(withheld.variables, 20), ...fileLines(withheld)].filter(Boolean).join('\n'))],
-    ['Allowed', visible(settings.allow.map(redact).join('\n'))],
-    ['Protected', visible(settings.protect.join('\n'))],
-  );
+  const occupant = !followed && !options.json && canPrompt() && occupantOf(home, settings.workspace);
+  const instead = occupant && (await askWhere(localStatus(occupant)));
+  return instead
+    ? planGoal(kind, typed, { ...invocation, options: { ...options, ...instead } })
+    : { ...draft, settings };
 }

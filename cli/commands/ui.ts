@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { findProgram } from '../../activities/util/programs.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { findGoal } from '../goals/find.js';
-import { goalAround, projectAround } from '../goals/workspace.js';
+import { goalsAround, projectAround } from '../goals/workspace.js';
 import { ensureStack } from '../../worker/stack/stack.js';
 import { temporalTarget, usesCluster } from '../../worker/stack/target.js';
 import type { Invocation } from '../invocation.js';
@@ -11,7 +11,7 @@ import { print, printJson, remark } from '../views/terminal.js';
 export async function ui(invocation: Invocation): Promise<void> {
   const { home, cwd, options } = invocation;
   const [id] = invocation.args;
-  const goal = id === undefined ? goalAround(home, cwd) : await findGoal(invocation, id);
+  const goal = id === undefined ? goalsAround(home, cwd)[0] : await findGoal(invocation, id);
   const workspace = projectAround(cwd);
   if (!usesCluster(home, process.env)) await ensureStack(home, { env: process.env, say: remark, workspace });
   const { uiUrl, namespace } = await temporalTarget(home, process.env);

@@ -3,20 +3,31 @@ import type { FullStatus } from '../../activities/store/local-status.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { some } from '../../workflows/words.js';
 import { usesCluster } from '../../worker/stack/target.js';
-import { goalAround, goalFolders } from './workspace.js';
+import { goalFolders, goalsAround } from './workspace.js';
 
 /** The state folder, and the folder in which the command was run. */
 export interface Location {
   home: string;
   cwd: string;
+  /** The command changes a goal, so it must not guess which. */
+  changesGoal?: boolean | undefined;
 }
 
 /** A goal of this host, by its folder, or another host's, by what Temporal says of it. */
 export type Found = GoalFolder | FullStatus;
 
-export async function findGoal({ home, cwd }: Location, id: string | undefined): Promise<Found> {
+export async function findGoal({ home, cwd, changesGoal }: Location, id: string | undefined): Promise<Found> {
   if (id === undefined) {
-    const folder = goalAround(home, cwd);
+    const [folder, ...others] = goalsAround(home, cwd);
+    if (folder && others.length > 0 && changesGoal) {
+      const ids = some(
+        [folder, ...others].map((goal) => goal.id),
+        10,
+      );
+      throw new UserError(
+        `Several goals are active here: ${ids}. Give the id of the one that you mean, after the command's name.`,
+      );
+    }
     if (folder) return folder;
     throw new UserError(`There is no goal in ${cwd}. Start one with \`goal start\`, or give an id from \`goal list\`.`);
   }

@@ -1,8 +1,10 @@
-import type { GoalFolder } from '../../activities/store/goal-folder.js';
+import { GoalFolder } from '../../activities/store/goal-folder.js';
+import type { FullStatus } from '../../activities/store/local-status.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { isRunning } from '../../workflows/state/status.js';
 import { goalIn, localStatus, localStatuses } from './status.js';
-import { newestGoal, withWorkspaceLock } from './workspace.js';
+import { occupantOf, waitsToFollow } from './occupant.js';
+import { withWorkspaceLock } from './workspace.js';
 import { overlap } from '../../activities/store/workspace-lock.js';
 
 /** Runs `work` while no goal can touch the workspace, be it from there, from a folder in it or from one around it. */
@@ -10,9 +12,11 @@ export function withIdleWorkspace<T>(folder: GoalFolder, verb: string, work: () 
   const { home } = folder;
   const { workspace } = goalIn(folder).settings;
   const workIfIdle = (): Promise<T> => {
+    const mayWork = (status: FullStatus): boolean =>
+      isRunning(status.state) && !waitsToFollow(home, goalIn(new GoalFolder(home, status.id)));
     // A damaged state is an error only in this workspace's own goal.
-    const statuses = [localStatus(newestGoal(home, workspace) ?? folder), ...localStatuses(home, () => undefined)];
-    const running = statuses.find((status) => isRunning(status.state) && overlap(status.workspace, workspace));
+    const statuses = [localStatus(occupantOf(home, workspace) ?? folder), ...localStatuses(home, () => undefined)];
+    const running = statuses.find((status) => overlap(status.workspace, workspace) && mayWork(status));
     if (!running) return work();
     const { id, state } = running;
     const where = running.workspace === workspace ? 'this workspace' : `${running.workspace}, which shares its files`;

@@ -1,20 +1,18 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import type { GoalFolder } from '../../activities/store/goal-folder.js';
 import { IdSet } from '../../activities/store/id-set.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { pidOf } from '../../worker/stack/paths.js';
 import { announce } from '../../activities/store/inbox.js';
-import { localStatus } from './status.js';
-import { goalFolders, withWorkspaceLock } from './workspace.js';
+import { removeTree, system } from './remove-tree.js';
+import { goalIn, localStatus } from './status.js';
+import { forgetGoal, goalFolders, withWorkspaceLock } from './workspace.js';
+import { reasonToKeep, removeWorktree } from './worktree.js';
 
 export const CACHES = 'packages';
 const HISTORY_WAIT_MS = 5000;
-
-/** The system's own tools, which follow no symlink that a goal left in its private /tmp. */
-const system = execa({ env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' }, extendEnv: false, reject: false });
 
 /** In bytes. `paths` are relative to the home. */
 export async function sizeOf(home: string, paths: readonly string[]): Promise<number> {
@@ -41,20 +39,46 @@ export function statusIfReadable(folder: GoalFolder): FullStatus | undefined {
   }
 }
 
-/** False if the goal is kept, having been resumed while the user was asked. */
-export async function deleteGoal(folder: GoalFolder): Promise<boolean> {
+/** What is left of a goal that was pruned. */
+export interface Remains {
+  id: string;
+  worktree: { path: string; reason: string } | null;
+  /** It is not merged, or is checked out. */
+  branch: string | null;
+}
+
+/** Undefined if the goal is kept, having been resumed while the user was asked. */
+export async function deleteGoal(folder: GoalFolder): Promise<Remains | undefined> {
+  const nothing = { id: folder.id, worktree: null, branch: null };
   const status = statusIfReadable(folder);
   if (!status) {
     await remove(folder);
     // Its workflow may still run. The worker ends one whose folder is gone.
     announce(folder);
-    return true;
+    return nothing;
   }
   return withWorkspaceLock(folder.home, status.workspace, async () => {
-    if (statusIfReadable(folder)?.endedAt === null) return false;
+    const { settings, endedAt } = goalIn(folder);
+    if (endedAt === null) return undefined;
+    const { workspace: path, worktree } = settings;
+    const reason = worktree && (await reasonToKeep(folder, path));
+    const hasBranch = worktree && (reason || (await removeWorktree(path, worktree)));
     await remove(folder);
-    return true;
+    forgetGoal(folder, settings);
+    return { ...nothing, ...(reason && { worktree: { path, reason } }), ...(hasBranch && { branch: worktree.branch }) };
   });
+}
+
+/** The active goals that are to start from another's result, by that one's id. It must stay until they have. */
+export function followersIn(home: string): Map<string, string> {
+  const active = goalFolders(home).filter((folder) => folder.isActive);
+  return new Map(
+    active.flatMap((folder) => {
+      const goal = statusIfReadable(folder) && goalIn(folder);
+      const hasTakenResult = goal && goal.follows === null && (goal.prepared !== null || goal.turns > 0);
+      return goal?.settings.after && !hasTakenResult ? [[goal.settings.after, folder.id]] : [];
+    }),
+  );
 }
 
 /** Waits a moment for the worker to delete these goals' histories from Temporal. False if some are left for later. */
@@ -74,14 +98,4 @@ async function remove(folder: GoalFolder): Promise<void> {
   rmSync(folder.file('state.json'), { force: true });
   new IdSet(folder.home, 'pruned').add(folder.id);
   await removeTree(folder.path);
-}
-
-async function removeTree(path: string): Promise<void> {
-  try {
-    rmSync(path, { recursive: true, force: true });
-  } catch {
-    // Some tools leave read-only folders behind.
-    await system('chmod', ['-R', 'u+rwX', path]);
-    rmSync(path, { recursive: true, force: true });
-  }
 }

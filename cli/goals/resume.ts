@@ -15,7 +15,9 @@ import { count, dollars, duration } from '../../workflows/words.js';
 import { wrongState } from './control.js';
 import { deliver } from '../../activities/store/inbox.js';
 import { goalIn, localStatus } from './status.js';
-import { newestGoal, setNewestGoal, withWorkspaceLock } from './workspace.js';
+import { occupantOf } from './occupant.js';
+import { reopenWorktree } from './worktree.js';
+import { recordGoal, withWorkspaceLock } from './workspace.js';
 
 const SMALL_PROMPT_TOKENS = 8000;
 
@@ -25,24 +27,23 @@ export function resumeGoal(folder: GoalFolder, changes: Changes, caller: Caller)
   const resume = async (): Promise<void> => {
     await assertResumable(folder, changes);
     keepDiskReserve(folder.home);
+    const remade = await reopenWorktree(folder, goalIn(folder), caller.env);
     folder.writeCaller(caller);
-    setNewestGoal(folder, workspace);
-    deliver(folder, { kind: 'resume', changes });
+    recordGoal(folder, goalIn(folder).settings);
+    deliver(folder, { kind: 'resume', changes: { ...changes, ...remade } });
   };
   return withWorkspaceLock(folder.home, workspace, () => withGoalLock(folder, resume));
 }
 
 export async function assertResumable(folder: GoalFolder, changes: Changes): Promise<void> {
   const goal = goalIn(folder);
-  if (!goal.paused && goal.blocked === null && goal.endedAt === null) {
+  if (!goal.paused && goal.blocked === null && goal.stranded === null && goal.endedAt === null) {
     throw wrongState(localStatus(folder), 'There is nothing to resume');
   }
-  const newest = newestGoal(folder.home, goal.settings.workspace);
-  if (newest && newest.id !== folder.id && goalIn(newest).endedAt === null) {
-    throw new UserError(
-      `Goal ${newest.id} is active in that workspace. End it first, with \`goal clear ${newest.id}\`.`,
-    );
-  }
+  // One that has not begun will wait for the workspace to be free.
+  const other = goal.follows === null && occupantOf(folder.home, goal.settings.workspace, folder);
+  if (other)
+    throw new UserError(`Goal ${other.id} is active in that workspace. End it first, with \`goal clear ${other.id}\`.`);
   const settings = withChanges(readSettings(folder.path), changes);
   const obstacles = [
     ...capsInTheWay(goal, settings),

@@ -11,39 +11,57 @@ import { redactTyped } from '../../activities/sandbox/secrets/typed.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { clearGoal, WORKER_IS_SILENT } from './clear.js';
 import { announce } from '../../activities/store/inbox.js';
-import { goalIn } from './status.js';
-import { newestGoal, setNewestGoal, withWorkspaceLock } from './workspace.js';
+import { occupantOf } from './occupant.js';
+import { recordGoal, withWorkspaceLock } from './workspace.js';
+import type { WorktreePlan } from './worktree-plan.js';
 
 const SLUG_CHARS = 20;
 const FILLERS = new Set('a all an and are every in is of the to'.split(' '));
 
-/** Starts a goal, once the workspace's active one, if any, has stopped. */
-export function startGoal(
+/** Starts a goal: in a new worktree if one is planned, and otherwise once the workspace is free or it is queued for it. */
+export async function startGoal(
   home: string,
   given: Settings,
   caller: Caller,
+  plan?: WorktreePlan,
 ): Promise<{ folder: GoalFolder; replaced?: string }> {
   // The settings outlive the goal, and the condition's first words go into its id.
   const secrets = new KnownSecrets(caller.env, given.workspace);
   for (const check of given.checks) secrets.addTyped(check);
   const settings = { ...given, condition: secrets.redact(given.condition) };
+  keepDiskReserve(home);
+  const folder = new GoalFolder(home, newId(home, settings));
+  if (plan) {
+    const { createWorktree } = await import('./worktree.js');
+    store(folder, await createWorktree(folder, settings, plan), caller);
+    return { folder };
+  }
   return withWorkspaceLock(home, settings.workspace, async () => {
-    keepDiskReserve(home);
-    const previous = newestGoal(home, settings.workspace);
-    const replaced = previous && goalIn(previous).endedAt === null ? previous : undefined;
-    if (replaced && !(await clearGoal(replaced, 'replace')))
-      throw new UserError(`Goal ${replaced.id} was ended, but no new one was started. ${WORKER_IS_SILENT}`);
-
-    const folder = new GoalFolder(home, newId(home, settings));
-    folder.create();
-    folder.writeCaller(caller);
-    const action = addAction(folder.path, { kind: 'start', settings });
-    const redact = redactorFor(folder);
-    setNewestGoal(folder, settings.workspace);
-    folder.publish(redactFields(goalStartedBy(folder.id, withShownChecks(action, redact)), strictly(redact)));
-    announce(folder);
-    return { folder, replaced: replaced?.id };
+    const replaced = settings.after === undefined ? await vacate(home, settings.workspace) : undefined;
+    store(folder, settings, caller);
+    return { folder, replaced };
   });
+}
+
+/** Gives the id of the goal that it replaced. */
+async function vacate(home: string, workspace: string): Promise<string | undefined> {
+  const occupant = occupantOf(home, workspace);
+  if (!occupant) return undefined;
+  if (!(await clearGoal(occupant, 'replace')))
+    throw new UserError(`Goal ${occupant.id} was ended, but no new one was started. ${WORKER_IS_SILENT}`);
+  // Another may have been waiting for the workspace.
+  await vacate(home, workspace);
+  return occupant.id;
+}
+
+function store(folder: GoalFolder, settings: Settings, caller: Caller): void {
+  folder.create();
+  folder.writeCaller(caller);
+  const action = addAction(folder, { kind: 'start', settings });
+  const redact = redactorFor(folder);
+  recordGoal(folder, settings);
+  folder.publish(redactFields(goalStartedBy(folder.id, withShownChecks(action, redact)), strictly(redact)));
+  announce(folder);
 }
 
 /** Six characters that are enough to type, then a few words that make it readable in Temporal's web UI. */

@@ -1,10 +1,11 @@
 import { GoalFolder } from '../../activities/store/goal-folder.js';
 import { currentGoal, type FullStatus, fullStatusOf } from '../../activities/store/local-status.js';
+import { placeInQueue } from '../../activities/store/queue-place.js';
 import { errorMessage } from '../../activities/util/files.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { ended, TERMINATED } from '../../workflows/state/ending.js';
 import type { Goal } from '../../workflows/state/goal.js';
-import { hasEnded } from '../../workflows/state/status.js';
+import { hasEnded, needsPerson } from '../../workflows/state/status.js';
 import { pidOf } from '../../worker/stack/paths.js';
 import { usesCluster } from '../../worker/stack/target.js';
 import { type Found, otherHostsGoals } from './find.js';
@@ -32,7 +33,8 @@ export async function readStatus(home: string, found: Found): Promise<FullStatus
     const { withTemporal, otherHostsStatus } = await import('./temporal.js');
     return withTemporal(home, (workflows) => otherHostsStatus(workflows, found.id));
   }
-  const status = localStatus(found);
+  const local = localStatus(found);
+  const status = { ...local, queue: local.state === 'queued' ? placeInQueue(found, goalIn(found)) : null };
   if (status.workerPid !== null || hasEnded(status.state) || !found.readRun() || !mayHaveServer(home)) return status;
   // With no worker to notice it, a Terminate has not reached the folder. A workflow that is not found does not count,
   // since this shell may name another server than the goal's.
@@ -55,10 +57,11 @@ export function localStatuses(home: string, warn: (problem: string) => void): Fu
   return statuses.sort((a, b) => b.startedAt - a.startedAt);
 }
 
-/** Active first, then newest first. */
+/** Those that need a person, then the other active ones, then the ended; each newest first. */
 export async function listStatuses(home: string, warn: (problem: string) => void): Promise<FullStatus[]> {
   const statuses = [...localStatuses(home, warn), ...(await otherHostsGoals(home))];
-  return statuses.sort((a, b) => Number(hasEnded(a.state)) - Number(hasEnded(b.state)) || b.startedAt - a.startedAt);
+  const rank = ({ state }: FullStatus): number => (needsPerson(state) ? 0 : hasEnded(state) ? 2 : 1);
+  return statuses.sort((a, b) => rank(a) - rank(b) || (b.endedAt ?? b.startedAt) - (a.endedAt ?? a.startedAt));
 }
 
 export function mayHaveServer(home: string): boolean {

@@ -18,6 +18,7 @@ const CLEAR_MS = 1500;
 
 /** A memo leaves out what is null. */
 const ABSENT = { reason: null, missing: null, pending: null, waiting: null, endedAt: null };
+const NO_WORKTREE = { branch: null, checkout: null, baseBranch: null, after: null };
 
 export async function withTemporal<T>(home: string, work: (workflows: Workflows) => Promise<T>): Promise<T> {
   const { address, namespace, taskQueue, connection: settings } = await temporalTarget(home, process.env);
@@ -67,15 +68,17 @@ function statusInMemo({ memo, status, closeTime }: Execution): Status {
     summary: null,
     auditModel: null,
     ...ABSENT,
+    ...NO_WORKTREE,
     ...memo,
     usage: { ...NO_USAGE, ...(memo?.usage as Usage) },
   } as Status;
   const asOf = closeTime?.getTime() ?? Date.now();
-  const current = { ...last, asOf, elapsedMs: last.elapsedMs + (isRunning(last.state) ? asOf - last.asOf : 0) };
+  const isTimed = isRunning(last.state) && last.state !== 'queued';
+  const current = { ...last, asOf, elapsedMs: last.elapsedMs + (isTimed ? asOf - last.asOf : 0) };
   if (status.name === 'RUNNING' || hasEnded(last.state)) return current;
   return { ...current, ...ABSENT, ...TERMINATED, endedAt: asOf };
 }
 
 function fullStatusOf({ taskQueue, workflowId }: Execution, status: Status): FullStatus {
-  return { ...status, id: workflowId, doing: null, aftermath: null, workerPid: null, host: taskQueue };
+  return { ...status, id: workflowId, doing: null, aftermath: null, commit: null, workerPid: null, host: taskQueue };
 }

@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { GoalFolder } from '../../activities/store/goal-folder.js';
+import { GoalFolder, isGoalId } from '../../activities/store/goal-folder.js';
 import { isWithin, readJson, writeJson } from '../../activities/util/files.js';
+import { attempt, entriesIn } from '../../activities/util/inspect.js';
 import { holdLock } from '../../activities/util/lock.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { tryWorkspaceLock } from '../../activities/store/workspace-lock.js';
+import type { PublicSettings } from '../../workflows/state/goal.js';
 
 export function realFolder(path: string): string {
   if (existsSync(path) && statSync(path).isDirectory()) return realpathSync(path);
@@ -46,8 +48,20 @@ export function withWorkspaceLock<T>(
   return holdLock(() => tryWorkspaceLock(home, workspace, command), work);
 }
 
-/** The goal that was last started or resumed there. No other goal of the workspace can be active. */
-export function newestGoal(home: string, workspace: string): GoalFolder | undefined {
+/** The active goals that work there, or in a worktree that was made from there. */
+export function activeGoalsOf(home: string, workspace: string): GoalFolder[] {
+  const ids = entriesIn(recordOf(home, workspace))
+    .map(({ name }) => name)
+    .filter(isGoalId);
+  // Format 1 recorded only the newest.
+  const newest = newestGoal(home, workspace)?.id;
+  return [...new Set(newest ? [...ids, newest] : ids)]
+    .map((id) => new GoalFolder(home, id))
+    .filter((folder) => folder.isActive && hasState(folder));
+}
+
+/** The goal that was last started or resumed there. */
+function newestGoal(home: string, workspace: string): GoalFolder | undefined {
   const id = readJson<string>(join(recordOf(home, workspace), 'newest.json'));
   const folder = id === undefined ? undefined : new GoalFolder(home, id);
   return folder && hasState(folder) ? folder : undefined;
@@ -63,20 +77,44 @@ export function goalFolders(home: string): GoalFolder[] {
 /** A goal's state is written last and deleted first. */
 export const hasState = (folder: GoalFolder): boolean => existsSync(folder.file('state.json'));
 
-export function setNewestGoal(folder: GoalFolder, workspace: string): void {
-  const record = recordOf(folder.home, workspace);
-  mkdirSync(record, { recursive: true, mode: 0o700 });
-  writeJson(join(record, 'newest.json'), folder.id, { flush: true });
+/** Makes it the newest goal of its workspace, and of the checkout that its worktree came from. */
+export function recordGoal({ home, id }: GoalFolder, settings: PublicSettings): void {
+  for (const record of recordsOf(home, settings)) {
+    mkdirSync(record, { recursive: true, mode: 0o700 });
+    writeJson(join(record, id), null, { flush: true });
+    writeJson(join(record, 'newest.json'), id, { flush: true });
+  }
 }
 
-/** The newest goal of the nearest workspace that holds this folder. */
-export function goalAround(home: string, cwd: string): GoalFolder | undefined {
-  const workspace = workspaceOf(cwd);
-  for (const folder of [workspace, ...ancestry(cwd)]) {
-    const goal = newestGoal(home, folder);
-    if (goal) return goal;
+export function forgetGoal({ home, id }: GoalFolder, settings: PublicSettings): void {
+  for (const record of recordsOf(home, settings)) rmSync(join(record, id), { force: true });
+}
+
+/** The goals that a command with no id may mean, likeliest first: the nearest workspace's active ones, or else its newest. */
+export function goalsAround(home: string, cwd: string): GoalFolder[] {
+  for (const workspace of [workspaceOf(cwd), ...ancestry(cwd)]) {
+    const active = activeGoalsOf(home, workspace);
+    if (active.length > 0) return active.length === 1 ? active : likeliestFirst(active);
+    const newest = newestGoal(home, workspace);
+    if (newest) return [newest];
   }
-  return undefined;
+  return [];
+}
+
+function likeliestFirst(folders: GoalFolder[]): GoalFolder[] {
+  const goals = folders.map((folder) => ({
+    folder,
+    queued: false,
+    startedAt: 0,
+    ...attempt(() => folder.readPublished()),
+  }));
+  return goals
+    .sort((a, b) => Number(a.queued) - Number(b.queued) || b.startedAt - a.startedAt)
+    .map(({ folder }) => folder);
+}
+
+function recordsOf(home: string, { workspace, worktree }: PublicSettings): string[] {
+  return [workspace, ...(worktree ? [worktree.checkout] : [])].map((path) => recordOf(home, path));
 }
 
 function recordOf(home: string, workspace: string): string {

@@ -3,16 +3,27 @@ import { parse, TomlError } from 'smol-toml';
 import type { UserRule } from '../../activities/guard/types.js';
 import type { ModelFacts } from '../../activities/store/settings.js';
 import { UserError } from '../../activities/util/user-error.js';
-import { type Flags, keyOf, SETTING_NAMES, settingOf } from './catalog.js';
+import { type Flags, keyOf, SETTING_NAMES, type SettingName, settingOf } from './catalog.js';
 import type { Config } from './config.js';
-import { allowPattern, parseSettings } from './parse.js';
+import { allowPattern, parseSettings, type SettingValues } from './parse.js';
 import { readText } from './text-file.js';
 import { Table } from './toml-table.js';
 import { dollarAmount, ODD_SPACE, someText, wholeNumber } from './values.js';
 
 const MAX_BYTES = 1024 * 1024;
-const SETTINGS = SETTING_NAMES.filter((name) => name !== 'check');
-const PER_PROJECT = { check: 'a check belongs to one project, so give it with --check' };
+const PER_PROJECT = {
+  check: "a check belongs to one project, so give it with --check or in the project's .goal.toml",
+  setup: "a set-up belongs to one project, so give it with --setup or in the project's .goal.toml",
+};
+const SETTINGS = SETTING_NAMES.filter((name) => !(name in PER_PROJECT));
+/** Whoever can commit to a repository writes its file, so it can only ask more of a goal. */
+const IN_PROJECT_FILE = ['check', 'protect', 'setup'] as const;
+const NOT_IN_PROJECT_FILE = Object.fromEntries(
+  [...SETTINGS, 'models', 'guard'].map((name) => [
+    name,
+    `a project's file gives only check, protect and setup. Give ${keyOf(name)} as a flag, or in your own config file`,
+  ]),
+);
 const TOP_ONLY = Object.fromEntries(
   SETTINGS.map((name) => [name, `${keyOf(name)} belongs at the top, above the first [table]`]),
 );
@@ -26,22 +37,32 @@ const MODEL_KEYS = [
   'maxOutputTokens',
 ] as const;
 
+export async function readProjectFile(path: string): Promise<SettingValues> {
+  const top = (await readTable(path)).withKeys(IN_PROJECT_FILE, NOT_IN_PROJECT_FILE);
+  return valuesIn(top, IN_PROJECT_FILE, path);
+}
+
 export async function readConfigFile(path: string): Promise<Config> {
-  const text = await readText(path, MAX_BYTES);
-  const top = new Table(path, text.split('\n'), parseToml(path, text), 0).withKeys(
-    [...SETTINGS, 'models', 'guard'],
-    PER_PROJECT,
-  );
-  const typed: Flags = {};
-  for (const name of SETTINGS) typed[name] = settingOf(name).repeats ? top.list(name) : top.single(name);
+  const top = (await readTable(path)).withKeys([...SETTINGS, 'models', 'guard'], PER_PROJECT);
   const models = top.table('models');
   return {
-    values: parseSettings(typed, (name) => top.sourceOf(name), dirname(path)),
+    values: valuesIn(top, SETTINGS, path),
     models: Object.fromEntries(
       models.keys().map((name) => [name, modelIn(models.table(name).withKeys(MODEL_KEYS, TOP_ONLY))]),
     ),
     rules: top.table('guard').withKeys(['rules'], TOP_ONLY).tables('rules').map(ruleIn),
   };
+}
+
+async function readTable(path: string): Promise<Table> {
+  const text = await readText(path, MAX_BYTES);
+  return new Table(path, text.split('\n'), parseToml(path, text), 0);
+}
+
+function valuesIn(table: Table, names: readonly SettingName[], path: string): SettingValues {
+  const typed: Flags = {};
+  for (const name of names) typed[name] = settingOf(name).repeats ? table.list(name) : table.single(name);
+  return parseSettings(typed, (name) => table.sourceOf(name), dirname(path));
 }
 
 function parseToml(path: string, text: string): Record<string, unknown> {

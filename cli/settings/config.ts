@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import type { Settings } from '../../activities/store/settings.js';
 import { isWithin } from '../../activities/util/files.js';
+import { inspect } from '../../activities/util/inspect.js';
 import { UserError } from '../../activities/util/user-error.js';
 import type { SettingValues } from './parse.js';
 
@@ -31,4 +32,15 @@ export async function loadConfig(home: string, workspace?: string): Promise<Conf
   }
   const { readConfigFile } = await import('./config-file.js');
   return readConfigFile(path);
+}
+
+export const PROJECT_FILE = '.goal.toml';
+
+/** What the team has set at the top of the repository. */
+export async function loadProjectFile(workspace: string): Promise<SettingValues> {
+  const path = join(workspace, PROJECT_FILE);
+  const stats = inspect(path);
+  if (!stats) return {};
+  if (!stats.isFile()) throw new UserError(`${path} must be a plain file, and not a link or a folder.`);
+  return (await import('./config-file.js')).readProjectFile(path);
 }

@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { withoutModelKey } from '../../activities/sandbox/secrets/variables.js';
 import type { Changes, Settings } from '../../activities/store/settings.js';
 import { factsOf } from '../../activities/model/catalog.js';
@@ -7,7 +8,7 @@ import type { Location } from '../goals/find.js';
 import { assertFitWorkspace, workspaceOf } from '../goals/workspace.js';
 import type { Flags } from './catalog.js';
 import { takeStopClause, userText } from './condition.js';
-import { configPath, loadConfig } from './config.js';
+import { configPath, loadConfig, loadProjectFile } from './config.js';
 import { fromDefaults, fromFlags, fromVariables, merge, type SettingValues } from './parse.js';
 
 const LOOP_TIME_MS = 7 * 86_400_000;
@@ -15,19 +16,28 @@ const LOOP_ONLY: SettingValues = { maxTurns: null, stallAfter: null };
 const MAX_CHECKS = 50;
 const MAX_CHECK_CHARS = 4000;
 
+/** A goal as it would be in the user's checkout. */
+export interface Draft {
+  settings: Settings;
+  wantsWorktree: boolean;
+  /** What the project's own file has added. */
+  project: SettingValues;
+}
+
 /** A new goal's settings. Flags beat a stop clause, which beats variables, which beat the config file and the defaults. */
 export async function settingsFor(
   kind: Settings['kind'],
   typed: string | undefined,
   flags: Flags,
   { home, cwd }: Location,
-): Promise<Settings> {
+): Promise<Draft> {
   const given = fromFlags(flags, cwd);
-  if (typed === undefined && !given.check) throw nothingToDo(kind);
+  const workspace = workspaceOf(cwd);
+  const team = atTop(await loadProjectFile(workspace), relative(cwd, workspace));
+  if (typed === undefined && !given.check && !(kind === 'goal' && team.check?.length)) throw nothingToDo(kind);
   const { condition, caps } = takeStopClause(
     typed === undefined ? '' : userText(typed, kind === 'goal' ? 'condition' : 'prompt'),
   );
-  const workspace = workspaceOf(cwd);
   assertFitWorkspace(workspace, home);
   const { values, models, rules } = await loadConfig(home, workspace);
   const standing = merge(values, fromVariables(process.env, cwd));
@@ -43,20 +53,45 @@ export async function settingsFor(
     every: null,
     notify: null,
   };
-  const changes = changesFrom(merge(unset, fromDefaults(), ...sources, caps, given));
+  const { queue, worktree } = merge(standing, given);
+  const wantsWorktree = Boolean(queue || worktree);
+  const project = defined({
+    ...(kind === 'goal' && { check: team.check, protect: team.protect }),
+    // The user's own checkout is already set up, and an install there could undo what they have done by hand.
+    ...(wantsWorktree && given.setup === undefined && { setup: team.setup }),
+  });
+  const changes = changesFrom(merge(unset, fromDefaults(), ...sources, project, caps, given));
   const settings = { effort: null, ...changes, kind, condition, workspace, cwd, models, rules } as Settings;
   if (kind === 'loop') settings.protect = [];
   assertSafeAccess(settings, home);
   const costIsAsked = (given.maxCost ?? caps.maxCost) !== undefined;
   if (!costIsAsked && settings.caps.tokens !== null && unpricedModel(settings)) settings.caps.costUsd = null;
   assertPriced(settings);
-  return settings;
+  return { settings, wantsWorktree, project };
+}
+
+/** The project's commands are written for its top folder, wherever the user stands. */
+function atTop({ check, setup, ...rest }: SettingValues, top: string): SettingValues {
+  const there = (command: string): string => (top === '' ? command : `cd ${top} && ${command}`);
+  return { ...rest, check: check?.map(there), setup: setup && there(setup) };
 }
 
 /** The settings that these values name, and no others. */
 export function changesFrom(values: SettingValues): Changes {
-  const { maxTurns, maxTime, maxCost, maxTokens, stallAfter, check, checkTimeout, every, env, compactAt, ...same } =
-    values;
+  const {
+    maxTurns,
+    maxTime,
+    maxCost,
+    maxTokens,
+    stallAfter,
+    check,
+    checkTimeout,
+    every,
+    env,
+    compactAt,
+    worktree: _,
+    ...same
+  } = values;
   if (check && (check.length > MAX_CHECKS || check.some((command) => command.length > MAX_CHECK_CHARS))) {
     throw new UserError(
       `A goal can have ${MAX_CHECKS} checks of up to ${MAX_CHECK_CHARS} characters. Put longer ones in a script.`,

@@ -1,12 +1,14 @@
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import type { FullStatus } from '../../activities/store/local-status.js';
-import { dollars, duration, oneLine } from '../../workflows/words.js';
+import { hasEnded } from '../../workflows/state/status.js';
+import { count, dollars, duration, oneLine } from '../../workflows/words.js';
 import { paintState, shortId, titleOf } from './parts.js';
 import { columns, fit, paint, widthOf } from './terminal.js';
 import { visible } from './visible.js';
 
 const HEADINGS = ['ID', 'STATE', 'TURNS', 'COST', 'AGE', 'WORKSPACE'];
+const INDENT = ' '.repeat(8);
 
 export function listText(statuses: readonly FullStatus[]): string {
   const table = statuses.map((status) => [
@@ -26,12 +28,28 @@ export function listText(statuses: readonly FullStatus[]): string {
   const lines = statuses.map((status, row) => {
     const cells = padded(table[row] ?? []);
     const title = fit(visible(oneLine(titleOf(status), 200)), Math.max(9, room));
-    return [...cells.with(1, paintState(status.state, cells[1])), title].join('  ');
+    const line = [...cells.with(1, paintState(status.state, cells[1])), title].join('  ');
+    const note = fit(visible(noteOn(status)), columns() - INDENT.length);
+    return note ? `${line}\n${INDENT}${paint('dim', note)}` : line;
   });
   return [paint('dim', [...padded(HEADINGS), 'CONDITION'].join('  ')), ...lines].join('\n');
 }
 
-function placeOf({ workspace, host }: FullStatus): string {
+/** What it asks of the user, or how it came out. */
+function noteOn({ state, pending, reason, branch, after, aftermath, commit, elapsedMs }: FullStatus): string {
+  if (pending && state !== 'paused') {
+    return oneLine(pending.kind === 'approval' ? `asks to run: ${pending.command}` : `asks: ${pending.question}`, 300);
+  }
+  if (state === 'blocked') return oneLine(reason ?? '', 300);
+  if (state === 'queued') return after !== null && elapsedMs === 0 ? `after ${shortId(after)}` : '';
+  if (!hasEnded(state)) return '';
+  const files = aftermath?.changes && count(aftermath.changes.total, 'file');
+  const outcome = `${state}: ${oneLine(reason ?? '', 200)}`;
+  return [branch, commit?.problem && 'not all committed', files, outcome].filter(Boolean).join(' · ');
+}
+
+function placeOf({ host, checkout, ...status }: FullStatus): string {
+  const workspace = checkout ?? status.workspace;
   const note = host === null ? '' : ' (remote)';
   const isNarrow = columns() < 120;
   const path = isNarrow ? basename(workspace) : workspace.replace(`${homedir()}/`, '~/');

@@ -1,8 +1,10 @@
 import type { FullStatus } from '../../activities/store/local-status.js';
+import { shellWord } from '../../activities/util/shell-word.js';
 import { hasEnded } from '../../workflows/state/status.js';
 import { duration } from '../../workflows/words.js';
 import { shortId } from './parts.js';
 import { paint } from './terminal.js';
+import { visible } from './visible.js';
 
 type Step = [command: string, purpose: string];
 
@@ -16,6 +18,19 @@ export function nextSteps(status: FullStatus): string {
     .join('\n');
 }
 
+/** How to take in an ended goal's branch. These lines are never wrapped, so that they can be copied. */
+export function deliveryLines({ id, branch, baseBranch, commit, aftermath, host }: FullStatus): string[] {
+  if (branch === null || host !== null || !commit?.id || aftermath?.changes?.total === 0) return [];
+  const [head, base] = [shellWord(branch), baseBranch === null ? '' : ` --base ${shellWord(baseBranch)}`];
+  return [
+    paint('dim', 'To merge it, in your checkout:'),
+    `  git merge ${visible(head)}`,
+    paint('dim', 'Or to open a pull request, with the report:'),
+    `  git push -u origin ${visible(head)}`,
+    `  goal report ${shortId(id)} | gh pr create --fill --body-file -${visible(base)} --head ${visible(head)}`,
+  ];
+}
+
 /** With the id, since the user may stand in another workspace. */
 export const resumeHint = ({ id }: FullStatus): string => `\`goal resume ${shortId(id)}\``;
 
@@ -27,7 +42,7 @@ function stepsFor(status: FullStatus): Step[] {
     return [...(workerPid === null ? [['up', 'start the worker'] as Step] : []), ...whileActive(status), clear];
   const review: Step[] = [
     ['diff ID', 'see the changes'],
-    ['restore ID --turn 0', 'undo them'],
+    ...(status.branch === null ? [['restore ID --turn 0', 'undo them'] as Step] : []),
   ];
   return [
     ...toContinue(status),

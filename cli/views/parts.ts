@@ -1,10 +1,11 @@
 import type { FileChange } from '../../activities/checkpoint/types.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
+import type { QueuePlace } from '../../activities/store/queue-place.js';
 import { tokensUsed } from '../../workflows/state/caps.js';
 import type { Approval, Caps, JudgedCriterion } from '../../workflows/state/goal.js';
 import { checkResultText, hasPassed } from '../../workflows/state/decision.js';
 import { isRunning, needsPerson, type State, type Status } from '../../workflows/state/status.js';
-import { count, dollars, duration } from '../../workflows/words.js';
+import { count, dollars, duration, some } from '../../workflows/words.js';
 import { paint, type Row } from './terminal.js';
 import { visible } from './visible.js';
 
@@ -110,6 +111,10 @@ export function changeLines(files: readonly FileChange[], total: number, most: n
   return [...files.slice(0, most).map(line), ...(total > most ? [`and ${total - most} more`] : [])];
 }
 
+export function placeText({ place, ahead }: QueuePlace): string {
+  return place === 1 ? 'Place 1: nothing is ahead of it' : `Place ${place}, behind ${some(ahead.map(shortId), 8)}`;
+}
+
 /** What a running goal is doing or waiting for. */
 export function activityOf(status: FullStatus): string | undefined {
   const { state, waiting, doing, asOf } = status;
@@ -119,6 +124,13 @@ export function activityOf(status: FullStatus): string | undefined {
     const deadline = waiting.deadline === undefined ? '' : `; gives up ${within(waiting.deadline)}`;
     const when = waiting.cause === 'provider' || waiting.deadline ? 'next try' : 'wakes';
     return `${visible(waiting.reason)}; ${when} ${within(waiting.wakeAt)}${deadline}`;
+  }
+  if (state === 'queued') {
+    const follows =
+      status.after !== null && status.elapsedMs === 0
+        ? `. It starts from ${shortId(status.after)}, once that is met`
+        : '';
+    return `${status.queue ? placeText(status.queue) : 'for its turn'}${follows}`;
   }
   if (!isRunning(state)) return undefined;
   const stage = status.prepared ? `turn ${status.turns + 1}` : 'preparing';

@@ -1,7 +1,7 @@
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { hasEnded } from '../../workflows/state/status.js';
-import { clip, dollars } from '../../workflows/words.js';
-import { nextSteps } from './next-steps.js';
+import { clip, dollars, paragraphs } from '../../workflows/words.js';
+import { deliveryLines, nextSteps } from './next-steps.js';
 import {
   activityOf,
   beyond,
@@ -25,10 +25,11 @@ export function statusText(status: FullStatus): string {
   const audit = usage.audit.requests > 0 ? `, audit ${dollars(usage.audit.costUsd)}` : '';
   const split = ` ${paint('dim', `(work ${dollars(usage.work.costUsd)}, evaluator ${dollars(usage.evaluator.costUsd)}${audit})`)}`;
   const isWorkerless = host === null && status.workerPid === null && !hasEnded(state);
-  return rows(
+  const table = rows(
     [status.kind === 'goal' ? 'Goal' : 'Loop', `${status.id}  ${paint('bold', paintState(state))}`],
     [status.kind === 'goal' ? 'Condition' : 'Prompt', visible(titleOf(status))],
     ['Workspace', visible(status.workspace)],
+    ['Branch', status.branch && visible(`${status.branch}, of ${status.checkout}`)],
     ['Host', host && visible(host)],
     ...gaugesOf(status).map(({ label, text }): Row => [label, label === 'Cost' ? text + split : text]),
     ...criteriaRows(status.criteria),
@@ -41,12 +42,18 @@ export function statusText(status: FullStatus): string {
       'Stall',
       strikes > 1 && !hasEnded(state) && `${strikes} turns with no progress${caps.stall ? `, of ${caps.stall}` : ''}`,
     ],
-    [status.waiting ? 'Waiting' : 'Doing', !isWorkerless && activityOf(status)],
+    [state === 'queued' ? 'Queue' : status.waiting ? 'Waiting' : 'Doing', !isWorkerless && activityOf(status)],
     ['Worker', isWorkerless && paint('yellow', 'No worker is alive, so the goal stands still.')],
     ...pendingRows(status),
     ...finalChangeRows(status),
+    [
+      'Commit',
+      status.commit?.problem &&
+        paint('yellow', visible(`Its work is not all on the branch: ${status.commit.problem}.`)),
+    ],
     ['Next', nextSteps(status)],
   );
+  return paragraphs(table, deliveryLines(status).join('\n'));
 }
 
 function auditText({ state, audited, auditModel }: FullStatus): string | false {

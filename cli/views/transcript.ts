@@ -81,6 +81,11 @@ function linesOf(entry: Entry): Line[] {
           ['dim', textOf(entry.content)],
         ];
       return [[null, entry.evidence?.title ?? `${entry.role}: ${oneLine(textOf(entry.content), 300)}`]];
+    case 'setup':
+      return [
+        ['cyan', `set-up: ${entry.command}: exit ${entry.exitCode}`],
+        ['dim', entry.output],
+      ];
     case 'check':
       return [
         [

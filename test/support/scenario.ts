@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { GoalFolder } from '../../activities/store/goal-folder.js';
 import { attempt } from '../../activities/util/inspect.js';
 import { localStatus } from '../../cli/goals/status.js';
-import { goalAround } from '../../cli/goals/workspace.js';
+import { activeGoalsOf, goalsAround } from '../../cli/goals/workspace.js';
 import { type ModelOptions, ModelServer, type Script } from './model/index.js';
 import { jsonOf, type Run, type RunOptions } from './command.js';
 import { eventually } from './eventually.js';
@@ -40,7 +40,7 @@ export interface ScenarioOptions extends Script {
 
 export const API_KEY = 'sk-ant-scripted-0123456789';
 
-const RUNNING = ['working', 'evaluating', 'waiting'];
+const RUNNING = ['queued', 'working', 'evaluating', 'waiting'];
 const LOG_LINES = 15;
 
 /** A user in a workspace of their own, with a model server of their own. Its functions can be destructured. */
@@ -125,12 +125,11 @@ export class Scenario {
     ].join('\n');
   };
 
-  /** Clears the goal, so that it cannot run on into the next test. */
+  /** Clears the goals, so that none can run on into the next test. */
   async dispose(): Promise<void> {
     for (const { child } of this.#runs) child.kill('SIGKILL');
-    const started = this.#runs.some(({ child }) => child.spawnargs.some((arg) => arg === 'start' || arg === 'loop'));
-    const hasEnded = typeof this.#glimpse('')?.endedAt === 'number';
-    if (started && !hasEnded && existsSync(this.workspace.path)) await this.goal('clear');
+    for (const { id } of activeGoalsOf(this.stack.home, this.workspace.path).reverse())
+      await this.stack.run(['clear', id]);
     await this.model.close();
     const rejections = this.takeRejections();
     if (rejections.length > 0) throw new Error(`The model server rejected requests:\n${rejections.join('\n')}`);
@@ -138,7 +137,7 @@ export class Scenario {
 
   #glimpse(id: string): Status | undefined {
     const { home } = this.stack;
-    const folder = attempt(() => (id ? new GoalFolder(home, id) : goalAround(home, this.workspace.path)));
+    const folder = attempt(() => (id ? new GoalFolder(home, id) : goalsAround(home, this.workspace.path)[0]));
     return folder && (attempt(() => localStatus(folder)) as Status | undefined);
   }
 

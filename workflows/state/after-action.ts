@@ -1,7 +1,8 @@
-import { settleClock } from './clock.js';
+import { afterDowntime } from './clock.js';
 import { unjudged } from './decision.js';
 import { CLEARED, isByUser, REPLACED } from './ending.js';
 import type { Caps, Goal, PublicSettings } from './goal.js';
+import { settle } from './queue.js';
 
 export type ActionKind =
   'start' | 'resume' | 'pause' | 'amend' | 'say' | 'approve' | 'deny' | 'restore' | 'clear' | 'replace';
@@ -13,9 +14,11 @@ export interface PublicAction {
   number: number;
   kind: ActionKind;
   at: number;
+  downtimeMs?: number;
   changes?: ChangesTo<PublicSettings>;
   /** It changes the allow list. */
   allows?: boolean;
+  needsSetup?: boolean;
 }
 
 export function afterActions(goal: Goal, actions: readonly PublicAction[]): Goal {
@@ -28,13 +31,14 @@ export function afterActions(goal: Goal, actions: readonly PublicAction[]): Goal
 export function afterAction(goal: Goal, action: PublicAction): Goal {
   const { number, changes = {}, at } = action;
   const amended = {
-    ...withoutStaleEnding(goal, action),
+    ...withoutStaleEnding(afterDowntime(goal, action.downtimeMs), action),
     settings: withChanges(goal.settings, changes),
     ...(redefinesDone(action) && { revision: number, strikes: 0, missing: null }),
     ...(changes.condition !== undefined && { criteria: goal.criteria.map(unjudged) }),
+    ...(action.needsSetup && { prepared: null }),
     actionsRead: number,
   };
-  return settleClock({ ...amended, ...changesFrom(amended, action) }, at);
+  return settle({ ...amended, ...changesFrom(amended, action) }, at);
 }
 
 export function withChanges<Settings extends PublicSettings>(
@@ -59,6 +63,7 @@ function changesFrom(goal: Goal, { kind, allows }: PublicAction): Partial<Goal> 
         blocked: null,
         budgetSpent: false,
         sleep: goal.sleep?.cause === 'wait' ? goal.sleep : null,
+        ...(goal.stranded !== null && !goal.paused && { stranded: null, follows: null }),
         ...(goal.ending && { ending: null, endedAt: null, pending: null, strikes: 0 }),
       };
     case 'amend':

@@ -1,12 +1,15 @@
 import { outOfBudget } from './caps.js';
-import { settleClock } from './clock.js';
+import { afterDowntime } from './clock.js';
 import { judge, unjudged } from './decision.js';
 import type { Evaluation } from './evaluation.js';
 import type { Approval, CheckResult, Criterion, Goal, Question, Sleep, Usage } from './goal.js';
+import { settle } from './queue.js';
 import { strikesAfter } from './stall.js';
 
 /** Why an activity ended. An activity never waits long: it says what it waits for, and is called again later. */
 export type Outcome =
+  | { kind: 'admitted' }
+  | { kind: 'queued'; stranded?: string }
   | { kind: 'prepared'; revision: number; criteria: Criterion[]; baseline: CheckResult[] }
   | { kind: 'turn_ended'; budgetSpent: boolean; summary?: string }
   | { kind: 'loop_turn_ended'; waited: boolean; budgetSpent: boolean; loopEnded: string | null; summary?: string }
@@ -22,19 +25,25 @@ export type Outcome =
 export interface Report extends Pick<Goal, 'actionsRead' | 'moves'> {
   outcome: Outcome;
   at: number;
+  downtimeMs?: number;
   usage?: Usage;
 }
 
 /** Keeps a self-paced loop from spinning when the model picks no pace. */
 const DEFAULT_INTERVAL_MS = 10 * 60_000;
 
-export function afterReport(goal: Goal, { outcome, at, moves, usage = goal.usage }: Report): Goal {
+export function afterReport(before: Goal, { outcome, at, downtimeMs, moves, usage = before.usage }: Report): Goal {
+  const goal = afterDowntime(before, downtimeMs);
   const idle = { ...goal, busy: false, sleep: null, pending: null, blocked: null, moves, usage };
-  return settleClock({ ...idle, ...changesFrom(idle, outcome, at) }, at);
+  return settle({ ...idle, ...changesFrom(idle, outcome, at) }, at);
 }
 
 function changesFrom(goal: Goal, outcome: Outcome, at: number): Partial<Goal> {
   switch (outcome.kind) {
+    case 'admitted':
+      return { queued: false, follows: null, stranded: null };
+    case 'queued':
+      return { stranded: goal.follows === null ? null : (outcome.stranded ?? null) };
     case 'prepared':
       return {
         prepared: outcome.revision,

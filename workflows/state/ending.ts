@@ -1,5 +1,5 @@
-import { settleClock } from './clock.js';
 import type { Ending, Goal } from './goal.js';
+import { settle } from './queue.js';
 
 export const CLEARED: Ending = { state: 'cleared', reason: 'Cleared by the user.' };
 export const TERMINATED: Ending = { state: 'cleared', reason: 'Its workflow was terminated or deleted in Temporal.' };
@@ -9,6 +9,6 @@ export const REPLACED: Ending = { state: 'replaced', reason: 'A new goal was sta
 export const isByUser = ({ state }: Ending): boolean => state === 'cleared' || state === 'replaced';
 
 export function ended(goal: Goal, ending: Ending, now: number): Goal {
-  const still = { busy: false, paused: false, blocked: null, pending: null, sleep: null };
-  return settleClock({ ...goal, ...still, ending, endedAt: now }, now);
+  const still = { busy: false, paused: false, blocked: null, pending: null, sleep: null, stranded: null };
+  return settle({ ...goal, ...still, ending, endedAt: now }, now);
 }

@@ -8,6 +8,16 @@ export interface Caps {
   stall: number | null;
 }
 
+/** Where a goal that has a git worktree of its own came from. Its workspace is the worktree. */
+export interface Worktree {
+  branch: string;
+  /** The user's checkout, from which it was started. */
+  checkout: string;
+  /** The commit that the checkout stood at, and its branch if it was on one. */
+  base: string;
+  baseBranch: string | null;
+}
+
 /** The settings that the workflow needs. Permissions are not among them: activities read those from the goal's folder. */
 export interface PublicSettings {
   kind: 'goal' | 'loop';
@@ -21,6 +31,11 @@ export interface PublicSettings {
   evaluatorModel: string;
   /** Null turns the audit off. Left out, it is the working model. */
   auditModel?: string | null;
+  worktree?: Worktree;
+  /** It takes turns with the other goals of its repository. */
+  queue?: boolean;
+  /** The id of the goal whose result it starts from. */
+  after?: string;
 }
 
 export function auditModelOf({ kind, model, auditModel = model }: PublicSettings): string | null {
@@ -109,6 +124,8 @@ export interface Clock {
   runningSince: number | null;
   /** The time of the last event. A later event with an earlier time counts from here, so no time is counted twice. */
   settledAt: number;
+  /** The home's downtime that is already left out. See `afterDowntime`. */
+  downtimeMs: number;
 }
 
 /** All that the workflow knows. It is what the user's actions and the activities' reports add up to. */
@@ -150,6 +167,12 @@ export interface Goal {
   pending: Approval | Question | null;
   blocked: string | null;
   paused: boolean;
+  /** It must be admitted before it does anything more. */
+  queued: boolean;
+  /** The goal that must be met before this one is admitted. */
+  follows: string | null;
+  /** Why it cannot be admitted, when that goal has ended unmet. */
+  stranded: string | null;
   ending: Ending | null;
   endedAt: number | null;
 }
@@ -165,7 +188,8 @@ export const NO_ROLE_USAGE: RoleUsage = {
 
 export const NO_USAGE: Usage = { work: NO_ROLE_USAGE, evaluator: NO_ROLE_USAGE, audit: NO_ROLE_USAGE, costUsd: 0 };
 
-export function newGoal(id: string, settings: PublicSettings, now: number): Goal {
+export function newGoal(id: string, settings: PublicSettings, now: number, downtimeMs = 0): Goal {
+  const queued = settings.queue === true || settings.after !== undefined;
   return {
     id,
     startedAt: now,
@@ -189,11 +213,14 @@ export function newGoal(id: string, settings: PublicSettings, now: number): Goal
     summary: null,
     usage: NO_USAGE,
     budgetSpent: false,
-    clock: { bankedMs: 0, runningSince: now, settledAt: now },
+    clock: { bankedMs: 0, runningSince: queued ? null : now, settledAt: now, downtimeMs },
     sleep: null,
     pending: null,
     blocked: null,
     paused: false,
+    queued,
+    follows: settings.after ?? null,
+    stranded: null,
     ending: null,
     endedAt: null,
   };

@@ -12,7 +12,8 @@ import type {
 import { auditModelOf } from './goal.js';
 import { nextTurnAt } from './next-move.js';
 
-const RUNNING = ['working', 'evaluating', 'waiting'] as const;
+/** The states in which a goal goes on by itself. */
+const RUNNING = ['queued', 'working', 'evaluating', 'waiting'] as const;
 const NEEDS_PERSON = ['needs_approval', 'needs_answer', 'paused', 'blocked'] as const;
 
 export type State = (typeof RUNNING)[number] | (typeof NEEDS_PERSON)[number] | EndState;
@@ -29,6 +30,12 @@ export interface Status
   extends Pick<PublicSettings, 'kind' | 'condition' | 'workspace' | 'caps' | 'model' | 'evaluatorModel'> {
   id: string;
   state: State;
+  /** Set for a goal with a worktree of its own: its branch, the checkout that it came from, and that one's branch. */
+  branch: string | null;
+  checkout: string | null;
+  baseBranch: string | null;
+  /** The goal whose result it starts from. */
+  after: string | null;
   /** Why it ended or is blocked; otherwise the evaluator's last reason. */
   reason: string | null;
   missing: string | null;
@@ -54,7 +61,7 @@ export interface Status
 }
 
 export function statusOf(goal: Goal, now: number): Status {
-  const { kind, condition, workspace, caps, model, evaluatorModel, checks } = goal.settings;
+  const { kind, condition, workspace, caps, model, evaluatorModel, checks, worktree, after } = goal.settings;
   const state = stateOf(goal);
   return {
     id: goal.id,
@@ -62,7 +69,11 @@ export function statusOf(goal: Goal, now: number): Status {
     state,
     condition,
     workspace,
-    reason: (goal.endedAt !== null && goal.ending?.reason) || (goal.blocked ?? goal.reason),
+    branch: worktree?.branch ?? null,
+    checkout: worktree?.checkout ?? null,
+    baseBranch: worktree?.baseBranch ?? null,
+    after: after ?? null,
+    reason: (goal.endedAt !== null && goal.ending?.reason) || (goal.blocked ?? goal.stranded ?? goal.reason),
     missing: goal.missing || null,
     audited: goal.audited,
     summary: goal.summary,
@@ -92,8 +103,10 @@ export const hasEnded = (state: State): state is EndState => !isRunning(state) &
 export function stateOf(goal: Goal): State {
   if (goal.ending && goal.endedAt !== null) return goal.ending.state;
   if (goal.paused && !goal.busy) return 'paused';
-  if (goal.blocked !== null) return 'blocked';
+  if (goal.blocked !== null || goal.stranded !== null) return 'blocked';
   if (goal.pending) return goal.pending.kind === 'approval' ? 'needs_approval' : 'needs_answer';
+  // A goal that is paused in mid-step has given up its turn, but works until that step is done.
+  if (goal.queued && !goal.paused) return 'queued';
   if (waitingOf(goal)) return 'waiting';
   return goal.stage === 'evaluate' ? 'evaluating' : 'working';
 }

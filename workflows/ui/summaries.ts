@@ -6,6 +6,8 @@ import { oneLine } from '../words.js';
 export function activitySummary(activity: ActivityName, goal: Goal): string {
   const turn = goal.turns + 1;
   switch (activity) {
+    case 'admit':
+      return 'Look at the queue';
     case 'prepare':
       return 'Criteria and baseline';
     case 'work':

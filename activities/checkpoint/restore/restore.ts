@@ -32,8 +32,8 @@ export async function restore(
   const leftByFormat1 = !head.runAfter && head.name?.startsWith('undo-') && request.restoredTo?.at(-1);
   if (leftByFormat1) recorder.assumeRestored(leftByFormat1, pace);
 
-  // If the workspace is gone or empty, restore all of it, whoever deleted it. Nothing can be overwritten.
-  const isRebuild = entriesIn(workspace).length === 0;
+  // If the workspace is gone, or empty but for a worktree's `.git` file, restore all of it, whoever deleted it. Nothing can be overwritten.
+  const isRebuild = entriesIn(workspace).every((entry) => entry.name === '.git' && entry.isFile());
   mkdirSync(workspace, { recursive: true });
   const scanned = await recorder.scan(pace, { follow: target, by: isRebuild ? 'goal' : undefined });
   const changes = {

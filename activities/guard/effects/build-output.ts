@@ -37,7 +37,7 @@ export class BuildOutput {
   private readonly answers = new Map<string, boolean>();
   private questions = 0;
 
-  constructor(private readonly context: GuardContext) {}
+  constructor(private readonly context: Pick<GuardContext, 'workspace' | 'hostPath'>) {}
 
   /** Whether the path is output, or lies in a folder of output. */
   async contains(path: string): Promise<boolean> {

@@ -5,7 +5,7 @@ import type { GuardContext } from '../types.js';
 export async function askGit(
   cwd: string,
   args: string[],
-  context: GuardContext,
+  context: Pick<GuardContext, 'workspace' | 'hostPath'>,
   input?: string,
 ): Promise<string | undefined> {
   const answer = await readGit(context.hostPath(cwd), args, { workspace: context.workspace, input });

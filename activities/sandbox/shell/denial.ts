@@ -55,6 +55,8 @@ export function explainMask(command: string, output: string, masked: readonly Wi
 export function refusalAt(path: string, need: 'read' | 'write', layout: Layout): string | undefined {
   const { access, role } = mountAt(layout.mounts, path);
   if (role === 'state') return `${path} is part of goal's own state, which is hidden from the goal.`;
+  if (role === 'checkout')
+    return `${path} is in the user's own checkout, which is hidden. Use the same path in the workspace.`;
   if (role === 'credentials') return `${path} holds the user's credentials, which the sandbox hides.`;
   if (need === 'read') return access === 'hidden' ? `${path} is hidden by the sandbox.` : undefined;
   if (role === 'git' || layout.forbidden.some((file) => isWithin(file, path))) {

@@ -35,7 +35,7 @@ const SOCKET_VARIABLES = words(`
   VSCODE_IPC_HOOK_CLI VSCODE_GIT_IPC_HANDLE KITTY_LISTEN_ON WEZTERM_UNIX_SOCKET`);
 
 /** What commands must not see, whether or not it exists yet. */
-export function hiddenMounts({ env, home, workspace }: SandboxPolicy, withheld: readonly string[]): Mount[] {
+export function hiddenMounts({ env, home, workspace, checkout }: SandboxPolicy, withheld: readonly string[]): Mount[] {
   const homes = userHomes(env);
   const configs = configFolders(env);
   const named = (names: readonly string[]): string[] =>
@@ -55,6 +55,8 @@ export function hiddenMounts({ env, home, workspace }: SandboxPolicy, withheld: 
       ...named(withheld).filter((path) => inspect(realPath(path))?.isFile()),
     ]),
     ...hide('socket', [...(process.platform === 'linux' ? SOCKET_FOLDERS : []), ...named(SOCKET_VARIABLES)]),
+    // Whatever still points there then fails, and does not judge the wrong files. Its env files are not masked, either.
+    ...hide('checkout', [checkout ?? '']),
     ...hide('state', [
       home,
       env.GOAL_CONFIG ?? '',

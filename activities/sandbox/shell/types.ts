@@ -7,6 +7,8 @@ export interface SandboxPolicy {
   /** A folder inside `home` for this shell alone: its private /tmp and its spilled output. It outlives the shell. */
   folder: string;
   workspace: string;
+  /** Set if the workspace is a worktree that was made from this checkout, which is then hidden. */
+  checkout?: string | undefined;
   /** Where the user stood. */
   cwd: string;
   /** The user's whole environment, secrets included. */
@@ -74,7 +76,7 @@ export interface Mount {
   /** Where the content really is, if not at `path`. */
   source?: string;
   /** `scratch` is the goal's to lose. `settings` is a copy without tokens. `git` could make git run a program. */
-  role?: 'scratch' | 'settings' | 'git' | 'credentials' | 'socket' | 'state';
+  role?: 'scratch' | 'settings' | 'git' | 'credentials' | 'socket' | 'state' | 'checkout';
   /** Set if commands see a throwaway view here, and not the folder itself. */
   view?: WorkspaceView;
 }

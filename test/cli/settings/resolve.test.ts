@@ -1,3 +1,4 @@
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import fc from 'fast-check';
@@ -6,7 +7,8 @@ import { settingsFor } from '../../../cli/settings/resolve.js';
 import { useScratch } from './scratch.js';
 
 const { root, home, cwd, writeConfig } = useScratch();
-const settings = (flags: Flags = {}, condition = 'x') => settingsFor('goal', condition, flags, { home, cwd });
+const settings = async (flags: Flags = {}, condition = 'x') =>
+  (await settingsFor('goal', condition, flags, { home, cwd })).settings;
 
 const { env } = process;
 beforeEach(() => {
@@ -52,7 +54,7 @@ test('a flag adds to a list of the config, and can turn a switch back', async ()
 test('a loop has seven days and a cost cap, and no turn or stall cap', async () => {
   writeConfig('max_turns = 3');
 
-  const { caps } = await settingsFor('loop', 'x', {}, { home, cwd });
+  const { caps } = (await settingsFor('loop', 'x', {}, { home, cwd })).settings;
 
   expect(caps).toEqual({ turns: null, timeMs: 7 * 86_400_000, costUsd: 50, tokens: null, stall: null });
 });
@@ -77,4 +79,20 @@ test('the config file cannot lie in the workspace, even before it exists', async
   process.env.GOAL_CONFIG = join(cwd, 'goal.toml');
 
   await expect(settings()).rejects.toThrow('lies in the workspace');
+});
+
+test("a project's file adds checks and protections, sets up only a worktree, and grants nothing", async () => {
+  const writeProject = (text: string) => writeFileSync(join(cwd, '.goal.toml'), text);
+  writeProject('check = ["npm test"]\nprotect = "test"\nsetup = "make"');
+  expect(await settings({ check: ['tsc'] })).toMatchObject({ checks: ['npm test', 'tsc'], protect: ['test'] });
+  const setups = [{}, { queue: true }, { worktree: true, setup: 'none' }].map(
+    async (flags) => (await settings(flags)).setup,
+  );
+  expect(await Promise.all(setups)).toEqual([undefined, 'make', null]);
+
+  for (const line of ['allow = ["*"]', 'sandbox = false', 'max_cost = 900', 'notify = "x"', '[models.x]']) {
+    writeProject(`check = "true"\n${line}`);
+    await expect(settings()).rejects.toThrow(/line 2: a project's file gives only/);
+  }
+  rmSync(join(cwd, '.goal.toml'));
 });

@@ -5,7 +5,8 @@ import { call, gate, inOrder, met, notMet, type Steered, turns, useSteering } fr
 const scenario = useSteering('shared');
 
 /** An action whose signal has not reached the workflow by the time that the evaluation is over. */
-const actUnannounced = ({ stack, view }: Steered, action: ActionBody) => addAction(stack.folderOf(view().id), action);
+const actUnannounced = ({ stack, view }: Steered, action: ActionBody) =>
+  addAction({ home: stack.home, path: stack.folderOf(view().id) }, action);
 
 test('a higher cap holds if it comes during the last evaluation, and is refused once the ending is decided', async () => {
   const [first, second] = [gate(), gate()];

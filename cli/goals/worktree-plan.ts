@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { Checkout } from '../../activities/checkpoint/scan/repository.js';
+import type { Settings } from '../../activities/store/settings.js';
+import { UserError } from '../../activities/util/user-error.js';
+import { commitAt, readGit } from '../../activities/util/workspace-git.js';
+import type { Worktree } from '../../workflows/state/goal.js';
+import { some } from '../../workflows/words.js';
+
+/** Without a `branch`, it is named after the goal. */
+export type WorktreePlan = Omit<Worktree, 'branch'> & { branch: string | undefined };
+
+const IN_CHECKOUT = 'or start the goal without --worktree and --queue';
+
+/** Says where a worktree would come from, or why there can be none. `followed` is that of the goal named by `--after`. */
+export async function planWorktree(
+  { workspace, cwd, checks, setup }: Settings,
+  branch: string | undefined,
+  followed: Worktree | undefined,
+): Promise<WorktreePlan> {
+  const ask = async (...args: string[]): Promise<string> =>
+    (await readGit(workspace, args, { workspace }))?.toString() ?? '';
+  if (!existsSync(join(workspace, '.git')))
+    throw new UserError(
+      `${workspace} is not a git repository, so it can have no worktree. Run \`git init\` and commit, ${IN_CHECKOUT}.`,
+    );
+  const base = followed?.base ?? (await commitAt(workspace, 'HEAD'));
+  if (!base) throw new UserError(`${workspace} has no commit for a worktree to start from. Make one, ${IN_CHECKOUT}.`);
+
+  if (cwd !== workspace && !(await ask('ls-tree', base, '--', `:(literal)${relative(workspace, cwd)}`)))
+    throw new UserError(
+      `${cwd} is in no commit, so a worktree would lack it. Commit it, or start from a folder above.`,
+    );
+  if (setup === undefined && (await ask('ls-tree', base, '.gitmodules'))) {
+    const links = (await ask('ls-tree', '-r', '-z', base)).split('\0').filter((entry) => entry.startsWith('160000 '));
+    if (links.length > 0) throw submodulesError(links.map((entry) => entry.slice(entry.indexOf('\t') + 1)));
+  }
+  const bound = [...checks, setup ?? ''].find((command) => names(command, workspace));
+  if (bound) {
+    throw new UserError(
+      `\`${bound}\` names ${workspace}, so it would use your checkout's files and not the goal's. Write the path relative to the folder that you are in.`,
+    );
+  }
+  if (branch !== undefined && (await commitAt(workspace, `refs/heads/${branch}`)))
+    throw new UserError(`The branch ${branch} exists already. Give --branch another name, or leave it out.`);
+  const baseBranch = followed ? followed.baseBranch : (new Checkout(workspace).branch() ?? null);
+  return { checkout: followed?.checkout ?? workspace, base, baseBranch, branch };
+}
+
+function submodulesError(paths: string[]): UserError {
+  return new UserError(
+    `The repository has submodules (${some(paths)}), which are empty in a new worktree. Add --setup "git submodule update --init --recursive", ` +
+      'with your install after it, or --setup none if the goal does not need them. Changes inside a submodule are not committed to the ' +
+      "goal's branch: for such work, start without --worktree and --queue.",
+  );
+}
+
+function names(command: string, folder: string): boolean {
+  const parts = command.split(folder);
+  return parts.slice(1).some((after, at) => !/^[\w.-]/.test(after) && !/[\w.]$/.test(parts[at] ?? ''));
+}

@@ -1,0 +1,94 @@
+import { relative } from 'node:path';
+import { layoutOf } from '../../activities/sandbox/shell/layout.js';
+import { redactFields } from '../../activities/sandbox/secrets/redact.js';
+import { withheldFiles } from '../../activities/sandbox/secrets/withheld.js';
+import type { GoalFolder } from '../../activities/store/goal-folder.js';
+import type { QueuePlace } from '../../activities/store/queue-place.js';
+import { redactorFor, strictly } from '../../activities/store/redactors.js';
+import { sandboxPolicyOf } from '../../activities/store/sandbox-policy.js';
+import { type Settings, setupOf } from '../../activities/store/settings.js';
+import { dollars, oneLine, some } from '../../workflows/words.js';
+import { PROJECT_FILE } from '../settings/config.js';
+import type { SettingValues } from '../settings/parse.js';
+import { capsText, paintState, placeText } from './parts.js';
+import { paint, remark, rows } from './terminal.js';
+import { visible } from './visible.js';
+
+/** What commands do not get. Paths start at the workspace. */
+interface Withheld {
+  variables: string[];
+  files: { path: string; names: string[] }[];
+}
+
+/** What `start` tells of a new goal, beside its status. */
+export interface Introduction {
+  writable: string[];
+  withheld: Withheld;
+  setup: string | null;
+  copied: string[];
+  project: SettingValues;
+  queue: QueuePlace | null;
+}
+
+export async function introductionOf(
+  folder: GoalFolder,
+  settings: Settings,
+  project: SettingValues,
+  queue: QueuePlace | null,
+): Promise<Introduction> {
+  const policy = sandboxPolicyOf(folder, settings, process.env);
+  const { writable, withheld: variables } = layoutOf(policy);
+  const found = await withheldFiles(policy);
+  const files = found.map(({ file, names }) => ({ path: relative(settings.workspace, file.path), names }));
+  for (const line of settings.sandbox ? [] : fileLines(files))
+    remark(`Without the sandbox, commands can read ${visible(line)}. Their output is still redacted.`, 'yellow');
+  const withheld = { variables, files: settings.sandbox ? files : [] };
+  const shown = redactFields({ setup: setupOf(settings) ?? null, project }, strictly(redactorFor(folder)));
+  return { writable, withheld, ...shown, copied: folder.readWorktree().copied, queue };
+}
+
+export function fileLines(files: Withheld['files']): string[] {
+  return files.map(({ path, names }) => `${some(names, 20)} in ${path}`);
+}
+
+export function introductionText(
+  folder: GoalFolder,
+  settings: Settings,
+  { writable, withheld, setup, copied, project, queue }: Introduction,
+): string {
+  const redact = strictly(redactorFor(folder));
+  const { worktree, after } = settings;
+  const isWaiting = queue !== null && queue.place > 1;
+  const origin = after ?? worktree?.baseBranch ?? worktree?.base.slice(0, 10);
+  const fromProject = Object.entries(project).flatMap(([key, value]) =>
+    [value ?? 'none'].flat().map((each) => `${key}: ${each}`),
+  );
+  return rows(
+    [
+      settings.kind === 'goal' ? 'Goal' : 'Loop',
+      `${folder.id}  ${paintState('working', isWaiting ? 'queued' : 'started')}`,
+    ],
+    [settings.kind === 'goal' ? 'Condition' : 'Prompt', visible(oneLine(redact(settings.condition), 200))],
+    ['Branch', worktree && visible(`${worktree.branch}, from ${after ? 'the result of ' : ''}${origin}`)],
+    ['Queue', queue && `${placeText(queue)}. ${costText(queue)}`],
+    ['Caps', capsText(settings.caps)],
+    [PROJECT_FILE, visible(fromProject.join('\n'))],
+    [
+      'Set-up',
+      visible(
+        setup ?? (worktree && settings.setup === undefined ? 'none: there is no lock file. --setup CMD gives one' : ''),
+      ),
+    ],
+    ['Copied', visible(some(copied, 8))],
+    ['Writable', settings.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
+    ['Withheld', visible([some(withheld.variables, 20), ...fileLines(withheld.files)].filter(Boolean).join('\n'))],
+    ['Allowed', visible(settings.allow.map(redact).join('\n'))],
+    ['Protected', visible(settings.protect.join('\n'))],
+  );
+}
+
+function costText({ maxCostUsd }: QueuePlace): string {
+  return maxCostUsd === null
+    ? 'A goal in the queue has no cost cap.'
+    : `The queue can cost at most ${dollars(maxCostUsd)}.`;
+}
