@@ -227,7 +227,11 @@ export class Recorder {
     const changedAt = changed ? Math.max(changed[0]?.at ?? 0, earlier?.changedAt ?? 0) : (earlier?.changedAt ?? null);
     const { tree, spare, by } = head;
     const facts = { name, by, takenAt: Date.now(), changedAt, lastChanged, refs: await digestRefs(root, batch.pace) };
-    return writeCommit(batch, { tree, spare, notes: addJson(batch, this.#notes), ...facts }, head);
+    return writeCommit(
+      batch,
+      { tree, spare, notes: this.#notes ? addJson(batch, this.#notes) : head.notes, ...facts },
+      head,
+    );
   }
 
   async #watchedPaths(start: Commit, previous: Commit, pace: Pace): Promise<Set<RawPath>> {

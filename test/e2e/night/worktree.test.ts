@@ -1,18 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import {
-  askUser,
-  bash,
-  gate,
-  inOrder,
-  jsonOf,
-  met,
-  notMet,
-  type Status,
-  turns,
-  useStack,
-} from '../../support/e2e.js';
+import { askUser, bash, gate, inOrder, jsonOf, met, notMet, type Status, turns, useStack } from '../../support/e2e.js';
 import { inTerminal } from '../../support/terminal.js';
 
 const scenario = useStack('shared');
@@ -118,7 +107,10 @@ test('prune removes a clean worktree and a merged branch, and nothing else', asy
 
 test('in the checkout, a terminal asks about the active goal, and a follower waits until that one is met', async () => {
   const held = gate();
-  const scene = await scenario({ work: held.hold(turns([bash('echo done')])), verdict: inOrder(notMet('More'), met()) });
+  const scene = await scenario({
+    work: held.hold(turns([bash('echo done')])),
+    verdict: inOrder(notMet('More'), met()),
+  });
   const { start, until, goal, workspace } = scene;
   const first = await start('the first is done', '--max-turns', '1');
   const terminal = inTerminal(scene, 'goal start "the second is done"');
