@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { isBinary, isWithin } from '../util/files.js';
+import { birthTime } from '../util/inspect.js';
 import { presenceAt, resolveFolders } from './at-start.js';
 import { describeCopies, foundNowhereElse, replacedVersions, versionsOf } from './authorship/copies.js';
 import { ownChanges, withoutGoal } from './authorship/own-changes.js';
@@ -85,7 +86,7 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
     const ignored: RawPath[] = [];
     for (const path of paths.filter((each) => each !== '' && !isInGit(each) && !find(each))) {
       const stats = statOf(`${root()}/${path}`);
-      const isUsers = stats && timeline.authorAt(stats.birthtimeMs || stats.mtimeMs) !== 'goal';
+      const isUsers = stats && timeline.authorAt(birthTime(stats)) !== 'goal';
       if (isUsers && !(await isSaved(root(), stats.isDirectory() ? `${path}/any` : path, objects, { start, head })))
         ignored.push(path);
     }

@@ -1,10 +1,11 @@
 import { join, relative } from 'node:path';
 import { z } from 'zod';
-import { duration, oneLine } from '../../workflows/words.js';
+import { oneLine } from '../../workflows/words.js';
 import type { GuardDecision } from '../guard/types.js';
 import type { Journal } from '../journal/journal.js';
 import type { ThrowawayShell } from '../sandbox/shell/throwaway.js';
 import type { Settings } from '../store/settings.js';
+import { exitLine } from '../tools/commands.js';
 import type { Control } from '../tools/control.js';
 import { type Call, defineTool, failure, success, type Tool, type ToolResult } from '../tools/tool.js';
 import { headAndTail } from '../util/excerpts.js';
@@ -70,7 +71,7 @@ export class AuditShell {
     const request = { command, by: 'model', cwd: this.cwd, outside: false, timeoutMs, signal: control.signal } as const;
     const { exitCode, timedOut, output, cwd, denial } = await shell.run(request);
     this.cwd = cwd;
-    const ending = timedOut ? `[killed after its timeout of ${duration(timeoutMs)}]` : `[exit code ${exitCode}]`;
+    const ending = exitLine({ exitCode, timedOut }, timeoutMs);
     const lines = [note, `$ ${headAndTail(command, 2000)}`, headAndTail(output.trimEnd(), 7000), ending, denial];
     return { ...success(lines.filter(Boolean).join('\n')), ran: { command, exitCode, timedOut, outside: false, cwd } };
   }

@@ -11,6 +11,11 @@ import type { SharedWorkspace } from './workspace/shared-workspace.js';
 /** The shell's codes for a command that it could not find or run. */
 export const CANNOT_START = [126, 127];
 
+/** Tells a model how its command ended. */
+export function exitLine({ exitCode, timedOut }: Pick<Ran, 'exitCode' | 'timedOut'>, timeoutMs: number): string {
+  return timedOut ? `[killed after its timeout of ${duration(timeoutMs)}]` : `[exit code ${exitCode}]`;
+}
+
 /** Runs the command of the model's call that has begun, on the side of the sandbox for which it was authorized. */
 export type RunCommand = (command: string, timeoutMs: number, hits?: string[]) => Promise<ToolResult & { ran: Ran }>;
 
@@ -30,7 +35,7 @@ export function commandRunner(
     // If this command switched the branch, that is recorded now. A switch that is found later is the user's.
     checkBranch();
     const { exitCode, timedOut } = result;
-    const ending = timedOut ? `[killed after its timeout of ${duration(timeoutMs)}]` : `[exit code ${exitCode}]`;
+    const ending = exitLine(result, timeoutMs);
     const moved = result.cwd === cwd ? '' : `[now in ${result.cwd}]`;
     const text = [result.output.trimEnd(), ending, moved, result.denial].filter(Boolean).join('\n');
     return {

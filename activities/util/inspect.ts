@@ -15,6 +15,11 @@ export function inspect(path: string): Stats | undefined {
   return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
+/** Some file systems keep no birth time. */
+export function birthTime(stats: Stats): number {
+  return stats.birthtimeMs || stats.mtimeMs;
+}
+
 export function isFolder(path: string): boolean {
   return attempt(() => statSync(path, { throwIfNoEntry: false }))?.isDirectory() ?? false;
 }

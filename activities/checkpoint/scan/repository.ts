@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
+import { birthTime } from '../../util/inspect.js';
 import { namesIn, readPlain, realPath, statOf } from '../disk.js';
 import type { Pace } from '../pace.js';
 import { type RawPath, toRaw, toText } from '../raw-paths.js';
@@ -46,7 +47,7 @@ export class Checkout {
     const folder = this.#gitFolder();
     for (const [file, name] of folder ? Object.entries(OPERATIONS) : []) {
       const stats = statOf(`${folder}/${file}`);
-      if (stats) return { name, beganAt: stats.birthtimeMs || stats.mtimeMs };
+      if (stats) return { name, beganAt: birthTime(stats) };
     }
     return undefined;
   }

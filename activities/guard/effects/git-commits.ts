@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { count } from '../../../workflows/words.js';
 import { isWithin } from '../../util/files.js';
-import { inspect } from '../../util/inspect.js';
+import { birthTime, inspect } from '../../util/inspect.js';
 import { askGit } from './git.js';
 import { changedFiles, type Difference, describeFiles, differences } from './git-files.js';
 import type { Losses, Repository } from './git-repository.js';
-import { birthTime, holdsUsersWork } from './ownership.js';
+import { holdsUsersWork } from './ownership.js';
 
 /** Each commit whose files are listed costs several runs of git. */
 const MAX_OPENED = 20;

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { inspect } from '../../util/inspect.js';
+import { birthTime, inspect } from '../../util/inspect.js';
 import type { Call } from '../reading/call.js';
 import { checkOut, discardChanges, discardTracked, pathspecs } from './git-files.js';
 import { CHECKOUT_VALUED, refChanges } from './git-ref-changes.js';
@@ -14,7 +14,6 @@ import {
   repositoryAt,
 } from './git-repository.js';
 import { Loss } from './loss.js';
-import { birthTime } from './ownership.js';
 
 const DISCARDS = /^(reset .*--ha|restore |clean |stash (drop|clear)|(checkout|switch) (.* )?(-f|--force|--|\.)( |$))/;
 const SUBMODULE_MODE = '160000';

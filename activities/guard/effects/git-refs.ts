@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { count } from '../../../workflows/words.js';
-import { inspect } from '../../util/inspect.js';
+import { birthTime, inspect } from '../../util/inspect.js';
 import type { Call } from '../reading/call.js';
 import type { Line } from '../reading/line.js';
 import { abandonCommits } from './git-commits.js';
@@ -8,7 +8,6 @@ import { discardTracked } from './git-files.js';
 import { type RefChange, refChanges } from './git-ref-changes.js';
 import { commitNamed, type Losses, otherGitCalls, type Repository, repositoryAt } from './git-repository.js';
 import { wildcard } from './glob.js';
-import { birthTime } from './ownership.js';
 import { list } from './wording.js';
 
 /** Where a ref points: a commit that exists now, and what the line will have put on top of it. */

@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { isWithin } from '../../util/files.js';
-import { inspect } from '../../util/inspect.js';
+import { birthTime, inspect } from '../../util/inspect.js';
 import type { GuardContext } from '../types.js';
 
 /** Whether the user made this file or folder, or has changed this file. */
@@ -20,9 +20,4 @@ export async function holdsUsersWork(path: string, context: GuardContext): Promi
   if (stats && !stats.isDirectory() && context.isUsersTime(stats.ctimeMs)) return true;
   if (context.hasUsersChanges && isWithin(context.workspace, path)) return context.hasUsersChanges(path);
   return stats ? isUsers(path, stats, context) : false;
-}
-
-/** Some file systems keep no birth time. */
-export function birthTime(stats: Stats): number {
-  return stats.birthtimeMs || stats.mtimeMs;
 }
