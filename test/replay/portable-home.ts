@@ -10,7 +10,7 @@ import type { GoalName } from './fixtures.js';
 
 /** Stored homes hold this path, so it can never change. On the host it is only an empty folder to mount on. */
 const FIXED_ROOT = '/tmp/goal-fixture';
-const PROGRAMS = ['node', 'git', 'temporal', 'bwrap'];
+const PROGRAMS = ['node', 'git', 'temporal', 'bwrap', 'systemd-inhibit'];
 
 /**
  * A home and its workspaces, in a scratch folder that `goal` sees at a fixed path and under a fixed host name. Paths

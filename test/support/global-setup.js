@@ -10,7 +10,8 @@ export default async function setUp() {
   const home = fileURLToPath(new URL('../../node_modules/.cache/goal', import.meta.url));
   const options = { env, say: console.error };
 
-  const folders = [env.PATH, dirname(await ensureTemporal(home, options))];
+  const { Stack, STAND_INS } = await tsImport('./stack.ts', import.meta.url);
+  const folders = [STAND_INS, env.PATH, dirname(await ensureTemporal(home, options))];
   if (process.platform === 'linux' && !findProgram('bwrap', env.PATH)) {
     if (await installBubblewrap(home, options)) folders.push(join(home, 'tools', 'bubblewrap', 'bin'));
     else console.error('The tests that use the sandbox will fail: install bubblewrap with your package manager.');
@@ -22,7 +23,6 @@ export default async function setUp() {
   }
   env.GOAL_TEMPORAL_MIRROR = 'file:///tests-download-nothing';
 
-  const { Stack } = await tsImport('./stack.ts', import.meta.url);
   globalThis.sharedStack = new Stack();
   env.SHARED_STACK_ROOT = globalThis.sharedStack.root;
 }

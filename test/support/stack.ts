@@ -10,11 +10,15 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Client } from '@temporalio/client';
 import { jsonOf, type Run, type RunOptions, runGoal } from './command.js';
 import { eventually } from './eventually.js';
 import { processesIn, signal } from './processes.js';
 import { type Files, GIT_IDENTITY, Workspace } from './workspace.js';
+
+/** Programs that would otherwise act on the machine itself. They come first on a test's PATH. */
+export const STAND_INS = fileURLToPath(new URL('stand-ins', import.meta.url));
 
 export interface StackInfo {
   address: string;
@@ -47,7 +51,7 @@ export class Stack {
     [this.userHome, this.home] = [join(root, 'user'), join(root, 'state')];
     const { PATH, GOAL_TEMPORAL_BIN } = process.env;
     this.env = {
-      PATH: [dirname(process.execPath), PATH].join(delimiter),
+      PATH: [STAND_INS, dirname(process.execPath), PATH].join(delimiter),
       HOME: this.userHome,
       GOAL_HOME: this.home,
       ...(GOAL_TEMPORAL_BIN && { GOAL_TEMPORAL_BIN }),
