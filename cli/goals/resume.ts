@@ -34,7 +34,8 @@ export function resumeGoal(folder: GoalFolder, changes: Changes, caller: Caller)
 
 export async function assertResumable(folder: GoalFolder, changes: Changes): Promise<void> {
   const goal = goalIn(folder);
-  if (!goal.paused && goal.blocked === null && goal.endedAt === null) {
+  // A wait for the provider can be cut short, since the user may have raised a limit or have another key.
+  if (!goal.paused && goal.blocked === null && goal.endedAt === null && goal.sleep?.cause !== 'provider') {
     throw wrongState(localStatus(folder), 'There is nothing to resume');
   }
   const newest = newestGoal(folder.home, goal.settings.workspace);
