@@ -62,10 +62,15 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
     return result;
   }
 
-  async function compare(from: string, to: string): Promise<[DiffContext, Difference[]]> {
+  async function compare(
+    from: string,
+    to: string,
+    only?: (path: string) => boolean,
+  ): Promise<[DiffContext, Difference[]]> {
     const diffing = context();
     const { objects, pace } = diffing;
-    return [diffing, await compareTrees(objects, readCommit(objects, from).tree, readCommit(objects, to).tree, pace)];
+    const all = await compareTrees(objects, readCommit(objects, from).tree, readCommit(objects, to).tree, pace);
+    return [diffing, only ? all.filter(({ path }) => only(toText(path))) : all];
   }
 
   const root = (): RawPath => realPath(toRaw(workspace)) ?? toRaw(workspace);
@@ -158,7 +163,7 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
       }),
 
     names: () => listNames(state.recorder.objects, new Pace(state.closing.signal)),
-    changes: async (from, to) => describeChanges(...(await compare(from, to)), state.counts),
+    changes: async (from, to, only) => describeChanges(...(await compare(from, to, only)), state.counts),
     patches: async (from, to, limits) => describePatches(...(await compare(from, to)), limits),
 
     async find(name) {
@@ -166,8 +171,8 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
       return commit && publicPart(commit);
     },
 
-    async *streamDiff(from, to) {
-      const [diffing, differences] = await compare(from, to);
+    async *streamDiff(from, to, only) {
+      const [diffing, differences] = await compare(from, to, only);
       if (differences.length > 0) yield* gitDiff(diffing, differences.filter(isKept), ['--patch', '--binary']);
     },
 

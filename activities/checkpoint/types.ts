@@ -105,8 +105,8 @@ export interface Checkpoints {
   find(name: string): Promise<Checkpoint | undefined>;
   /** Oldest first. */
   names(): Promise<string[]>;
-  /** `from` and `to` are commits. */
-  changes(from: string, to: string): Promise<FileChange[]>;
+  /** `from` and `to` are commits. `only` picks files by their paths. */
+  changes(from: string, to: string, only?: (path: string) => boolean): Promise<FileChange[]>;
   /**
    * In flat memory, whatever the size of the change. `paths` narrows it and sets the order.
    * Files beyond `totalChars` come with no text, marked as cut.
@@ -117,7 +117,7 @@ export interface Checkpoints {
     limits: { paths?: readonly string[]; perFileChars: number; totalChars: number },
   ): Promise<FilePatch[]>;
   /** The whole change, as `git apply` takes it, less the files that were too large to keep. */
-  streamDiff(from: string, to: string): AsyncIterable<Buffer>;
+  streamDiff(from: string, to: string, only?: (path: string) => boolean): AsyncIterable<Buffer>;
   /** A file's text at a commit; undefined if it is absent, binary or over 1 MB. */
   read(commit: string, path: string): Promise<string | undefined>;
   existedAtStart(absolutePath: string): Promise<boolean>;
