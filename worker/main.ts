@@ -2,9 +2,13 @@
 import { Client } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
+import { GoalFolder } from '../activities/store/goal-folder.js';
 import { openHome } from '../activities/store/home.js';
+import { IdSet } from '../activities/store/id-set.js';
+import { KeepAwake } from '../activities/runtime/keep-awake.js';
 import { Runners } from '../activities/runtime/runners.js';
 import { errorMessage } from '../activities/util/files.js';
+import { attempt } from '../activities/util/inspect.js';
 import { Reconciler } from './reconciler.js';
 import { installRuntime, workerOptions } from './options.js';
 import { deletePrunedHistories } from './pruned-histories.js';
@@ -29,7 +33,11 @@ installRuntime(log);
 
 const { connection: settings, namespace, taskQueue } = await temporalTarget(home, process.env);
 const connection = await NativeConnection.connect(settings);
-const runners = new Runners(warn);
+const awake = new KeepAwake((problem) => log.info(problem));
+// A goal that waits on a timer publishes nothing to a new worker until it wakes.
+const active = new IdSet(home, 'active').ids().map((id) => attempt(() => new GoalFolder(home, id).readPublished()));
+awake.follow(...active.flatMap((goal) => (goal?.settings ? [goal] : [])));
+const runners = new Runners(warn, awake);
 const workflows = new Workflows(new Client({ connection, namespace }), taskQueue);
 const reconciler = new Reconciler(home, workflows, runners, warn);
 const worker = await Worker.create({

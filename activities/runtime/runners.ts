@@ -7,6 +7,7 @@ import type { Caller, GoalFolder } from '../store/goal-folder.js';
 import { withGoalLock } from '../store/goal-lock.js';
 import { publicActionsAfter } from '../store/local-status.js';
 import { endGoal } from './ending.js';
+import type { KeepAwake } from './keep-awake.js';
 import { notify } from './notify.js';
 import { Runner } from './runner.js';
 
@@ -15,7 +16,10 @@ export class Runners {
   private readonly runners = new Map<string, Runner>();
   private isWindingDown = false;
 
-  constructor(private readonly warn: (id: string, error: unknown) => void) {}
+  constructor(
+    private readonly warn: (id: string, error: unknown) => void,
+    private readonly awake: KeepAwake,
+  ) {}
 
   of(folder: GoalFolder): Runner {
     if (this.isWindingDown) throw new Error('The worker is stopping.');
@@ -31,6 +35,7 @@ export class Runners {
 
   /** Copies the workflow's state to the goal's folder, and tells the user when it comes to need them. */
   publish(folder: GoalFolder, goal: Goal): void {
+    this.awake.follow(goal);
     const state = stateOf(goal);
     const isNew = needsPerson(state) && state !== stateOf(folder.readPublished() ?? goal);
     folder.publish(goal);
@@ -70,6 +75,7 @@ export class Runners {
   async drop(id: string): Promise<void> {
     const runner = this.runners.get(id);
     this.runners.delete(id);
+    this.awake.forget(id);
     await runner?.close();
   }
 

@@ -1,7 +1,19 @@
 import { appendFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { pidOf } from '../../../worker/stack/paths.js';
-import { bash, eventually, gate, newMarker, processesWith, text, turns, useStack, wait } from '../../support/e2e.js';
+import {
+  bash,
+  eventually,
+  gate,
+  newMarker,
+  processesWith,
+  processTree,
+  STAND_INS,
+  text,
+  turns,
+  useStack,
+  wait,
+} from '../../support/e2e.js';
 import { entriesOf, folderOf, powerOff, send, untilFile } from './parts.js';
 
 const scenario = useStack();
@@ -54,6 +66,23 @@ test('a command does not notice the death of the server or the supervisor', asyn
 
   expect(await until('met', { id })).toMatchObject({ turns: 1, workerPid: worker });
   expect(entriesOf(stack, id, 'result')).toMatchObject([{ ran: { exitCode: 0 } }]);
+});
+
+test('the machine is kept awake for a waiting goal, by a process that dies with its worker', async () => {
+  const { start, goal, until, stack } = await scenario({ work: turns([wait(600)]) });
+  const holders = () =>
+    processesWith(STAND_INS).flatMap(({ pid, parent }) => (parent === pidOf(stack.home, 'worker') ? pid : []));
+  await start('it is done');
+  await until('waiting');
+  const first = holders();
+  expect(first).toHaveLength(1);
+
+  await send('SIGKILL', stack, 'worker');
+  await eventually('the holder to end', () => processTree(first).length === 0);
+  await eventually("the next worker's holder", () => holders().length === 1);
+
+  await goal('pause');
+  await eventually('it to let go', () => holders().length === 0);
 });
 
 test('a wait and the counters outlive a reboot', async () => {
