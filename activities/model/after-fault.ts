@@ -3,6 +3,7 @@ import type { Outcome } from '../../workflows/state/after-report.js';
 import type { Fallback, Role } from '../journal/entries.js';
 import type { Journal } from '../journal/journal.js';
 import { type Fault, rejected } from './faults.js';
+import { afterSpendLimit } from './spend-limit.js';
 
 const BACKOFF_MS = { first: 500, most: 60_000 };
 
@@ -17,6 +18,8 @@ export function afterFault(
   switch (fault.kind) {
     case 'lasting':
       return { kind: 'blocked', reason: fault.why };
+    case 'spend_limit':
+      return afterSpendLimit(journal.state.goal, fault, Date.now());
     case 'fallback':
       if (!couldHelp(fault.fallback, journal, role, sent)) {
         return { kind: 'blocked', reason: rejected(fault.why, role, sent.model).why };

@@ -3,15 +3,18 @@ import { WorkloadIdentityError } from '@anthropic-ai/sdk/lib/credentials/types';
 import { oneLine } from '../../workflows/words.js';
 import type { Fallback, Role } from '../journal/entries.js';
 import { errorMessage } from '../util/files.js';
+import { accessReturnsAt } from './spend-limit.js';
 
 export type Fault =
   /** A temporary fault. With `mostTries`, it counts as permanent after that many in a row. */
   | { kind: 'passing'; why: string; retryAfterMs?: number; mostTries?: number }
   /** A changed request may succeed. */
   | { kind: 'fallback'; why: string; fallback: Fallback }
+  /** A spend limit whose end is known. */
+  | { kind: 'spend_limit'; why: string; until: number }
   | { kind: 'lasting'; why: string };
 
-const OUT_OF_MONEY = /credit balance is too low|reached your specified (workspace )?API usage limits/i;
+const OUT_OF_MONEY = /credit balance is too low|reached your (specified )?(workspace )?API usage limits/i;
 /** The first that matches what the provider said is tried. */
 const FALLBACKS: [Fallback, RegExp][] = [
   ['shorten', /(prompt|input) is too long|context (length|window|size|limit)|too many tokens/i],
@@ -65,10 +68,10 @@ function answerFault(error: APIError, role: Role, model: string): Fault {
   const status = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
   const said = oneLine(error.apiMessage ?? error.message, 400);
   if (status === 402 || OUT_OF_MONEY.test(said) || error.errorCode?.endsWith('spend_limit_reached')) {
-    return lasting(
-      `The account cannot pay for more: ${said}`,
-      'Add credit or raise its limit, then run `goal resume`.',
-    );
+    const why = `The account cannot pay for more: ${said.replace(/\.$/, '')}.`;
+    const until = accessReturnsAt(error.apiMessage ?? error.message, error.errorCode, Date.now());
+    if (until !== undefined) return { kind: 'spend_limit', why, until };
+    return lasting(why, 'Add credit or raise its limit, then run `goal resume`.');
   }
   if (status === 401) {
     return lasting(`The API key was rejected: ${said}`, 'Set a working ANTHROPIC_API_KEY, then run `goal resume`.');

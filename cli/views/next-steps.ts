@@ -36,7 +36,7 @@ function stepsFor(status: FullStatus): Step[] {
   ];
 }
 
-function whileActive({ state, prepared }: FullStatus): Step[] {
+function whileActive({ state, prepared, waiting }: FullStatus): Step[] {
   switch (state) {
     case 'needs_approval':
       return [
@@ -50,6 +50,7 @@ function whileActive({ state, prepared }: FullStatus): Step[] {
       return [['resume ID', 'go on']];
     default:
       return [
+        ...(waiting?.cause === 'provider' ? [['resume ID', 'try now, as after raising a limit'] as Step] : []),
         ['watch ID', 'follow it'],
         ['say ID "..."', 'steer it'],
       ];

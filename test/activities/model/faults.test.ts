@@ -30,6 +30,8 @@ const saying = (message, status = 400) => httpError(status, { message });
 const limited = (headers) => httpError(429, { headers });
 const passing = (why, more = {}) => ({ kind: 'passing', why: expect.stringMatching(why), ...more });
 const lasting = (why) => ({ kind: 'lasting', why: expect.stringMatching(why) });
+const spendLimit = (until) => ({ kind: 'spend_limit', why: expect.stringMatching(/cannot pay/), until });
+const REGAIN = 'You will regain access on 2027-02-01 at 00:00 UTC.';
 const fallback = (fallback) => ({ kind: 'fallback', fallback, why: expect.any(String) });
 
 test.each([
@@ -44,7 +46,12 @@ test.each([
   [broken('end'), passing(/ended early/)],
   [saying('Your credit balance is too low'), lasting(/Add credit/)],
   [saying('You have reached your specified workspace API usage limits'), lasting(/raise its limit/)],
-  [httpError(429, { errorCode: 'enforced_spend_limit_reached' }), lasting(/raise its limit/)],
+  [httpError(429, { errorCode: 'enforced_spend_limit_reached' }), spendLimit(expect.any(Number))],
+  [saying(`You have reached your specified API usage limits. ${REGAIN}`), spendLimit(Date.UTC(2027, 1))],
+  [
+    saying(`You have reached your API usage limits: ${'etc. '.repeat(99)}${REGAIN}`, 429),
+    spendLimit(Date.UTC(2027, 1)),
+  ],
   [httpError(429, { errorCode: 'contract_spend_limit_reached' }), lasting(/raise its limit/)],
   [httpError(402), lasting(/Add credit/)],
   [httpError(401), lasting(/ANTHROPIC_API_KEY/)],

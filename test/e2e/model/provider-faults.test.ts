@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { billedUsd, resumeToEnd, runToEnd } from '../../support/bills.js';
-import { bash, broken, httpError, inOrder, stopWith, text, useStack } from '../../support/e2e.js';
+import { bash, broken, httpError, inOrder, met, stopWith, text, useStack } from '../../support/e2e.js';
 
 const scenario = useStack('shared');
 
@@ -36,6 +36,34 @@ test('a long retry-after shows as waiting, with the cause; pause and resume cut 
 
   await user.goal('pause');
   expect(await resumeToEnd(user)).toMatchObject({ state: 'met', turns: 1 });
+});
+
+test('a spend limit is waited for if it ends within the time cap, in work, evaluation and audit', async () => {
+  const limitedFor = (ms: number) => () => {
+    const [day, time] = new Date(Date.now() + ms).toISOString().split(/[T.]/);
+    const message = `You have reached your specified API usage limits. You will regain access on ${day} at ${time} UTC.`;
+    return httpError(400, { message });
+  };
+  const user = await scenario({
+    work: inOrder(limitedFor(20 * 3_600_000), bash('true'), text('Done.')),
+    verdict: inOrder(limitedFor(20 * 3_600_000), met()),
+    audit: inOrder(limitedFor(-1000), met()),
+  });
+  expect(await user.finish('it is done')).toMatchObject({
+    state: 'blocked',
+    reason: expect.stringMatching(/Access returns at [\d-]+ [\d:]+ UTC, and the time cap/),
+  });
+
+  await user.goal('resume', '--max-time', '1d');
+  await user.until('waiting');
+  expect((await user.goal('status')).stdout).toMatch(
+    /spend limit.* UTC; next try in (19h|20h).*goal resume \w+ +try now/s,
+  );
+
+  await user.goal('resume');
+  await user.until(({ waiting }) => JSON.stringify(waiting).includes('was to return'));
+  expect(user.model.requestsOf('audit')).toHaveLength(1);
+  expect(await resumeToEnd(user)).toMatchObject({ state: 'met', turns: 1, audited: true });
 });
 
 test('a bad key, no credit, a missing model and a refusal each block with the fix, which resume takes up', async () => {
