@@ -14,7 +14,7 @@ const OWN_CODE = [join(INSTALL, 'dist'), join(INSTALL, 'node_modules'), process.
 /** Refuses a goal that could not run here, and warns of settings that look like a slip. */
 export async function preflight(
   home: string,
-  { workspace, protect, passEnv, sandbox, network, write }: Settings,
+  { workspace, protect, passEnv, sandbox, network, write, notify }: Settings,
 ): Promise<void> {
   if (sandbox) assertOwnCodeIsOutside([workspace, ...write]);
   for (const pattern of await unmatched(workspace, protect))
@@ -24,6 +24,7 @@ export async function preflight(
       `--env ${name}: this shell exports no such variable and no env file sets it, so commands will not have it.`,
       'yellow',
     );
+  if (notify !== null) (await import('./check-notifier.js')).checkNotifier(notify, workspace);
   if (!network) assertNetworkCanBeCut(sandbox, workspace);
   if (sandbox) await ensureSandbox(home, workspace);
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AnthropicConfig } from '@anthropic-ai/sdk/core/credentials';
 import type { Approval, CheckResult, Goal, Usage } from '../../workflows/state/goal.js';
+import type { State } from '../../workflows/state/status.js';
 import type { FileChange } from '../checkpoint/types.js';
 import type { Environment } from '../util/environment.js';
 import { readJson, writeJson } from '../util/files.js';
@@ -30,6 +31,13 @@ export interface FinalChanges {
   /** Null if the workspace could not be read. The list is cut; `total` is not. */
   changes: { total: number; files: FileChange[] } | null;
   outside: string[];
+}
+
+/** How the latest run of the `--notify` command went. */
+export interface LastNotice {
+  at: number;
+  /** `state` is what the user was to be told of, and `stderr` is the redacted end of it. */
+  failure: { at: number; state: State; reason: string; stderr: string } | null;
 }
 
 export const FORMAT = 2;
@@ -97,6 +105,15 @@ export class GoalFolder {
 
   writeFinalChanges(changes: FinalChanges): void {
     writeJson(this.file('aftermath.json'), changes, { flush: true });
+  }
+
+  /** It is not flushed, so a power cut can leave it empty. */
+  readLastNotice(): LastNotice | undefined {
+    return attempt(() => readJson(this.file('notice.json')));
+  }
+
+  writeLastNotice(notice: LastNotice): void {
+    writeJson(this.file('notice.json'), notice);
   }
 
   readCaller(): Caller | undefined {

@@ -3,13 +3,15 @@ import type { Goal } from '../../workflows/state/goal.js';
 import { isRunning, type Status, statusOf } from '../../workflows/state/status.js';
 import { redactFields } from '../sandbox/secrets/redact.js';
 import { publicAction, readActions, withShownChecks } from './actions.js';
-import type { FinalChanges, GoalFolder, Live } from './goal-folder.js';
+import type { FinalChanges, GoalFolder, LastNotice, Live } from './goal-folder.js';
 import { redactorFor, strictly } from './redactors.js';
 
 /** A status, with what only the goal's own host knows. */
 export interface FullStatus extends Status {
   doing: Live['doing'];
   aftermath: FinalChanges | null;
+  /** Null unless the latest run of the notifier failed. */
+  notifyFailure: LastNotice['failure'];
   /** Null when no worker is alive here. */
   workerPid: number | null;
   /** The task queue of the host that has the goal, when that is not this one. */
@@ -40,6 +42,7 @@ export function fullStatusOf(folder: GoalFolder, goal: Goal, workerPid: number |
     pending: status.pending?.kind === 'approval' ? (live?.approval ?? status.pending) : status.pending,
     doing: (workerPid !== null && isRunning(status.state) && live?.doing) || null,
     aftermath: (goal.endedAt !== null && folder.readFinalChanges()) || null,
+    notifyFailure: folder.readLastNotice()?.failure ?? null,
     workerPid,
     host: null,
   };

@@ -19,6 +19,7 @@ import { visible } from './visible.js';
 const LISTED_CHANGES = 8;
 const SUMMARY_CHARS = 1500;
 const SUMMARY_LINES = 12;
+const STDERR_LINES = 5;
 
 export function statusText(status: FullStatus): string {
   const { state, usage, reason, missing, strikes, caps, host } = status;
@@ -43,6 +44,7 @@ export function statusText(status: FullStatus): string {
     ],
     [status.waiting ? 'Waiting' : 'Doing', !isWorkerless && activityOf(status)],
     ['Worker', isWorkerless && paint('yellow', 'No worker is alive, so the goal stands still.')],
+    ['Notifier', notifierText(status)],
     ...pendingRows(status),
     ...finalChangeRows(status),
     ['Next', nextSteps(status)],
@@ -52,6 +54,14 @@ export function statusText(status: FullStatus): string {
 function auditText({ state, audited, auditModel }: FullStatus): string | false {
   if (state === 'met') return audited ? 'passed' : auditModel === null && paint('dim', 'turned off');
   return audited && 'turned down the last turn';
+}
+
+function notifierText({ notifyFailure }: FullStatus): string | undefined {
+  if (!notifyFailure) return undefined;
+  const { state, reason, stderr } = notifyFailure;
+  const lines = stderr.split('\n').filter((line) => line.trim() !== '');
+  const heading = paint('yellow', `It failed (${reason}), so you may not have been told of: ${state}`);
+  return [heading, ...lines.slice(-STDERR_LINES).map((line) => `> ${visible(line)}`)].join('\n');
 }
 
 /** Each line is marked, so that none can pass for a line of ours. */
