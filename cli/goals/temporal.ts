@@ -77,5 +77,13 @@ function statusInMemo({ memo, status, closeTime }: Execution): Status {
 }
 
 function fullStatusOf({ taskQueue, workflowId }: Execution, status: Status): FullStatus {
-  return { ...status, id: workflowId, doing: null, aftermath: null, workerPid: null, host: taskQueue };
+  return {
+    ...status,
+    id: workflowId,
+    doing: null,
+    aftermath: null,
+    notifyFailure: null,
+    workerPid: null,
+    host: taskQueue,
+  };
 }
