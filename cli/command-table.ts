@@ -69,7 +69,11 @@ export const COMMANDS: CommandSpec[] = [
     {
       usage: 'logs [ID]',
       summary: 'the transcript',
-      options: { '-f, --follow': 'keep printing until the goal ends' },
+      options: {
+        '-f, --follow': 'keep printing until the goal ends, or the turn of --turn',
+        '--turn <N>': 'only turn N; 0 is what came before the first',
+        '--tail <N>': 'only the last N lines; with --json, entries',
+      },
       load: async () => (await import('./commands/logs.js')).logs,
     },
     {
@@ -123,9 +127,10 @@ export const COMMANDS: CommandSpec[] = [
   ]),
   ...inGroup('Review:', [
     {
-      usage: 'diff [ID]',
+      usage: 'diff [ID] [PATH...]',
       summary: 'what changed',
-      options: { '--turn <N>': 'only what turn N changed' },
+      details: 'What the goal changed. A PATH is a file, a folder or a quoted glob, from where you stand, as in git.',
+      options: { '--turn <N>': 'only what turn N changed', '--stat': 'only the files, with their counts of lines' },
       load: async () => (await import('./commands/diff.js')).diff,
     },
     {

@@ -1,51 +1,70 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { GoalFolder } from '../../activities/store/goal-folder.js';
-import { redactorFor, strictly } from '../../activities/store/redactors.js';
 import type { Entry } from '../../activities/journal/entries.js';
-import { JournalReader } from '../../activities/journal/read.js';
-import { redactFields } from '../../activities/sandbox/secrets/redact.js';
+import { UserError } from '../../activities/util/user-error.js';
 import { findFolder } from '../goals/find.js';
-import { goalIn } from '../goals/status.js';
+import { assertHasTurn, logEntries } from '../goals/log-entries.js';
 import type { Invocation } from '../invocation.js';
+import { parseFrom, turnNumber, wholeNumber } from '../settings/values.js';
 import { stream } from '../views/terminal.js';
 import { transcriber } from '../views/transcript.js';
 import { visibleJson } from '../views/visible.js';
 
-const LOOK_MS = 100;
+export async function logs(invocation: Invocation<{ follow?: boolean; turn?: string; tail?: string }>): Promise<void> {
+  const { options } = invocation;
+  const { json = false, follow = false } = options;
+  const turn = options.turn === undefined ? undefined : parseFrom('--turn', options.turn, turnNumber);
+  const tail = options.tail === undefined ? undefined : parseFrom('--tail', options.tail, lineCount);
+  const folder = await findFolder(invocation, invocation.args[0]);
+  if (turn !== undefined) await assertHasTurn(folder, turn, follow);
 
-export async function logs(invocation: Invocation<{ follow?: boolean }>): Promise<void> {
-  const { json, follow = false } = invocation.options;
-  const entries = entriesOf(await findFolder(invocation, invocation.args[0]), follow);
-  if (json && !follow) return printArray(entries);
+  const read = (following: boolean): Lines => linesOf(logEntries(folder, following, turn), json);
+  // The journal is read twice, since keeping the last lines would take memory in step with --tail.
+  const total = tail === undefined ? Infinity : await countOf(read(false));
+  const lines = tail === undefined ? read(follow) : between(read(follow), total - tail, follow ? Infinity : total);
+  if (json && !follow) return printArray(lines);
+  for await (const some of lines) await stream(`${some.join('\n')}\n`);
+}
+
+/** The lines of one entry at a time, at least one. As JSON, an entry is one line. */
+type Lines = AsyncIterable<string[]>;
+
+async function* linesOf(entries: AsyncIterable<Entry>, json: boolean): Lines {
   const transcribe = transcriber();
   for await (const entry of entries) {
-    const text = json ? `${visibleJson(entry)}\n` : transcribe(entry);
-    if (text) await stream(text);
+    const lines = json ? [visibleJson(entry)] : transcribe(entry).split('\n').slice(0, -1);
+    if (lines.length > 0) yield lines;
   }
 }
 
-async function* entriesOf(folder: GoalFolder, follow: boolean): AsyncGenerator<Entry> {
-  const journal = new JournalReader(folder.journal);
-  const redact = strictly(redactorFor(folder));
-  for (; ; await sleep(LOOK_MS)) {
-    const isLast = !follow || goalIn(folder).endedAt !== null;
-    for await (const entry of journal.entries()) yield redactFields(asShown(entry), redact);
-    if (isLast) return;
+async function countOf(lines: Lines): Promise<number> {
+  let total = 0;
+  for await (const { length } of lines) total += length;
+  return total;
+}
+
+async function* between(lines: Lines, start: number, end: number): Lines {
+  let passed = 0;
+  for await (const some of lines) {
+    const wanted = some.slice(Math.max(0, start - passed), end - passed);
+    if (wanted.length > 0) yield wanted;
+    passed += some.length;
+    if (passed >= end) return;
   }
 }
 
-function asShown(entry: Entry): Entry {
-  if (entry.type !== 'reply') return entry;
-  const { shown, ...reply } = entry;
-  return { ...reply, content: shown ?? reply.content };
-}
-
-async function printArray(entries: AsyncIterable<Entry>): Promise<void> {
+async function printArray(entries: Lines): Promise<void> {
   let separator = '';
   await stream('[');
-  for await (const entry of entries) {
-    await stream(`${separator}\n${visibleJson(entry)}`);
+  for await (const [entry] of entries) {
+    await stream(`${separator}\n${entry}`);
     separator = ',';
   }
   await stream('\n]\n');
+}
+
+function lineCount(text: string): number {
+  try {
+    return text.trim() === '0' ? 0 : wholeNumber(text);
+  } catch {
+    throw new UserError('give a number of lines, such as 50');
+  }
 }

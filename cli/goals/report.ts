@@ -9,6 +9,7 @@ import { redactFields } from '../../activities/sandbox/secrets/redact.js';
 import type { CheckResult } from '../../workflows/state/goal.js';
 import { hasPassed } from '../../workflows/state/decision.js';
 import { withSpan } from './checkpoints.js';
+import { type AskedQuestion, Questions } from './questions.js';
 import { goalIn, localStatus } from './status.js';
 
 export interface JudgedTurn {
@@ -35,6 +36,7 @@ export interface ReportData {
   changes: FileChange[] | null;
   /** All that the user did after the start. */
   grants: Action[];
+  questions: AskedQuestion[];
   approvedAhead: string[];
   outside: string[];
 }
@@ -47,7 +49,10 @@ export async function reportDataOf(folder: GoalFolder): Promise<ReportData> {
   const baseline = new Map<string, CheckResult>();
   const actions: Action[] = [];
   let latest: Pick<ReportData, 'evidence' | 'testChanges'> = { evidence: [], testChanges: [] };
-  for await (const entry of new JournalReader(folder.journal).entries(['evaluation', 'action', 'call', 'check'])) {
+  const questions = new Questions();
+  const entries = new JournalReader(folder.journal).entries(['evaluation', 'action', 'call', 'check', 'question']);
+  for await (const entry of entries) {
+    questions.take(entry);
     if (entry.type === 'action' && entry.action.kind !== 'start') actions.push(entry.action);
     if (entry.type === 'call' && entry.allowed) approvedAhead.add(entry.what);
     if (entry.type === 'call' && entry.outside) outside.add(entry.what);
@@ -75,6 +80,7 @@ export async function reportDataOf(folder: GoalFolder): Promise<ReportData> {
     ...latest,
     changes,
     grants: actions,
+    questions: questions.all,
     approvedAhead: [...approvedAhead],
     outside: [...outside],
   };

@@ -14,8 +14,9 @@ const MAX_EVIDENCE = 20;
 /** What a reviewer must not miss comes first, and the bulk is folded away. */
 export function reportText(data: ReportData): string {
   const { status, testChanges, grants: actions, approvedAhead, outside } = data;
+  const answers = new Set(data.questions.map(({ answer }) => answer?.number));
   const decisions = [
-    ...actions.map((action) => prose(actionText(action), 200)),
+    ...actions.filter(({ number }) => !answers.has(number)).map((action) => prose(actionText(action), 200)),
     ...approvedAhead.map((command) => `approved ahead: ${code(command)}`),
   ];
   const testRows = testChanges.map(({ path, kind, detail }) => [code(path, 120), kind, prose(detail, 120)]);
@@ -28,6 +29,7 @@ export function reportText(data: ReportData): string {
     section('Changes to tests and what runs them', table(['File', 'Change', 'Detail'], testRows)),
     section('Changes', changes(data)),
     section('Run outside the sandbox', list(outside.map((command) => code(command)))),
+    section('Questions', questions(data)),
     section('Decisions', list(decisions)),
     section('Turns', turns(data)),
     section('Evidence', evidence(data)),
@@ -78,6 +80,14 @@ function changes({ changes: files }: ReportData): string {
     added === null ? '' : `+${added} -${removed}`,
   ]);
   return table(['File', 'Change', 'Lines'], rows) || 'No file changed.';
+}
+
+function questions(data: ReportData): string {
+  const rows = data.questions.map(({ question, answer }) => [
+    prose(question, 600),
+    answer ? prose(answer.kind === 'say' ? answer.text : actionText(answer), 600) : '*not answered*',
+  ]);
+  return table(['Question', 'Answer'], rows);
 }
 
 function turns(data: ReportData): string {
