@@ -7,6 +7,7 @@ import type { Caller, GoalFolder } from '../store/goal-folder.js';
 import { withGoalLock } from '../store/goal-lock.js';
 import { upToDate } from '../store/local-status.js';
 import { endGoal } from './ending.js';
+import type { KeepAwake } from './keep-awake.js';
 import { notify } from './notify.js';
 import { Queue } from './queue.js';
 import { Runner } from './runner.js';
@@ -17,7 +18,10 @@ export class Runners {
   private readonly queue = new Queue((folder) => this.of(folder));
   private isWindingDown = false;
 
-  constructor(private readonly warn: (id: string, error: unknown) => void) {}
+  constructor(
+    private readonly warn: (id: string, error: unknown) => void,
+    private readonly awake: KeepAwake,
+  ) {}
 
   of(folder: GoalFolder): Runner {
     if (this.isWindingDown) throw new Error('The worker is stopping.');
@@ -33,6 +37,7 @@ export class Runners {
 
   /** Copies the workflow's state to the goal's folder, and tells the user when it comes to need them. */
   publish(folder: GoalFolder, goal: Goal): void {
+    this.awake.follow(goal);
     const [state, before] = [stateOf(goal), folder.readPublished() ?? goal];
     folder.publish(goal);
     if (needsPerson(state) && state !== stateOf(before)) this.notify(folder, goal, folder.readCaller());
@@ -74,6 +79,7 @@ export class Runners {
   async drop(folder: GoalFolder): Promise<void> {
     const runner = this.runners.get(folder.id);
     this.runners.delete(folder.id);
+    this.awake.forget(folder.id);
     await runner?.close();
     this.wakeQueue(folder);
   }

@@ -5,7 +5,7 @@ import { isRunning, type Status, statusOf } from '../../workflows/state/status.j
 import { redactFields } from '../sandbox/secrets/redact.js';
 import { publicAction, readActions, withShownChecks } from './actions.js';
 import { downtimeOf } from './downtime.js';
-import type { FinalChanges, GoalFolder, Live } from './goal-folder.js';
+import type { FinalChanges, GoalFolder, LastNotice, Live } from './goal-folder.js';
 import type { QueuePlace } from './queue-place.js';
 import { redactorFor, strictly } from './redactors.js';
 
@@ -17,6 +17,8 @@ export interface FullStatus extends Status {
   commit: { id: string | null; problem: string | null } | null;
   /** Set by `status`, for a queued goal. */
   queue?: QueuePlace | null;
+  /** Null unless the latest run of the notifier failed. */
+  notifyFailure: LastNotice['failure'];
   /** Null when no worker is alive here. */
   workerPid: number | null;
   /** The task queue of the host that has the goal, when that is not this one. */
@@ -54,6 +56,7 @@ export function fullStatusOf(folder: GoalFolder, goal: Goal, workerPid: number |
     doing: (workerPid !== null && isRunning(status.state) && live?.doing) || null,
     aftermath: (goal.endedAt !== null && folder.readFinalChanges()) || null,
     commit: record ? { id: record.commit ?? null, problem: record.problem ?? null } : null,
+    notifyFailure: folder.readLastNotice()?.failure ?? null,
     workerPid,
     host: null,
   };

@@ -37,7 +37,14 @@ export function resumeGoal(folder: GoalFolder, changes: Changes, caller: Caller)
 
 export async function assertResumable(folder: GoalFolder, changes: Changes): Promise<void> {
   const goal = goalIn(folder);
-  if (!goal.paused && goal.blocked === null && goal.stranded === null && goal.endedAt === null) {
+  // A wait for the provider can be cut short, since the user may have raised a limit or have another key.
+  if (
+    !goal.paused &&
+    goal.blocked === null &&
+    goal.stranded === null &&
+    goal.endedAt === null &&
+    goal.sleep?.cause !== 'provider'
+  ) {
     throw wrongState(localStatus(folder), 'There is nothing to resume');
   }
   // One that has not begun will wait for the workspace to be free.

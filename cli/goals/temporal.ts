@@ -80,5 +80,14 @@ function statusInMemo({ memo, status, closeTime }: Execution): Status {
 }
 
 function fullStatusOf({ taskQueue, workflowId }: Execution, status: Status): FullStatus {
-  return { ...status, id: workflowId, doing: null, aftermath: null, commit: null, workerPid: null, host: taskQueue };
+  return {
+    ...status,
+    id: workflowId,
+    doing: null,
+    aftermath: null,
+    commit: null,
+    notifyFailure: null,
+    workerPid: null,
+    host: taskQueue,
+  };
 }

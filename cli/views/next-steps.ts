@@ -51,7 +51,7 @@ function stepsFor(status: FullStatus): Step[] {
   ];
 }
 
-function whileActive({ state, prepared }: FullStatus): Step[] {
+function whileActive({ state, prepared, waiting }: FullStatus): Step[] {
   switch (state) {
     case 'needs_approval':
       return [
@@ -65,6 +65,7 @@ function whileActive({ state, prepared }: FullStatus): Step[] {
       return [['resume ID', 'go on']];
     default:
       return [
+        ...(waiting?.cause === 'provider' ? [['resume ID', 'try now, as after raising a limit'] as Step] : []),
         ['watch ID', 'follow it'],
         ['say ID "..."', 'steer it'],
       ];
