@@ -10,10 +10,15 @@ export interface CommandSpec {
   /** The command's own flags, with their help. */
   options?: Record<string, string>;
   settings?: readonly SettingName[];
+  /** A setting that is not given stays as the goal has it, so the help shows no defaults. */
+  keepsSettings?: true;
   load(): Promise<Handler>;
 }
 
 const CAPS = ['maxTurns', 'maxTime', 'maxCost', 'maxTokens', 'stallAfter'] as const;
+/** `amend` and `resume` take every setting but these. */
+const FIXED_AT_START: SettingName[] = [];
+const CHANGEABLE = SETTING_NAMES.filter((name) => !FIXED_AT_START.includes(name));
 const FOR_GOALS_ONLY: SettingName[] = [
   'check',
   'checkTimeout',
@@ -81,7 +86,11 @@ export const COMMANDS: CommandSpec[] = [
   ...inGroup('Steer:', [
     {
       usage: 'say [ID] [TEXT]',
-      summary: 'answer it, steer it, or retry it',
+      summary: 'answer it, steer it, or reopen it',
+      details:
+        "Answer a goal, steer it or retry it. An ended goal is reopened, with this shell's key and environment; one that has reached a cap needs a higher one.",
+      settings: CAPS,
+      keepsSettings: true,
       load: async () => (await import('./commands/say.js')).say,
     },
     {
@@ -92,20 +101,24 @@ export const COMMANDS: CommandSpec[] = [
     {
       usage: 'resume [ID]',
       summary: 'continue a paused, blocked or ended goal',
-      details: "Continue a paused, blocked or ended goal, with this shell's key and environment.",
-      settings: [...CAPS, 'model', 'evaluatorModel', 'auditModel', 'effort'],
+      details:
+        "Continue a paused, blocked or ended goal, with this shell's key and environment. --check replaces its checks; other lists are added to.",
+      settings: CHANGEABLE,
+      keepsSettings: true,
       load: async () => (await import('./commands/resume.js')).resume,
     },
     {
       usage: 'amend [ID]',
-      summary: 'change the condition, checks, caps or allow list',
-      details: 'Change a goal, on the record. --check replaces its checks; --allow adds to its allow list.',
+      summary: 'change the condition, checks, caps or access',
+      details:
+        'Change a goal, on the record. --check replaces its checks; other lists are added to. An ended goal runs again if its condition, checks, protected files or access change.',
       options: {
         '--condition <TEXT>': 'the new condition',
         '--drop-checks': 'remove all checks',
         '--drop-allow': 'empty the allow list',
       },
-      settings: ['check', 'checkTimeout', ...CAPS, 'every', 'allow'],
+      settings: CHANGEABLE,
+      keepsSettings: true,
       load: async () => (await import('./commands/amend.js')).amend,
     },
     {

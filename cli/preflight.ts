@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Settings } from '../activities/store/settings.js';
 import { envFilesIn } from '../activities/sandbox/secrets/env-files.js';
+import { namedIn, withheldVariables } from '../activities/sandbox/secrets/wanted.js';
 import { NO_BUBBLEWRAP, probeSandbox } from '../activities/sandbox/shell/probe.js';
+import type { Environment } from '../activities/util/environment.js';
 import { isWithin } from '../activities/util/files.js';
 import { findProgram } from '../activities/util/programs.js';
 import { UserError } from '../activities/util/user-error.js';
@@ -11,17 +13,25 @@ import { remark } from './views/terminal.js';
 const INSTALL = fileURLToPath(new URL('../..', import.meta.url));
 const OWN_CODE = [join(INSTALL, 'dist'), join(INSTALL, 'node_modules'), process.execPath];
 
-/** Refuses a goal that could not run here, and warns of settings that look like a slip. */
+/** Refuses a goal that could not run here, and warns of settings that look like a slip. `env` is the goal's. */
 export async function preflight(
   home: string,
-  { workspace, protect, passEnv, sandbox, network, write }: Settings,
+  { workspace, checks, protect, passEnv, sandbox, network, write }: Settings,
+  env: Environment = process.env,
 ): Promise<void> {
   if (sandbox) assertOwnCodeIsOutside([workspace, ...write]);
   for (const pattern of await unmatched(workspace, protect))
     remark(`--protect ${JSON.stringify(pattern)} matches no file. Patterns start at ${workspace}.`, 'yellow');
-  for (const name of passEnv.filter((passed) => process.env[passed] === undefined && !isInEnvFile(passed, workspace)))
+  for (const name of passEnv.filter((passed) => env[passed] === undefined && !isInEnvFile(passed, workspace)))
     remark(
       `--env ${name}: this shell exports no such variable and no env file sets it, so commands will not have it.`,
+      'yellow',
+    );
+  // The baseline finds these too, but `start` may have returned by then.
+  const expanded = checks.flatMap((check) => check.match(/\$\{?\w+/g) ?? []);
+  for (const name of namedIn(expanded.join(' '), withheldVariables(env, passEnv)))
+    remark(
+      `A check uses $${name}, which is withheld from commands. To let it in: \`goal amend --env ${name}\``,
       'yellow',
     );
   if (!network) assertNetworkCanBeCut(sandbox, workspace);

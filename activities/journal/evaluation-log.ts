@@ -1,6 +1,7 @@
 import { hasPassed } from '../../workflows/state/decision.js';
-import type { RerunCause } from '../../workflows/state/goal.js';
+import type { CheckResult, RerunCause } from '../../workflows/state/goal.js';
 import type { Checkpoint } from '../checkpoint/types.js';
+import { type Changes, changesAccess } from '../store/settings.js';
 import type { Entry, EntryOf } from './entries.js';
 
 export type PastCheck = EntryOf<'check'>;
@@ -9,7 +10,8 @@ const REMEMBERED_FAILURES = 200;
 
 /** How far the evaluation of the present turn has got, so that a retry repeats none of it. */
 export class EvaluationLog {
-  baseline: PastCheck[] = [];
+  /** One that `isLate` ran after work had begun, because the check or its access was new. */
+  baseline: (PastCheck & { isLate?: boolean })[] = [];
   checks: PastCheck[] = [];
   reruns: { commands: string[]; cause: RerunCause }[] = [];
   /** The results of the commands of the latest audit. */
@@ -24,19 +26,22 @@ export class EvaluationLog {
   lastTree: string | undefined;
   last: { verdict: EntryOf<'evaluation'>; checks: PastCheck[]; checkpoint: Checkpoint | undefined } | undefined;
   private failures: string[] = [];
+  private hasWorkBegun = false;
+
+  get results(): CheckResult[] {
+    return this.checks.map(({ result }) => result);
+  }
 
   take(entry: Entry): void {
     if (entry.type === 'checkpoint') this.lastTree = entry.checkpoint.tree;
     if (entry.type === 'users_changes') this.inDoubt = true;
     if (entry.type === 'conversation' && entry.role === 'audit') [this.auditResults, this.auditCall] = [[], undefined];
+    if (entry.type === 'call' && entry.role === 'work') this.hasWorkBegun = true;
     if (entry.type === 'call' && entry.role === 'audit') this.auditCall = entry.id;
     if (entry.type === 'result' && entry.role === 'audit' && entry.ran) this.auditResults.push(entry);
     if (entry.type === 'action') {
       this.inDoubt ||= ['resume', 'restore', 'say', 'amend'].includes(entry.action.kind);
-      const checks = 'changes' in entry.action && entry.action.changes.checks;
-      if (!checks) return;
-      this.baseline = this.baseline.filter(({ result }) => checks.includes(result.command));
-      this.forgetChecks();
+      if ('changes' in entry.action) this.takeChanges(entry.action.changes);
     } else if (entry.type === 'checkpoint' && entry.turn > 0) {
       if (entry.checkpoint.tree !== this.checkpoint?.tree) {
         this.forgetChecks();
@@ -60,9 +65,21 @@ export class EvaluationLog {
     return trees !== undefined && this.failures.includes(`${trees[0]} ${result.command}`);
   }
 
+  private takeChanges(changes: Changes): void {
+    const { checks } = changes;
+    if (checks) this.baseline = this.baseline.filter(({ result }) => checks.includes(result.command));
+    if (changesAccess(changes)) {
+      // A check that failed under the old access runs again, and is not flaky if it then passes.
+      this.baseline = this.baseline.filter(({ result }) => hasPassed(result));
+      this.failures = [];
+    }
+    if (checks || changesAccess(changes)) this.forgetChecks();
+  }
+
   private takeCheck(check: PastCheck): void {
     const { result, trees = [] } = check;
-    if (check.baseline) this.baseline = [...without(this.baseline, [result.command]), check];
+    if (check.baseline)
+      this.baseline = [...without(this.baseline, [result.command]), { ...check, isLate: this.hasWorkBegun }];
     else this.checks = [...without(this.checks, [result.command]), check];
     // Both trees count, since a check may write a report.
     if (!hasPassed(result))

@@ -5,6 +5,7 @@ import { Provider } from '../model/provider.js';
 import { type Files, openFiles } from '../sandbox/files/files.js';
 import { openShell } from '../sandbox/shell/shell.js';
 import type { SandboxPolicy, Shell } from '../sandbox/shell/types.js';
+import { readActions, settingsAfter } from '../store/actions.js';
 import { checkpointsOf } from '../store/checkpoints.js';
 import type { Caller, GoalFolder } from '../store/goal-folder.js';
 import type { Settings } from '../store/settings.js';
@@ -35,7 +36,7 @@ export class Resources {
     this.files = openFiles(policy);
     this.store = checkpointsOf(folder, workspace);
     this.shared = new SharedWorkspace(workspace, this.store, journal, this.shell);
-    this.protectedFiles = new ProtectedFiles(folder.file('protected.json'), settings, this.store);
+    this.protectedFiles = new ProtectedFiles(folder, settingsAfter(readActions(folder.path).slice(0, 1)), this.store);
     this.checkpoints = new TurnCheckpoints(this.store, journal, this.shared, () =>
       Promise.all([this.protectedFiles.atStart(), noteUncommitted(folder, workspace)]),
     );

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Outcome, Report } from '../../workflows/state/after-report.js';
 import type { Goal } from '../../workflows/state/goal.js';
 import type { ActivityName } from '../../workflows/state/next-move.js';
@@ -10,6 +11,7 @@ import { DISK_FULL, isDiskFull } from '../store/disk-reserve.js';
 import type { Caller, GoalFolder } from '../store/goal-folder.js';
 import { redactorFor, strictly } from '../store/redactors.js';
 import { sandboxPolicyOf } from '../store/sandbox-policy.js';
+import { ACCESS } from '../store/settings.js';
 import { errorMessage } from '../util/files.js';
 import { UserError } from '../util/user-error.js';
 import { attemptActivity, INTERRUPTED } from './attempt.js';
@@ -158,20 +160,17 @@ export class Runner {
     return { kind: 'blocked', reason: `The same step keeps failing: ${message}. \`goal resume\` tries it again.` };
   }
 
-  /** A `resume` from another shell brings another key or PATH, and then the goal gets a new shell and client. */
+  /** With other access, or the key or PATH of a `resume` from another shell, the goal gets a new shell and client. */
   private async resourcesFor(journal: Journal): Promise<Resources> {
     const caller = this.folder.readCaller();
     if (!caller) throw new UserError("The goal's key and environment are gone. `goal resume` gives it yours.");
-    if (this.resources && lastingPart(this.resources.caller) === lastingPart(caller)) return this.resources;
-    await this.resources?.close();
     const settings = settingsAfter(this.actions);
-    this.resources = new Resources(
-      this.folder,
-      journal,
-      caller,
-      settings,
-      sandboxPolicyOf(this.folder, settings, caller.env),
-    );
+    const policy = sandboxPolicyOf(this.folder, settings, caller.env);
+    const old = this.resources;
+    const hasSameAccess = ACCESS.every((name) => isDeepStrictEqual(old?.policy[name], policy[name]));
+    if (old && hasSameAccess && lastingPart(old.caller) === lastingPart(caller)) return old;
+    await old?.close();
+    this.resources = new Resources(this.folder, journal, caller, settings, policy);
     this.resources.shared.takeOver();
     journal.append({ type: 'shell' });
     return this.resources;
@@ -181,7 +180,7 @@ export class Runner {
     const state = this.resources?.journal.state;
     if (!state) return;
     const doing = what === null ? null : { what: oneLine(strictly(this.redact)(what), 300), since: Date.now() };
-    const checks = state.evaluation.checks.map(({ result }) => result);
+    const checks = state.evaluation.results;
     this.live.show({ usage: state.usage, checks, doing, approval: state.turn.asked?.approval ?? null });
   }
 }

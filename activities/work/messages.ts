@@ -6,7 +6,8 @@ import type { Action } from '../store/actions.js';
 import { textOf } from '../journal/conversation.js';
 import type { PastCheck } from '../journal/evaluation-log.js';
 import type { JournalState } from '../journal/state.js';
-import type { Settings } from '../store/settings.js';
+import { changesAccess, type Settings } from '../store/settings.js';
+import { UNATTENDED } from './system-prompt.js';
 
 const CHECK_OUTPUT_CHARS = 8000;
 
@@ -35,7 +36,7 @@ export function turnOpening(state: JournalState, settings: Settings, turn: numbe
   const last = state.evaluation.last;
   if (!last) {
     const baseline = checkReports(
-      state.evaluation.baseline.filter(({ result }) => settings.checks.includes(result.command)),
+      state.evaluation.baseline.filter(({ result, isLate }) => !isLate && settings.checks.includes(result.command)),
     );
     return body(baseline && `The checks, before any work:\n${baseline}`, 'Work until the goal is met.');
   }
@@ -56,12 +57,34 @@ export function turnOpening(state: JournalState, settings: Settings, turn: numbe
 /** What the user has said and done since the model was last told. */
 export function updatesForModel(state: JournalState, settings: Settings): string {
   const { untold } = state;
-  const isAmended = untold.some((action) => 'changes' in action);
+  const changed = untold.flatMap((action) => ('changes' in action ? action.changes : []));
+  const isAmended = changed.some(({ condition, checks, protect }) => (condition ?? checks ?? protect) !== undefined);
   return paragraphs(
     ...untold.map(updateOn),
     usersFiles(state),
     isAmended && `The user has amended the goal. It is now:\n${goalStatement(state, settings)}`,
+    changed.some(({ protect }) => protect) &&
+      'If you have already changed a protected file, put it back as you found it.',
+    changed.some(changesAccess) && accessUpdate(settings),
+    changed.some(({ unattended }) => unattended !== undefined) &&
+      (settings.unattended
+        ? UNATTENDED
+        : 'The user is within reach again: you need not put off a question or an approval.'),
   );
+}
+
+/** The system prompt of a conversation is fixed, so it still tells of the old access. */
+function accessUpdate({ passEnv, read, write, network, sandbox }: Settings): string {
+  return [
+    'The user has changed what commands and checks can reach. Try again what failed for lack of access. From now on:',
+    sandbox ? 'Commands run in the sandbox.' : 'Commands run without a sandbox.',
+    passEnv.length > 0 && `Variables let in: ${passEnv.join(', ')}`,
+    read.length > 0 && `Also readable: ${read.join(', ')}`,
+    write.length > 0 && `Also writable: ${write.join(', ')}`,
+    network ? 'The network can be reached.' : 'There is no network, apart from localhost.',
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 function usersFiles({ usersChanges }: JournalState): string | undefined {

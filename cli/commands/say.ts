@@ -1,12 +1,17 @@
+import type { ActionBody } from '../../activities/store/actions.js';
 import { isGoalId } from '../../activities/store/goal-folder.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { UserError } from '../../activities/util/user-error.js';
-import { control } from '../goals/control.js';
+import { changesFor } from '../goals/amendment.js';
+import { control, reopenIfEnded } from '../goals/control.js';
 import { findFolder } from '../goals/find.js';
 import type { Invocation } from '../invocation.js';
 import { userText } from '../settings/condition.js';
+import { fromFlags } from '../settings/parse.js';
+import { changesFrom } from '../settings/resolve.js';
 import { confirm } from '../views/answer.js';
 import { resumeHint } from '../views/next-steps.js';
+import { capsText } from '../views/parts.js';
 import { remark } from '../views/terminal.js';
 
 const STOP = String.raw`^(please,? +)?(stop|halt|pause|cancel|abort|quit)`;
@@ -27,14 +32,23 @@ export async function say(invocation: Invocation): Promise<void> {
   if (id !== undefined && !/^[0-9a-f]+(-|$)/i.test(id))
     throw new UserError('Put the words in quotes, as one argument: goal say "TEXT"');
   const text = userText(typed, 'message');
-  const status = await control(await findFolder(invocation, id), ({ state, kind }) => {
+  const asked = changesFrom(fromFlags(invocation.options, invocation.cwd));
+  const folder = await findFolder(invocation, id);
+  // "Stop" must never set a goal going.
+  const reopened = ONLY_STOP.test(text) ? undefined : await reopenIfEnded(folder, { asked }, text);
+  const decide = ({ state, kind }: FullStatus): ActionBody[] => {
     // To a question, such a word may be the answer. A loop's model can end the loop.
     if (ONLY_STOP.test(text) && state !== 'needs_answer' && kind === 'goal')
       throw new UserError(`That was not passed on. ${HOW_TO_STOP}`);
-    return { kind: 'say', text };
-  });
+    const amended: ActionBody[] = asked.caps ? [{ kind: 'amend', changes: changesFor(folder, { asked }) }] : [];
+    return [...amended, { kind: 'say', text }];
+  };
+  const status = reopened ?? (await control(folder, decide));
   if (BEGINS_WITH_STOP.test(text) && status.kind === 'goal') remark(HOW_TO_STOP);
-  confirm(status, `Goal ${status.id} will hear that ${whenHeard(status)}.`, invocation.options.json);
+  const sentence = reopened
+    ? `Reopened goal ${status.id}: it runs again, and will hear that first. Caps: ${capsText(status.caps)}.`
+    : `Goal ${status.id} will hear that ${whenHeard(status)}.`;
+  confirm(status, sentence, invocation.options.json);
 }
 
 function whenHeard(status: FullStatus): string {

@@ -1,41 +1,69 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Caller, GoalFolder } from '../../activities/store/goal-folder.js';
 import { withGoalLock } from '../../activities/store/goal-lock.js';
-import { readSettings } from '../../activities/store/actions.js';
+import { type ActionBody, readSettings } from '../../activities/store/actions.js';
 import { keepDiskReserve } from '../../activities/store/disk-reserve.js';
 import type { Changes, Settings } from '../../activities/store/settings.js';
 import { afterAction, withChanges } from '../../workflows/state/after-action.js';
 import { JournalState } from '../../activities/journal/state.js';
 import { canAfford } from '../../activities/model/budget.js';
+import { attempt } from '../../activities/util/inspect.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { isOverBudget } from '../../activities/work/builtin/over-budget.js';
 import { capsReached, tokensUsed } from '../../workflows/state/caps.js';
 import type { Caps, Goal } from '../../workflows/state/goal.js';
 import { count, dollars, duration } from '../../workflows/words.js';
-import { wrongState } from './control.js';
-import { deliver } from '../../activities/store/inbox.js';
+import { ensureStack } from '../../worker/stack/stack.js';
+import { currentCaller } from '../settings/caller.js';
+import { remark } from '../views/terminal.js';
+import { type Amendment, changesFor, preflightAmended, variablesIn, withPrices } from './amendment.js';
+import { storeActions, wrongState } from './control.js';
 import { goalIn, localStatus } from './status.js';
 import { newestGoal, setNewestGoal, withWorkspaceLock } from './workspace.js';
 
 const SMALL_PROMPT_TOKENS = 8000;
 
-/** Continues a paused, blocked or ended goal, with the key and environment of whoever asks. */
-export function resumeGoal(folder: GoalFolder, changes: Changes, caller: Caller): Promise<void> {
+export class NothingToResume extends UserError {}
+
+/**
+ * Continues a paused, blocked or ended goal, with the key and environment of whoever asks. Every resume and every
+ * reopening, by `say` with its `words` or by `amend`, passes through here. Nothing is stored if it is refused.
+ */
+export async function resumeGoal(folder: GoalFolder, given: Amendment, words?: string): Promise<void> {
   const { workspace } = goalIn(folder).settings;
+  const amendment = await withPrices(folder, given);
+  await assertResumable(folder, changesFor(folder, amendment), words);
+  const caller = withVariablesLetIn(folder, await currentCaller());
+  await preflightAmended(folder, amendment, caller.env);
+  await startStackFor(folder);
+
   const resume = async (): Promise<void> => {
-    await assertResumable(folder, changes);
+    const changes = changesFor(folder, amendment);
+    await assertResumable(folder, changes, words);
     keepDiskReserve(folder.home);
     folder.writeCaller(caller);
     setNewestGoal(folder, workspace);
-    deliver(folder, { kind: 'resume', changes });
+    // The words come first, so that the goal cannot run without them.
+    const said: ActionBody[] = words === undefined ? [] : [{ kind: 'say', text: words }];
+    storeActions(folder, [...said, { kind: 'resume', changes }]);
   };
-  return withWorkspaceLock(folder.home, workspace, () => withGoalLock(folder, resume));
+  await withWorkspaceLock(folder.home, workspace, () => withGoalLock(folder, resume));
 }
 
-export async function assertResumable(folder: GoalFolder, changes: Changes): Promise<void> {
+export function startStackFor(folder: GoalFolder): Promise<void> {
+  return ensureStack(folder.home, { env: process.env, say: remark, workspace: readSettings(folder.path).workspace });
+}
+
+/** A goal that has not ended keeps a value that `--env` gave it, unless the new shell has one. */
+function withVariablesLetIn(folder: GoalFolder, caller: Caller): Caller {
+  const kept = variablesIn(attempt(() => folder.readCaller())?.env ?? {}, readSettings(folder.path).passEnv);
+  return { ...caller, env: { ...kept, ...caller.env } };
+}
+
+async function assertResumable(folder: GoalFolder, changes: Changes, words: string | undefined): Promise<void> {
   const goal = goalIn(folder);
   if (!goal.paused && goal.blocked === null && goal.endedAt === null) {
-    throw wrongState(localStatus(folder), 'There is nothing to resume');
+    throw new NothingToResume(wrongState(localStatus(folder), 'There is nothing to resume').message);
   }
   const newest = newestGoal(folder.home, goal.settings.workspace);
   if (newest && newest.id !== folder.id && goalIn(newest).endedAt === null) {
@@ -44,14 +72,24 @@ export async function assertResumable(folder: GoalFolder, changes: Changes): Pro
     );
   }
   const settings = withChanges(readSettings(folder.path), changes);
+  // An amendment may have raised a cap since the goal ended, and words send a turn with no verdict back to work.
+  const asItEnded = {
+    ...goal,
+    settings: folder.readPublished()?.settings ?? goal.settings,
+    ...(words !== undefined && { stage: 'work' as const }),
+  };
   const obstacles = [
     ...capsInTheWay(goal, settings),
-    ...budgetsSpent(goal, settings, await JournalState.of(folder.journal)),
+    ...budgetsSpent(asItEnded, settings, await JournalState.of(folder.journal)),
   ];
   if (obstacles.length === 0) return;
   const [causes, flags] = [obstacles.map(({ cause }) => cause), obstacles.map(({ flag }) => flag)];
+  const again =
+    words === undefined
+      ? ''
+      : ` Your words were not passed on: repeat this \`goal say\` with ${flags.join(' and ')} added.`;
   throw new UserError(
-    `It would end again at once: it has ${causes.join(' and ')}. Give a higher ${flags.join(' and ')}, or \`none\`.`,
+    `It would end again at once: it has ${causes.join(' and ')}. Give a higher ${flags.join(' and ')}, or \`none\`.${again}`,
   );
 }
 

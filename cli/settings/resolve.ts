@@ -90,7 +90,10 @@ function unpricedModel(settings: Settings): string | undefined {
   return models.find((model) => !factsOf(model, settings).price);
 }
 
-function assertSafeAccess({ passEnv, read, write }: Settings, home: string): void {
+export function assertSafeAccess(
+  { passEnv, read, write }: Pick<Settings, 'passEnv' | 'read' | 'write'>,
+  home: string,
+): void {
   const key = passEnv.find((name) => name in process.env && !(name in withoutModelKey(process.env)));
   if (key)
     throw new UserError(

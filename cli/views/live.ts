@@ -3,7 +3,7 @@ import type { FullStatus } from '../../activities/store/local-status.js';
 import type { Outcome } from '../../workflows/state/after-report.js';
 import { hasPassed, unjudged } from '../../workflows/state/decision.js';
 import { oneLine } from '../../workflows/words.js';
-import { activityOf, checkRows, criteriaRows, gaugesOf, paintState } from './parts.js';
+import { activityOf, checkRows, criteriaRows, gaugesOf, paintState, withheldRow } from './parts.js';
 import { columns, fit, paint, rows } from './terminal.js';
 import { visible } from './visible.js';
 
@@ -21,8 +21,13 @@ export function livePanel(status: FullStatus, hint: string): string {
   return ['', heading, ...gauges, paint('dim', `  ${fit(hint, columns() - 3)}`)].join('\n');
 }
 
-export function preparationLines({ criteria, baseline }: Extract<Outcome, { kind: 'prepared' }>): string {
-  return rows(...criteriaRows(criteria.map(unjudged), Infinity), ...checkRows(baseline, 'Baseline'));
+export function preparationLines(id: string, { criteria, baseline }: Extract<Outcome, { kind: 'prepared' }>): string {
+  const lacked = new Set(baseline.flatMap(({ withheld = [] }) => withheld));
+  return rows(
+    ...criteriaRows(criteria.map(unjudged), Infinity),
+    ...checkRows(baseline, 'Baseline'),
+    withheldRow(id, [...lacked]),
+  );
 }
 
 export function turnLine(entry: EntryOf<'evaluation' | 'turn_end'>): string {

@@ -3,8 +3,8 @@ import type { FullStatus } from '../../activities/store/local-status.js';
 import { tokensUsed } from '../../workflows/state/caps.js';
 import type { Approval, Caps, JudgedCriterion } from '../../workflows/state/goal.js';
 import { checkResultText, hasPassed } from '../../workflows/state/decision.js';
-import { isRunning, needsPerson, type State, type Status } from '../../workflows/state/status.js';
-import { count, dollars, duration } from '../../workflows/words.js';
+import { isRunning, needsPerson, noResultText, type State, type Status } from '../../workflows/state/status.js';
+import { count, dollars, duration, withheldAdvice } from '../../workflows/words.js';
 import { paint, type Row } from './terminal.js';
 import { visible } from './visible.js';
 
@@ -79,13 +79,17 @@ export function criteriaRows(criteria: readonly JudgedCriterion[], max = 10): Ro
 export function checkRows(checks: Status['checks'], label = 'Checks'): Row[] {
   return checks.map((check, index) => {
     const hasRun = 'exitCode' in check;
-    const result = hasRun ? `${checkResultText(check)} in ${duration(check.durationMs)}` : 'not run yet';
+    const result = hasRun ? `${checkResultText(check)} in ${duration(check.durationMs)}` : noResultText(check);
     return [
       index === 0 ? label : '',
       `${visible(check.command)} ${paint('dim', `· ${result}`)}`,
       mark(hasRun ? hasPassed(check) : null),
     ];
   });
+}
+
+export function withheldRow(id: string, names: readonly string[] = []): Row {
+  return ['Withheld', names.length > 0 && paint('yellow', visible(withheldAdvice(id, names)))];
 }
 
 /** The command is shown whole, and each of its lines is marked, so that none can pass for a line of ours. */

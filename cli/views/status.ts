@@ -12,6 +12,7 @@ import {
   paintState,
   pendingRows,
   titleOf,
+  withheldRow,
 } from './parts.js';
 import { paint, type Row, rows } from './terminal.js';
 import { visible } from './visible.js';
@@ -33,6 +34,7 @@ export function statusText(status: FullStatus): string {
     ...gaugesOf(status).map(({ label, text }): Row => [label, label === 'Cost' ? text + split : text]),
     ...criteriaRows(status.criteria),
     ...checkRows(status.checks),
+    withheldRow(status.id, status.checksLack),
     ['Audit', auditText(status)],
     ['Reason', reason && visible(reason)],
     ['Missing', missing && visible(beyond(reason ?? '', missing))],

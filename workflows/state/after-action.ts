@@ -1,5 +1,5 @@
 import { settleClock } from './clock.js';
-import { unjudged } from './decision.js';
+import { hasPassed, unjudged } from './decision.js';
 import { CLEARED, isByUser, REPLACED } from './ending.js';
 import type { Caps, Goal, PublicSettings } from './goal.js';
 
@@ -16,11 +16,16 @@ export interface PublicAction {
   changes?: ChangesTo<PublicSettings>;
   /** It changes the allow list. */
   allows?: boolean;
+  /** It protects more files. */
+  protects?: true;
+  /** It changes what commands can reach. */
+  changesAccess?: true;
 }
 
 export function afterActions(goal: Goal, actions: readonly PublicAction[]): Goal {
   // Format 1 could store an amendment just after the ending. The new condition must not look as if it had been met.
-  if (goal.endedAt !== null && !actions.some(({ kind }) => kind === 'resume')) return goal;
+  const staysEnded = goal.endedAt !== null && !actions.some(({ kind }) => kind === 'resume');
+  if (staysEnded && actions.some(redefinesDone)) return goal;
   return actions.reduce(afterAction, goal);
 }
 
@@ -32,6 +37,7 @@ export function afterAction(goal: Goal, action: PublicAction): Goal {
     settings: withChanges(goal.settings, changes),
     ...(redefinesDone(action) && { revision: number, strikes: 0, missing: null }),
     ...(changes.condition !== undefined && { criteria: goal.criteria.map(unjudged) }),
+    ...(action.changesAccess && withoutFailedBaseline(goal)),
     actionsRead: number,
   };
   return settleClock({ ...amended, ...changesFrom(amended, action) }, at);
@@ -44,13 +50,25 @@ export function withChanges<Settings extends PublicSettings>(
   return { ...settings, ...changes, caps: { ...settings.caps, ...changes.caps } };
 }
 
-export function redefinesDone({ changes }: Pick<PublicAction, 'kind' | 'changes'>): boolean {
-  return changes?.condition !== undefined || changes?.checks !== undefined;
+/** Access counts too, since the same checks can give other results with it. */
+export function redefinesDone({ changes, protects, changesAccess }: Partial<PublicAction>): boolean {
+  return changes?.condition !== undefined || changes?.checks !== undefined || !!protects || !!changesAccess;
+}
+
+/** These checks may have failed only for lack of access. They get a new baseline. */
+function withoutFailedBaseline({ baseline = [], checks }: Goal): Partial<Goal> {
+  const failed = baseline.filter((check) => !hasPassed(check)).map(({ command }) => command);
+  return {
+    baseline: baseline.filter(hasPassed),
+    checks: checks.filter((check) => hasPassed(check) || !failed.includes(check.command)),
+  };
 }
 
 /** Lifting a hold is always safe: if its cause is still there, the activity reports it again. */
-function changesFrom(goal: Goal, { kind, allows }: PublicAction): Partial<Goal> {
-  switch (kind) {
+function changesFrom(goal: Goal, action: PublicAction): Partial<Goal> {
+  const approvalLifted = action.allows && goal.pending?.kind === 'approval' && { pending: null };
+  const holdsLifted = { pending: null, sleep: null };
+  switch (action.kind) {
     case 'pause':
       return { paused: true };
     case 'resume':
@@ -60,12 +78,15 @@ function changesFrom(goal: Goal, { kind, allows }: PublicAction): Partial<Goal> 
         budgetSpent: false,
         sleep: goal.sleep?.cause === 'wait' ? goal.sleep : null,
         ...(goal.ending && { ending: null, endedAt: null, pending: null, strikes: 0 }),
+        ...(goal.ending?.state === 'met' && { reason: null, audited: false }),
+        ...approvalLifted,
+        ...(redefinesDone(action) && holdsLifted),
       };
     case 'amend':
       return {
         budgetSpent: false,
-        ...(allows && goal.pending?.kind === 'approval' && { pending: null }),
-        ...(goal.prepared !== goal.revision && { pending: null, sleep: null }),
+        ...approvalLifted,
+        ...(goal.prepared !== goal.revision && holdsLifted),
       };
     case 'say':
       return {
@@ -73,6 +94,8 @@ function changesFrom(goal: Goal, { kind, allows }: PublicAction): Partial<Goal> 
         blocked: null,
         sleep: null,
         pending: goal.pending?.kind === 'approval' ? goal.pending : null,
+        // Words that reopen a goal are for the working model, so a turn that had no verdict yet goes on.
+        ...(goal.ending && goal.stage === 'evaluate' && { stage: 'work' }),
       };
     case 'approve':
     case 'deny':

@@ -2,12 +2,12 @@ import { outOfBudget } from './caps.js';
 import { settleClock } from './clock.js';
 import { judge, unjudged } from './decision.js';
 import type { Evaluation } from './evaluation.js';
-import type { Approval, CheckResult, Criterion, Goal, Question, Sleep, Usage } from './goal.js';
+import type { Approval, BaselineResult, Criterion, Goal, Question, Sleep, Usage } from './goal.js';
 import { strikesAfter } from './stall.js';
 
 /** Why an activity ended. An activity never waits long: it says what it waits for, and is called again later. */
 export type Outcome =
-  | { kind: 'prepared'; revision: number; criteria: Criterion[]; baseline: CheckResult[] }
+  | { kind: 'prepared'; revision: number; criteria: Criterion[]; baseline: BaselineResult[] }
   | { kind: 'turn_ended'; budgetSpent: boolean; summary?: string }
   | { kind: 'loop_turn_ended'; waited: boolean; budgetSpent: boolean; loopEnded: string | null; summary?: string }
   | { kind: 'evaluated'; evaluation: Evaluation }
@@ -43,7 +43,8 @@ function changesFrom(goal: Goal, outcome: Outcome, at: number): Partial<Goal> {
           (wanted) =>
             goal.criteria.find(({ id, text }) => id === wanted.id && text === wanted.text) ?? unjudged(wanted),
         ),
-        checks: outcome.baseline.map((first) => goal.checks.find(({ command }) => command === first.command) ?? first),
+        checks: goal.checks.filter((check) => outcome.baseline.some(({ command }) => command === check.command)),
+        baseline: outcome.baseline,
       };
     case 'turn_ended':
       return { stage: 'evaluate', budgetSpent: outcome.budgetSpent, summary: outcome.summary ?? null };

@@ -27,6 +27,15 @@ export function auditModelOf({ kind, model, auditModel = model }: PublicSettings
   return kind === 'goal' ? auditModel : null;
 }
 
+/** The goal with the results of checks that have run after a turn that has no verdict. */
+export function withCheckResults(goal: Goal, results: readonly CheckResult[]): Goal {
+  const known = [...results, ...goal.checks];
+  return {
+    ...goal,
+    checks: goal.settings.checks.flatMap((wanted) => known.find(({ command }) => command === wanted) ?? []),
+  };
+}
+
 export interface Criterion {
   id: string;
   text: string;
@@ -47,6 +56,12 @@ export interface CheckResult {
   durationMs: number;
   /** Set if it had passed and was run a second time, which this is the result of. */
   rerun?: RerunCause;
+}
+
+/** A check's first run, which says nothing of the work done since. */
+export interface BaselineResult extends CheckResult {
+  /** It failed, and its command or output names these variables, which commands do not get. */
+  withheld?: string[];
 }
 
 export type RerunCause = 'files_changed' | 'stale_process' | 'flaky';
@@ -126,7 +141,9 @@ export interface Goal {
   /** The user has said something since, which may add a criterion. */
   hasNewRemarks: boolean;
   criteria: JudgedCriterion[];
+  /** The last results from after a turn. */
   checks: CheckResult[];
+  baseline?: BaselineResult[];
   stage: 'between_turns' | 'work' | 'evaluate';
   /** An activity is under way. */
   busy: boolean;

@@ -1,6 +1,8 @@
 import { elapsedMs } from './clock.js';
+import { checkResultText, hasPassed } from './decision.js';
 import type {
   Approval,
+  BaselineResult,
   PublicSettings,
   CheckResult,
   EndState,
@@ -42,7 +44,10 @@ export interface Status
   /** Whether the criteria and the checks' baseline are in. */
   prepared: boolean;
   criteria: JudgedCriterion[];
-  checks: (CheckResult | { command: string })[];
+  /** A check that has not run after a turn has no result of its own, but it may have a `baseline`. */
+  checks: (CheckResult | { command: string; baseline?: BaselineResult })[];
+  /** The withheld variables that a failed baseline names, until that check passes. */
+  checksLack: string[];
   usage: Usage;
   pending: Approval | Question | null;
   waiting: Waiting | null;
@@ -70,7 +75,8 @@ export function statusOf(goal: Goal, now: number): Status {
     strikes: goal.strikes,
     prepared: goal.prepared === goal.revision,
     criteria: goal.criteria,
-    checks: checks.map((command) => goal.checks.find((check) => check.command === command) ?? { command }),
+    checks: checks.map((command) => checkStatus(goal, command)),
+    checksLack: lackedByChecks(goal),
     caps,
     usage: goal.usage,
     model,
@@ -85,6 +91,11 @@ export function statusOf(goal: Goal, now: number): Status {
   };
 }
 
+/** What stands in place of the result of a check that has none from after a turn. */
+export function noResultText({ baseline }: { baseline?: BaselineResult }): string {
+  return baseline ? `no result yet; its baseline ${checkResultText(baseline)}` : 'not run yet';
+}
+
 export const isRunning = (state: State): boolean => RUNNING.some((running) => running === state);
 export const needsPerson = (state: State): boolean => NEEDS_PERSON.some((held) => held === state);
 export const hasEnded = (state: State): state is EndState => !isRunning(state) && !needsPerson(state);
@@ -96,6 +107,17 @@ export function stateOf(goal: Goal): State {
   if (goal.pending) return goal.pending.kind === 'approval' ? 'needs_approval' : 'needs_answer';
   if (waitingOf(goal)) return 'waiting';
   return goal.stage === 'evaluate' ? 'evaluating' : 'working';
+}
+
+function checkStatus({ checks, baseline }: Goal, command: string): Status['checks'][number] {
+  const first = baseline?.find((check) => check.command === command);
+  return checks.find((check) => check.command === command) ?? { command, ...(first && { baseline: first }) };
+}
+
+function lackedByChecks({ baseline = [], checks, settings }: Goal): string[] {
+  const passed = checks.filter(hasPassed).map(({ command }) => command);
+  const failing = baseline.filter(({ command }) => settings.checks.includes(command) && !passed.includes(command));
+  return [...new Set(failing.flatMap(({ withheld = [] }) => withheld))];
 }
 
 function waitingOf(goal: Goal): Waiting | null {

@@ -40,7 +40,7 @@ const TABLE = [
   ['needs_answer',  [ON,   SAME, NO,    NO,  NO,    'paused', 'cleared'], 'goal say'],
   ['paused',        [SAME, SAME, NO,    NO,  ON,    SAME,     'cleared'], 'goal resume'],
   ['blocked',       [ON,   SAME, NO,    NO,  ON,    'paused', 'cleared'], 'goal resume'],
-  ['met',           [NO,   NO,   NO,    NO,  ON,    NO,       SAME],      'goal resume'],
+  ['met',           [ON,   SAME, NO,    NO,  ON,    NO,       SAME],      'goal resume'],
 ] as const;
 
 /** Each comes back to its state whenever it goes on. */

@@ -7,7 +7,7 @@ const scenario = useSteering('shared');
 /** An action whose signal has not reached the workflow by the time that the evaluation is over. */
 const actUnannounced = ({ stack, view }: Steered, action: ActionBody) => addAction(stack.folderOf(view().id), action);
 
-test('a higher cap holds if it comes during the last evaluation, and is refused once the ending is decided', async () => {
+test('a higher cap holds if it comes during the last evaluation, and finds the goal ended once that is decided', async () => {
   const [first, second] = [gate(), gate()];
   const user = await scenario({ verdict: inOrder(first.hold(notMet('More')), second.hold(notMet('More'))) });
   await user.start('it is done', '--max-turns', '1');
@@ -21,14 +21,15 @@ test('a higher cap holds if it comes during the last evaluation, and is refused 
   user.workspace.write(Object.fromEntries(Array.from({ length: 6000 }, (_, n) => [`new/${n}`, `${n}`])));
   second.release();
   await user.eventually('the decision', () => user.journal('ended').length > 0);
-  const late = await Promise.all([
-    user.goal('amend', '--max-turns', '10'),
+  const [amended, said, paused] = await Promise.all([
+    user.goal('amend', '--max-cost', '10'),
     user.goal('say', 'Wait'),
     user.goal('pause'),
   ]);
 
-  for (const result of late)
-    expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('has ended') });
+  expect(amended).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('has ended') });
+  expect(said).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--max-turns') });
+  expect(paused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('has ended') });
   expect(await user.status()).toMatchObject({ state: 'turn_cap', turns: 2, caps: { turns: 2 } });
   expect(user.requests().at(-1)?.text).toContain('Hurry');
 });
