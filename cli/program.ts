@@ -54,7 +54,7 @@ function addCommand(program: Command, spec: CommandSpec): void {
     .usage(`${spec.usage.split(' ').slice(1).join(' ').replace(/[<>]/g, '')} [FLAGS]`.trim())
     .aliases(spec.aliases ?? []);
   for (const [flags, description] of Object.entries(spec.options ?? {})) command.option(flags, description);
-  for (const option of optionsFor(spec.settings ?? [])) command.addOption(option);
+  for (const option of optionsFor(spec.settings ?? [], !spec.keepsSettings)) command.addOption(option);
   addCommonOptions(command).action(() => invoke(command, spec));
 }
 

@@ -35,9 +35,10 @@ export async function gatherEvidence(state: JournalState, changes: Changes, room
 function fromChecks(state: JournalState, room: number): Unlabelled[] {
   const { checks, baseline } = state.evaluation;
   return checks.map(({ result, output }, index) => {
-    const before = baseline.find((check) => check.result.command === result.command)?.result;
+    const before = baseline.find((check) => check.result.command === result.command);
     const share = Math.min((ROOM.checks * room) / checks.length, hasPassed(result) ? PER_ITEM.passedCheck : Infinity);
-    const history = before ? `; at the start it ${checkResultText(before)}` : '';
+    const when = before?.isLate ? 'partway through the work' : 'at the start';
+    const history = before ? `; ${when} it ${checkResultText(before.result)}` : '';
     return {
       title: `check ${index + 1}, \`${oneLine(result.command, 200)}\`: ${checkResultText(result)}${history}`,
       body: headAndTail(output.trim(), share, 'see the output tool'),

@@ -1,8 +1,13 @@
 import type { Outcome } from '../../workflows/state/after-report.js';
-import { oneLine } from '../../workflows/words.js';
+import { hasPassed } from '../../workflows/state/decision.js';
+import type { BaselineResult } from '../../workflows/state/goal.js';
+import { oneLine, withheldAdvice } from '../../workflows/words.js';
 import type { Criteria, ProjectContext } from '../journal/entries.js';
 import type { PastCheck } from '../journal/evaluation-log.js';
 import type { Journal } from '../journal/journal.js';
+import { namedIn, withheldVariables } from '../sandbox/secrets/wanted.js';
+import { withheldFiles } from '../sandbox/secrets/withheld.js';
+import type { SandboxPolicy } from '../sandbox/shell/types.js';
 import { type Action, settingsAfter } from '../store/actions.js';
 import { putQuestion } from '../tools/question.js';
 import type { Tool } from '../tools/tool.js';
@@ -10,6 +15,7 @@ import type { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
 import { type Checks, couldNotStart } from './checks.js';
 import { criteriaRequest } from './criteria.js';
 import type { Evaluator } from './evaluator.js';
+import type { ProtectedFiles } from './protect/protected-files.js';
 
 interface Parts {
   journal: Journal;
@@ -19,6 +25,8 @@ interface Parts {
   tools: Tool[];
   checks: Checks;
   checkpoints: TurnCheckpoints;
+  protectedFiles: ProtectedFiles;
+  policy: SandboxPolicy;
   readContext: () => Promise<ProjectContext>;
 }
 
@@ -32,6 +40,8 @@ export async function prepare({
   tools,
   checks,
   checkpoints,
+  protectedFiles,
+  policy,
   readContext,
 }: Parts): Promise<Outcome> {
   const { state } = journal;
@@ -48,17 +58,21 @@ export async function prepare({
   const obstacle = await criteria;
   if (obstacle) return obstacle;
 
+  await protectedFiles.add(settingsAfter(actions).protect);
   if (state.goal.settings.checks.length > 0) await checkpoints.start();
   const baseline = await checks.run({ baseline: true });
   if (!Array.isArray(baseline)) return baseline;
   const broken = baseline.find((check) => couldNotStart(check) && !state.answered.has(idOf(check)));
-  if (broken) return putQuestion(journal, idOf(broken), cannotStart(broken));
+  if (broken) {
+    const { withheld } = await withLacks(broken, policy);
+    return putQuestion(journal, idOf(broken), cannotStart(broken, withheld && withheldAdvice(state.goal.id, withheld)));
+  }
   const { revision } = state.goal;
   return {
     kind: 'prepared',
     revision,
     criteria: state.criteria?.criteria ?? [],
-    baseline: baseline.map(({ result }) => result),
+    baseline: await Promise.all(baseline.map((check) => withLacks(check, policy))),
   };
 }
 
@@ -89,11 +103,23 @@ async function settleCriteria(
   return question ? putQuestion(journal, `criteria ${state.criteria?.action}`, question) : undefined;
 }
 
+async function withLacks({ result, output }: PastCheck, policy: SandboxPolicy): Promise<BaselineResult> {
+  if (hasPassed(result)) return result;
+  const inFiles = policy.sandbox ? (await withheldFiles(policy)).flatMap(({ names }) => names) : [];
+  const names = [
+    ...withheldVariables(policy.env, policy.passEnv),
+    ...inFiles.filter((name) => !policy.passEnv.includes(name)),
+  ];
+  const withheld = namedIn(`${result.command}\n${output}`, names);
+  return withheld.length > 0 ? { ...result, withheld } : result;
+}
+
 const idOf = ({ result }: PastCheck): string => `check ${oneLine(result.command, 200)}`;
 
-function cannotStart({ result, output }: PastCheck): string {
+function cannotStart({ result, output }: PastCheck, advice: string | undefined): string {
   return (
     `The check \`${oneLine(result.command, 200)}\` cannot start (exit ${result.exitCode}): ${oneLine(output.slice(-300), 300)}\n` +
+    (advice ? `${advice}\n` : '') +
     'Replace it with `goal amend --check "COMMAND"`. If the work is meant to make it runnable, or you have fixed it, answer with `goal say "go on"`.'
   );
 }

@@ -153,7 +153,7 @@ function denials({ denied }: JournalState): string {
 
 function lastTurn(state: JournalState): string {
   const { last, baseline } = state.evaluation;
-  const checks = last?.checks ?? baseline;
+  const checks = last?.checks ?? baseline.filter(({ isLate }) => !isLate);
   const results = checks.map(({ result, output }) => {
     const heading = `\`${oneLine(result.command, 200)}\` ${checkResultText(result)}`;
     return `${heading}\n${headAndTail(output.trim(), (hasPassed(result) ? 300 : 1200) / checks.length)}`.trim();

@@ -1,7 +1,7 @@
 import { afterAction } from '../../workflows/state/after-action.js';
 import { afterReport, type Report } from '../../workflows/state/after-report.js';
 import { ended } from '../../workflows/state/ending.js';
-import type { Goal, Usage } from '../../workflows/state/goal.js';
+import { type CheckResult, type Goal, type Usage, withCheckResults } from '../../workflows/state/goal.js';
 import { goalStartedBy, publicAction } from '../store/actions.js';
 import type { Entry } from './entries.js';
 
@@ -13,7 +13,8 @@ export class GoalLog {
 
   constructor(private readonly id: string) {}
 
-  take(entry: Entry, usage: Usage): void {
+  /** `checks` are those that have run since the last turn ended. */
+  take(entry: Entry, usage: Usage, checks: readonly CheckResult[] = []): void {
     const { goal } = this;
     if (entry.type === 'action') {
       this.goal = goal ? afterAction(goal, publicAction(entry.action)) : goalStartedBy(this.id, entry.action);
@@ -24,6 +25,8 @@ export class GoalLog {
       this.goal = afterReport(goal, this.lastReport);
     } else if (entry.type === 'message' && entry.turn !== undefined && goal.stage !== 'work') {
       this.goal = { ...goal, stage: 'work', turns: entry.turn - 1, turnStartedAt: entry.at };
-    } else if (entry.type === 'ended') this.goal = ended({ ...goal, usage }, entry.ending, entry.at);
+    } else if (entry.type === 'ended') {
+      this.goal = ended({ ...withCheckResults(goal, checks), usage }, entry.ending, entry.at);
+    }
   }
 }

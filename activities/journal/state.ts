@@ -1,6 +1,5 @@
-import { redefinesDone } from '../../workflows/state/after-action.js';
 import type { Goal, Usage } from '../../workflows/state/goal.js';
-import type { Action } from '../store/actions.js';
+import { type Action, redefines } from '../store/actions.js';
 import { BranchLog } from './branch-log.js';
 import { CommandLog } from './command-log.js';
 import { Conversation } from './conversation.js';
@@ -84,9 +83,11 @@ export class JournalState {
   }
 
   take(entry: Entry): void {
+    // Read first, since an ending makes the log forget them.
+    const results = entry.type === 'ended' ? this.evaluation.results : undefined;
     for (const log of [this.usageLog, this.turn, this.evaluation, this.progress, this.branch, this.usersChanges])
       log.take(entry);
-    this.goalLog.take(entry, this.usage);
+    this.goalLog.take(entry, this.usage, results);
     this.commands.take(entry, this.turn.number);
     if ('role' in entry) {
       this.provider[entry.role].take(entry, this.conversations[entry.role]);
@@ -109,14 +110,17 @@ export class JournalState {
   }
 
   private noteForModels(action: Action): void {
-    const redefines = redefinesDone(action);
-    if (redefines || action.kind === 'say' || action.kind === 'restore') this.untold.push(action);
+    const changes = 'changes' in action ? action.changes : {};
+    const isRedefined = redefines(changes);
+    if (isRedefined || changes.unattended !== undefined || action.kind === 'say' || action.kind === 'restore')
+      this.untold.push(action);
     if (action.kind === 'deny') this.denied = [...this.denied, action].slice(-5);
     if (action.kind === 'say') {
       this.remarks.push({ text: action.text, answers: this.question?.question });
       if (this.question) this.answered.add(this.question.id);
+      if (this.goal.ending && this.goal.stage === 'work') this.turn.reopen();
     }
-    if (redefines || action.kind === 'say') this.question = undefined;
+    if (isRedefined || action.kind === 'say') this.question = undefined;
     if (action.kind === 'say' || action.kind === 'resume') {
       for (const part of [...Object.values(this.conversations), ...Object.values(this.provider)]) part.resetFailures();
     }

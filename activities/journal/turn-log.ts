@@ -65,6 +65,11 @@ export class TurnLog {
     }
   }
 
+  /** The turn goes on, even if the model had ended it. */
+  reopen(): void {
+    Object.assign(this, { steps: 0, ended: undefined, loopEnded: null });
+  }
+
   private spend(call: string): void {
     this.unspent.delete(call);
     this.asked = undefined;

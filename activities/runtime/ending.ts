@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ended } from '../../workflows/state/ending.js';
-import type { Ending, Goal } from '../../workflows/state/goal.js';
+import { type Ending, type Goal, withCheckResults } from '../../workflows/state/goal.js';
 import type { Checkpoints, FileChange } from '../checkpoint/types.js';
 import { isOutputName } from '../guard/effects/build-output.js';
 import type { JournalState } from '../journal/state.js';
@@ -23,8 +23,9 @@ export async function endGoal(
   ending: Ending,
   state: JournalState | undefined,
 ): Promise<Goal> {
+  const checked = withCheckResults(goal, state?.evaluation.results ?? []);
   const final = redactFields(
-    ended({ ...goal, usage: state?.usage ?? goal.usage }, ending, Date.now()),
+    ended({ ...checked, usage: state?.usage ?? goal.usage }, ending, Date.now()),
     strictly(redactorFor(folder)),
   );
   const listing = recordFinalChanges(folder, goal.settings.workspace, state?.commands.outside ?? []);

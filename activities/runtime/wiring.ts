@@ -135,6 +135,8 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
         tools: fileTools(files, workspace),
         checks,
         checkpoints,
+        protectedFiles,
+        policy: resources.policy,
         readContext,
       });
     },

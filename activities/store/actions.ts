@@ -1,13 +1,13 @@
 import { existsSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type ChangesTo, type PublicAction, withChanges } from '../../workflows/state/after-action.js';
+import { type ChangesTo, type PublicAction, redefinesDone, withChanges } from '../../workflows/state/after-action.js';
 import { type Approval, type Goal, newGoal, type PublicSettings } from '../../workflows/state/goal.js';
 import type { Redact } from '../sandbox/secrets/redact.js';
 import { shownChecks } from '../sandbox/secrets/shown-checks.js';
 import { errorCode, readJson, writeJson } from '../util/files.js';
 import { UserError } from '../util/user-error.js';
 import { actionsFolder, upgradeAction } from './format-1.js';
-import type { Changes, Settings } from './settings.js';
+import { type Changes, changesAccess, type Settings } from './settings.js';
 
 export type ActionBody =
   | { kind: 'start'; settings: Settings }
@@ -80,7 +80,19 @@ export function goalStartedBy(id: string, start: Action): Goal {
 export function publicAction(action: Action): PublicAction {
   const { number, kind, at } = action;
   if (!('changes' in action)) return { number, kind, at };
-  return { number, kind, at, changes: publicPart(action.changes), allows: action.changes.allow !== undefined };
+  return { number, kind, at, ...publicChanges(action.changes) };
+}
+
+/** Whether no earlier verdict counts after these changes. */
+export const redefines = (changes: Changes): boolean => redefinesDone(publicChanges(changes));
+
+function publicChanges(changes: Changes): Omit<PublicAction, 'number' | 'kind' | 'at'> {
+  return {
+    changes: publicPart(changes),
+    allows: changes.allow !== undefined,
+    ...(changes.protect && { protects: true }),
+    ...(changesAccess(changes) && { changesAccess: true }),
+  };
 }
 
 function publicPart(settings: Changes): ChangesTo<PublicSettings> {

@@ -36,7 +36,9 @@ export function upgradeGoal(stored: object): object {
   const { revision, ...rest } = settings as Json;
   const { stoppedAt = 0, ...times } = clock as Json;
   const added = { hasNewRemarks: false, audited: false, summary: null, usage: { ...NO_USAGE, ...(usage as Json) } };
-  return { ...goal, ...added, settings: rest, revision, clock: { ...times, settledAt: stoppedAt } };
+  // Until the first verdict, format 1 kept the baseline in place of the checks' results.
+  const results = goal.turns === 0 && { checks: [], baseline: goal.checks };
+  return { ...goal, ...added, ...results, settings: rest, revision, clock: { ...times, settledAt: stoppedAt } };
 }
 
 export function upgradeEntry(stored: object): object {

@@ -40,3 +40,8 @@ export interface Settings extends PublicSettings {
 }
 
 export type Changes = ChangesTo<Settings>;
+
+/** The settings that say what commands can reach. A shell is built from them, and keeps them for its life. */
+export const ACCESS = ['passEnv', 'read', 'write', 'network', 'sandbox'] as const;
+
+export const changesAccess = (changes: Changes): boolean => ACCESS.some((name) => changes[name] !== undefined);

@@ -21,7 +21,7 @@ const GUARD = `Operations that cannot be undone (pushing, publishing, sending me
 
 const SANDBOX = `Commands run in a sandbox: they can write to the workspace and a private /tmp, and cannot see the user's credentials or secret variables.`;
 
-const UNATTENDED = `The user will be away for a long time. Finish everything else before you ask a question or run a command that needs approval.`;
+export const UNATTENDED = `The user will be away for a long time. Finish everything else before you ask a question or run a command that needs approval.`;
 
 /** Rendered once for each conversation, and replayed from the journal after that. */
 export function systemPrompt(settings: Settings, instructions: string | undefined): string {

@@ -46,12 +46,14 @@ export async function reportDataOf(folder: GoalFolder): Promise<ReportData> {
   const [approvedAhead, outside] = [new Set<string>(), new Set<string>()];
   const baseline = new Map<string, CheckResult>();
   const actions: Action[] = [];
+  let hasWorkBegun = false;
   let latest: Pick<ReportData, 'evidence' | 'testChanges'> = { evidence: [], testChanges: [] };
   for await (const entry of new JournalReader(folder.journal).entries(['evaluation', 'action', 'call', 'check'])) {
     if (entry.type === 'action' && entry.action.kind !== 'start') actions.push(entry.action);
     if (entry.type === 'call' && entry.allowed) approvedAhead.add(entry.what);
     if (entry.type === 'call' && entry.outside) outside.add(entry.what);
-    if (entry.type === 'check' && entry.baseline) baseline.set(entry.result.command, entry.result);
+    if (entry.type === 'call' && entry.role === 'work') hasWorkBegun = true;
+    if (entry.type === 'check' && entry.baseline && !hasWorkBegun) baseline.set(entry.result.command, entry.result);
     if (entry.type !== 'evaluation') continue;
     const { turn, checks, audited = false } = entry.evaluation;
     const { outcome, overruled, reason } = entry.ruling;

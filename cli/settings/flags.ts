@@ -2,8 +2,7 @@ import { Option } from 'commander';
 import { flagOf, type SettingName, settingOf } from './catalog.js';
 
 /** No option has a default of its own, so that one not given leaves room for the variable and the config file. */
-export function optionsFor(names: readonly SettingName[]): Option[] {
-  const showsDefaults = names.includes('sandbox');
+export function optionsFor(names: readonly SettingName[], showsDefaults = true): Option[] {
   return names.flatMap((name) => {
     const { value, help, repeats, default: usual } = settingOf(name);
     const flag = flagOf(name);

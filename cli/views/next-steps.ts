@@ -63,8 +63,10 @@ function toContinue({ state, caps, turns, usage, elapsedMs }: FullStatus): Step[
     case 'replaced':
       return [];
     case 'turn_cap':
-      return [[`resume ID --max-turns ${turns * 2 || 1}`, 'go on']];
+      // An amendment may have raised the cap since.
+      return [[turns < (caps.turns ?? Infinity) ? 'resume ID' : `resume ID --max-turns ${turns * 2 || 1}`, 'go on']];
     case 'time_cap':
+      if (elapsedMs < (caps.timeMs ?? Infinity)) return [['resume ID', 'go on']];
       return [
         [
           `resume ID --max-time ${duration(Math.max(1, Math.round(elapsedMs / 30_000)) * 60_000).replace(' ', '')}`,

@@ -45,7 +45,7 @@ function summary({ status, unjudged }: ReportData): string[] {
     `${hasEnded(state) ? 'Ended as' : 'Still'} **${state}** after ${spent}. ${prose(reason ?? '', 2000)}`.trim(),
     missing && state !== 'met' && !reason?.includes(missing) ? `Missing: ${prose(missing, 2000)}` : '',
     unjudged
-      ? `Turn ${turns + 1} has no verdict: its changes are listed, but the results below are from before it.`
+      ? `Turn ${turns + 1} has no verdict: its changes are listed, but the results below may be from before it.`
       : '',
   ];
 }

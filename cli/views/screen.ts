@@ -19,9 +19,9 @@ export async function openScreen(json: boolean, hint: string): Promise<Screen> {
   const panel = (await import('log-update')).createLogUpdate(process.stdout, { showCursor: true });
   const printLinesOf = milestonePrinter();
   return {
-    record(_view, entry) {
+    record(status, entry) {
       panel.clear();
-      printLinesOf(entry);
+      printLinesOf(status, entry);
     },
     draw: (status) => panel(livePanel(status, hint)),
     clear: () => panel.clear(),
@@ -32,7 +32,7 @@ function plainScreen(): Screen {
   const isNewWait = whenChanged();
   const printLinesOf = milestonePrinter();
   return {
-    record: (_view, entry) => printLinesOf(entry),
+    record: printLinesOf,
     draw(status) {
       if (status.workerPid === null && isNewWait('worker'))
         print(rows(['Waiting', 'for a worker; `goal up` starts one']));
@@ -54,20 +54,24 @@ function jsonScreen(): Screen {
       printJson({ event: 'round', id, turn, verdict: outcome, reason, missing, criteria, checks });
     },
     draw(status) {
-      if (isNewState(status.state)) printJson({ event: 'status', ...status });
+      if (isNewState(`${status.state} ${status.checksLack.join()}`)) printJson({ event: 'status', ...status });
     },
     clear: () => undefined,
   };
 }
 
-function milestonePrinter(): (entry: Entry) => void {
-  const areNew = whenChanged();
-  return (entry) => {
+function milestonePrinter(): Screen['record'] {
+  const [areNew, isNewBaseline] = [whenChanged(), whenChanged()];
+  return ({ id }, entry) => {
     if (entry.type === 'evaluation' || entry.type === 'turn_end') print(turnLine(entry));
     if (entry.type !== 'outcome' || entry.outcome.kind !== 'prepared') return;
-    // Amending the checks prepares the goal again. Criteria that have not changed are not shown twice.
-    const { criteria } = entry.outcome;
-    const lines = preparationLines({ ...entry.outcome, criteria: areNew(JSON.stringify(criteria)) ? criteria : [] });
+    // An amendment or a remark prepares the goal again. What has not changed is not shown twice.
+    const { criteria, baseline } = entry.outcome;
+    const lines = preparationLines(id, {
+      ...entry.outcome,
+      criteria: areNew(JSON.stringify(criteria)) ? criteria : [],
+      baseline: isNewBaseline(JSON.stringify(baseline)) ? baseline : [],
+    });
     if (lines) print(lines);
   };
 }

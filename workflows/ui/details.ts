@@ -1,5 +1,5 @@
 import { checkResultText } from '../state/decision.js';
-import type { Status } from '../state/status.js';
+import { noResultText, type Status } from '../state/status.js';
 import { dollars, duration, oneLine } from '../words.js';
 
 /** The goal as Markdown, for the "current details" of Temporal's web UI. */
@@ -16,7 +16,7 @@ export function detailsOf(status: Status): string {
     ({ id, text, met }) => `${id}, ${met === null ? 'not judged yet' : met ? 'met' : 'not met'}: ${text}`,
   );
   const checks = status.checks.map(
-    (check) => `Check, ${'exitCode' in check ? checkResultText(check) : 'not run yet'}: ${check.command}`,
+    (check) => `Check, ${'exitCode' in check ? checkResultText(check) : noResultText(check)}: ${check.command}`,
   );
   const lines = [...gauges, ...criteria, ...checks].map((line) => `- ${asMarkdownText(line)}`);
   return `**${status.state}** ${asMarkdownText(noteOf(status) ?? '')}\n\n${lines.join('\n')}`;
