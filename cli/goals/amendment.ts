@@ -45,7 +45,7 @@ export async function preflightAmended(folder: GoalFolder, amendment: Amendment,
   await preflight(folder.home, { ...settings, protect, checks }, env);
 }
 
-export const needsPreflight = (asked: Changes): boolean => changesAccess(asked) || asked.protect !== undefined;
+export const needsPreflight = (asked: Changes): boolean => changesAccess(asked) || !!asked.protect || !!asked.notify;
 
 /** Those of the named variables that are set. */
 export function variablesIn(env: Environment, names: readonly string[] = []): Environment {

@@ -99,6 +99,22 @@ test.concurrent('a forgotten --env is named, and amend gives a running goal more
   await user.eventually('the notifier', () => linesOf(join(shared, 'notified')).length);
 });
 
+test.concurrent('a check that cannot start names its variable, and resume keeps what amend let in', async () => {
+  const user = await scenario({ env: { DB_TOKEN: 'the-value-at-the-start' } });
+  const started = await said(user.goal('start', '--detach', '--check', ': "${DB_TOKEN:?}"'));
+  expect(started).toContain('To let it in: `goal amend --env DB_TOKEN`');
+  const hasAsked = async () => (await user.status()).pending;
+  expect(await user.eventually('the question', hasAsked)).toMatchObject({
+    question: expect.stringMatching(/goal amend \w{6} --env DB_TOKEN/),
+  });
+
+  await user.order('pause');
+  await jsonOf(user.goalWith({ env: { DB_TOKEN: TOKEN } }, 'amend', '--json', '--env', 'DB_TOKEN'));
+  const check = `test "\${#DB_TOKEN}" = ${TOKEN.length}`;
+  await jsonOf(user.goalWith({ env: { DB_TOKEN: undefined } }, 'resume', '--json', '--check', check));
+  expect(await said(user.goal('watch'))).toMatch(/^0 .*Turn 1 met/);
+});
+
 test.concurrent('a goal that is cleared before its first verdict never shows the baseline as its result', async () => {
   const [closing, audit] = [gate(), gate()];
   const user = await scenario({
