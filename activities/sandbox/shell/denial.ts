@@ -68,7 +68,7 @@ function fixFor(path: string, need: 'read' | 'write', { mounts, view }: Layout):
   const { role } = mountAt(mounts, path);
   if (role === 'state') return 'Leave it alone.';
   if (view) return `${NO_WAY_OUT}.`;
-  return `${ASK}. The user can also start the goal with --${role === 'socket' ? 'write' : need} and this path.`;
+  return `${ASK}. The user can also give the goal --${role === 'socket' ? 'write' : need} and this path.`;
 }
 
 /** A first word is left out: it names the program that complains. */
