@@ -139,6 +139,8 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
         tools: fileTools(files, workspace),
         checks,
         checkpoints,
+        protectedFiles,
+        policy: resources.policy,
         readContext,
       });
     },

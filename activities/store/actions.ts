@@ -1,6 +1,6 @@
 import { existsSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type ChangesTo, type PublicAction, withChanges } from '../../workflows/state/after-action.js';
+import { type ChangesTo, type PublicAction, redefinesDone, withChanges } from '../../workflows/state/after-action.js';
 import { type Approval, type Goal, newGoal, type PublicSettings } from '../../workflows/state/goal.js';
 import type { Redact } from '../sandbox/secrets/redact.js';
 import { shownChecks } from '../sandbox/secrets/shown-checks.js';
@@ -9,7 +9,7 @@ import { UserError } from '../util/user-error.js';
 import { downtimeOf } from './downtime.js';
 import { actionsFolder, upgradeAction } from './format-1.js';
 import type { GoalFolder } from './goal-folder.js';
-import type { Changes, Settings } from './settings.js';
+import { type Changes, changesAccess, needsSetup, type Settings } from './settings.js';
 
 export type ActionBody =
   | { kind: 'start'; settings: Settings }
@@ -92,22 +92,21 @@ export function goalStartedBy(id: string, start: Action): Goal {
   return newGoal(id, publicPart(settingsAfter([start])) as PublicSettings, start.at, start.downtimeMs);
 }
 
-/** Whether the action gives the goal another set-up command, or its worktree afresh. */
-export function needsSetup(action: Action): boolean {
-  return 'changes' in action && ('setup' in action.changes || 'worktree' in action.changes);
-}
-
 export function publicAction(action: Action): PublicAction {
   const { number, kind, at, downtimeMs } = action;
-  if (!('changes' in action)) return { number, kind, at, downtimeMs };
+  return { number, kind, at, downtimeMs, ...('changes' in action && publicChanges(action.changes)) };
+}
+
+/** Whether no earlier verdict counts after these changes. */
+export const redefines = (changes: Changes): boolean => redefinesDone(publicChanges(changes));
+
+function publicChanges(changes: Changes): Omit<PublicAction, 'number' | 'kind' | 'at'> {
   return {
-    number,
-    kind,
-    at,
-    downtimeMs,
-    changes: publicPart(action.changes),
-    allows: action.changes.allow !== undefined,
-    needsSetup: needsSetup(action),
+    changes: publicPart(changes),
+    allows: changes.allow !== undefined,
+    ...(needsSetup(changes) && { needsSetup: true }),
+    ...(changes.protect && { protects: true }),
+    ...(changesAccess(changes) && { changesAccess: true }),
   };
 }
 

@@ -36,10 +36,13 @@ export function upgradeGoal(stored: object): object {
   const { revision, ...rest } = settings as Json;
   const { stoppedAt = 0, ...times } = clock as Json;
   const added = { hasNewRemarks: false, audited: false, summary: null, usage: { ...NO_USAGE, ...(usage as Json) } };
+  // Until the first verdict, format 1 kept the baseline in place of the checks' results.
+  const results = goal.turns === 0 && { checks: [], baseline: goal.checks };
   const unqueued = { queued: false, follows: null, stranded: null };
   return {
     ...goal,
     ...added,
+    ...results,
     ...unqueued,
     settings: rest,
     revision,

@@ -47,3 +47,11 @@ export function setupOf({ setup, worktree, workspace, cwd }: Settings): string |
 }
 
 export type Changes = ChangesTo<Settings>;
+
+/** The settings that say what commands can reach. A shell is built from them, and keeps them for its life. */
+export const ACCESS = ['passEnv', 'read', 'write', 'network', 'sandbox'] as const;
+
+export const changesAccess = (changes: Changes): boolean => ACCESS.some((name) => changes[name] !== undefined);
+
+/** The goal gets another set-up command, or its worktree afresh. */
+export const needsSetup = (changes: Changes): boolean => 'setup' in changes || 'worktree' in changes;

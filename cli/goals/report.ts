@@ -48,6 +48,7 @@ export async function reportDataOf(folder: GoalFolder): Promise<ReportData> {
   const [approvedAhead, outside] = [new Set<string>(), new Set<string>()];
   const baseline = new Map<string, CheckResult>();
   const actions: Action[] = [];
+  let hasWorkBegun = false;
   let latest: Pick<ReportData, 'evidence' | 'testChanges'> = { evidence: [], testChanges: [] };
   const questions = new Questions();
   const entries = new JournalReader(folder.journal).entries(['evaluation', 'action', 'call', 'check', 'question']);
@@ -56,7 +57,8 @@ export async function reportDataOf(folder: GoalFolder): Promise<ReportData> {
     if (entry.type === 'action' && entry.action.kind !== 'start') actions.push(entry.action);
     if (entry.type === 'call' && entry.allowed) approvedAhead.add(entry.what);
     if (entry.type === 'call' && entry.outside) outside.add(entry.what);
-    if (entry.type === 'check' && entry.baseline) baseline.set(entry.result.command, entry.result);
+    if (entry.type === 'call' && entry.role === 'work') hasWorkBegun = true;
+    if (entry.type === 'check' && entry.baseline && !hasWorkBegun) baseline.set(entry.result.command, entry.result);
     if (entry.type !== 'evaluation') continue;
     const { turn, checks, audited = false } = entry.evaluation;
     const { outcome, overruled, reason } = entry.ruling;

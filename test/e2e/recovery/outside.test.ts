@@ -16,7 +16,7 @@ test.each(['terminate', 'cancel'] as const)("Temporal's %s ends a working and a 
 });
 
 test('actions that come while no worker is alive are carried out by the next', async () => {
-  const [terminated, cancelled] = await Promise.all([goalThatIs('waiting'), goalThatIs('working')]);
+  const [terminated, cancelled] = await Promise.all([goalThatIs('working'), goalThatIs('waiting')]);
   const { stack } = terminated;
   const { workflow } = await stack.temporal();
   await powerOff(stack, ['supervisor', 'worker']);
