@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import type { Goal, Worktree } from '../../workflows/state/goal.js';
 import { count, oneLine, paragraphs } from '../../workflows/words.js';
 import { isOutputName } from '../guard/effects/build-output.js';
+import { readActions } from '../store/actions.js';
 import type { GoalFolder } from '../store/goal-folder.js';
 import { runGitScript, setWorktreeLock } from '../store/worktree.js';
 import { errorMessage, isWithin } from '../util/files.js';
@@ -22,11 +23,12 @@ export async function commitWork(
   const { copied, madeBySetup: made } = folder.readWorktree();
   const isUntouched = (path: string): boolean => changed?.every((file) => !isWithin(path, file)) ?? false;
   const madeBySetup = made.filter((path) => isOutputName(basename(path)) || isUntouched(path));
-  const script = commitScript(branch, commitMessage(goal), copied, madeBySetup);
+  const script = commitScript(branch, commitMessage(goal, followUpIn(folder)), copied, madeBySetup);
   const problem = existsSync(workspace)
     ? await runGitScript(folder, folder.readCaller()?.env ?? process.env, script).catch(errorMessage)
     : 'the worktree was deleted';
-  folder.updateWorktree({ madeBySetup, problem, commit: await commitAt(checkout, `refs/heads/${branch}`) });
+  const met = goal.ending?.state === 'met' && problem === undefined && { metAt: Date.now() };
+  folder.updateWorktree({ madeBySetup, problem, commit: await commitAt(checkout, `refs/heads/${branch}`), ...met });
   setWorktreeLock(workspace, null);
 }
 
@@ -55,8 +57,9 @@ exit $added`;
 }
 
 /** It says what was asked and how that was judged. The model's own account proves nothing, and is left to the report. */
-export function commitMessage({ id, settings, ending, turns, criteria, checks }: Goal): string {
-  const asked = settings.condition || `Make ${settings.checks.map((check) => `\`${check}\``).join(' and ')} pass`;
+function commitMessage({ id, settings, ending, turns, criteria, checks }: Goal, followUp: string | undefined): string {
+  const asked =
+    followUp || settings.condition || `Make ${settings.checks.map((check) => `\`${check}\``).join(' and ')} pass`;
   const isDone = ending?.state === 'met' || ending?.state === 'finished';
   const subject = subjectOf(`${isDone ? '' : 'Unfinished: '}${asked}`);
   const proved = [
@@ -71,6 +74,14 @@ export function commitMessage({ id, settings, ending, turns, criteria, checks }:
     `Goal: ${id}`,
   );
   return message.replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+/** The words with which the user reopened a goal that had been met. Its earlier work has a commit already. */
+function followUpIn(folder: GoalFolder): string | undefined {
+  const { metAt = Infinity } = folder.readWorktree();
+  return readActions(folder.path).flatMap((action) =>
+    action.kind === 'say' && action.at > metAt ? action.text : [],
+  )[0];
 }
 
 function subjectOf(text: string): string {

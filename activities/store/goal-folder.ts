@@ -41,6 +41,8 @@ export interface WorktreeRecord {
   /** The tip of the branch when the goal last ended, or why its work is not all there. */
   commit?: string;
   problem?: string;
+  /** When it was last committed as met. */
+  metAt?: number;
 }
 
 /** How the latest run of the `--notify` command went. */

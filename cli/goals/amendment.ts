@@ -6,6 +6,7 @@ import { UserError } from '../../activities/util/user-error.js';
 import { withChanges } from '../../workflows/state/after-action.js';
 import { loadConfig } from '../settings/config.js';
 import { assertPriced, assertSafeAccess } from '../settings/resolve.js';
+import { assertFreeOfCheckout } from './worktree-plan.js';
 
 /** What the flags of `amend`, `resume` or `say` ask for. Its lists hold only what was typed. */
 export interface Amendment {
@@ -25,6 +26,7 @@ export function changesFor(folder: GoalFolder, { asked, dropsAllow }: Amendment)
     const [added, kept] = [asked[name], name === 'allow' && dropsAllow ? [] : settings[name]];
     if (added) changes[name] = [...new Set([...kept, ...added])];
   }
+  if (settings.worktree) assertFreeOfCheckout(asked, settings.worktree.checkout);
   if (settings.kind === 'loop') assertFitsLoop(settings, asked);
   assertSound(withChanges(settings, changes));
   return changes;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Checkout } from '../../activities/checkpoint/scan/repository.js';
-import type { Settings } from '../../activities/store/settings.js';
+import type { Changes, Settings } from '../../activities/store/settings.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { commitAt, readGit } from '../../activities/util/workspace-git.js';
 import type { Worktree } from '../../workflows/state/goal.js';
@@ -35,12 +35,7 @@ export async function planWorktree(
     const links = (await ask('ls-tree', '-r', '-z', base)).split('\0').filter((entry) => entry.startsWith('160000 '));
     if (links.length > 0) throw submodulesError(links.map((entry) => entry.slice(entry.indexOf('\t') + 1)));
   }
-  const bound = [...checks, setup ?? ''].find((command) => names(command, workspace));
-  if (bound) {
-    throw new UserError(
-      `\`${bound}\` names ${workspace}, so it would use your checkout's files and not the goal's. Write the path relative to the folder that you are in.`,
-    );
-  }
+  assertFreeOfCheckout({ checks, setup }, workspace);
   if (branch !== undefined && (await commitAt(workspace, `refs/heads/${branch}`)))
     throw new UserError(`The branch ${branch} exists already. Give --branch another name, or leave it out.`);
   const baseBranch = followed ? followed.baseBranch : (new Checkout(workspace).branch() ?? null);
@@ -55,7 +50,14 @@ function submodulesError(paths: string[]): UserError {
   );
 }
 
-function names(command: string, folder: string): boolean {
-  const parts = command.split(folder);
-  return parts.slice(1).some((after, at) => !/^[\w.-]/.test(after) && !/[\w.]$/.test(parts[at] ?? ''));
+export function assertFreeOfCheckout({ checks = [], setup }: Changes, checkout: string): void {
+  const namesIt = (command: string): boolean => {
+    const parts = command.split(checkout);
+    return parts.slice(1).some((after, at) => !/^[\w.-]/.test(after) && !/[\w.]$/.test(parts[at] ?? ''));
+  };
+  const bound = [...checks, setup ?? ''].find(namesIt);
+  if (bound === undefined) return;
+  throw new UserError(
+    `\`${bound}\` names ${checkout}, so it would use your checkout's files and not the goal's. Write the path relative to the folder that the goal starts in.`,
+  );
 }

@@ -63,7 +63,10 @@ test('a worktree is set up to run the checks on its own files, and only its work
 test('a failing set-up blocks before anything is spent, and a deleted worktree is made again with its work', async () => {
   const { finish, goal, until, model, workspace } = await scenario({
     files: { '.gitignore': 'ready\n' },
-    work: turns([bash('echo kept > kept.txt'), askUser('Go on?'), bash('cat kept.txt ready')]),
+    work: turns(
+      [bash('echo kept > kept.txt'), askUser('Go on?'), bash('cat kept.txt ready')],
+      [bash('touch more.txt')],
+    ),
   });
   const blocked = await finish('it is done', '--worktree', '--setup', 'echo No such package; exit 3');
   expect(blocked).toMatchObject({
@@ -82,6 +85,13 @@ test('a failing set-up blocks before anything is spent, and a deleted worktree i
 
   expect(model.requestsOf('work').at(-1)?.results[0].text).toContain('kept\nset up');
   expect(workspace.git('show', `${String(blocked.branch)}:kept.txt`)).toBe('kept');
+
+  workspace.git('worktree', 'remove', blocked.workspace);
+  await goal('say', 'Also do more');
+  await until(({ state, turns: count }) => state === 'met' && count === 2);
+  expect(workspace.git('log', '--format=%s', '--name-only', `main..${String(blocked.branch)}`)).toBe(
+    'Also do more\n\nmore.txt\nit is done\n\nkept.txt',
+  );
 });
 
 test('prune removes a clean worktree and a merged branch, and nothing else', async () => {
