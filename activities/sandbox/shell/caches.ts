@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../../util/environment.js';
-import { inspect, realPath } from '../../util/inspect.js';
+import { attempt, inspect, realPath } from '../../util/inspect.js';
 import { userHomes } from './hidden.js';
 import type { SandboxPolicy, Mount } from './types.js';
 
@@ -42,9 +42,12 @@ export function cachesOf({ home, env }: SandboxPolicy): Caches {
 /** Points package managers at `goal`'s own caches: what a goal writes there never runs in the user's own shell. */
 export function cacheVariables(policy: SandboxPolicy, caches: Caches): Environment {
   const { env } = policy;
-  const variables: Record<string, string | undefined> = { CARGO_HOME: caches.cargo };
+  const variables: Record<string, string | undefined> = {};
   for (const [name, folder] of Object.entries(CACHE_VARIABLES)) variables[name] = folder && join(caches.common, folder);
-  variables.MAVEN_OPTS = `${env.MAVEN_OPTS ?? ''} -Dmaven.repo.local=${join(caches.common, 'maven')}`.trim();
+  const { users, ours } = mavenRepositories(policy, caches);
+  // Maven splits its options at spaces.
+  const tail = existsSync(users) && !/\s/.test(users) ? ` -Dmaven.repo.local.tail=${users}` : '';
+  variables.MAVEN_OPTS = `${env.MAVEN_OPTS ?? ''} -Dmaven.repo.local=${ours}${tail}`.trim();
 
   const userCache = env.XDG_CACHE_HOME ?? join(userHomes(env)[0] ?? '/', '.cache');
   for (const [name, folder] of Object.entries(INSTALLED_IN_CACHE)) {
@@ -54,11 +57,18 @@ export function cacheVariables(policy: SandboxPolicy, caches: Caches): Environme
   return { ...variables, ...pnpmVariables(policy, caches) };
 }
 
-/** Cargo keeps its settings beside its cache, so they must move with it. */
-export function linkCargoSettings({ env }: SandboxPolicy, caches: Caches): void {
-  const settings = join(env.CARGO_HOME ?? join(userHomes(env)[0] ?? '/', '.cargo'), 'config.toml');
-  const link = join(caches.cargo, 'config.toml');
-  if (existsSync(settings) && !inspect(link)) symlinkSync(settings, link);
+export function usersCargoHome(env: Environment): string {
+  return env.CARGO_HOME ?? join(userHomes(env)[0] ?? '/', '.cargo');
+}
+
+/** Maven reads both, and writes only to ours. */
+export function mavenRepositories({ env }: SandboxPolicy, { common }: Caches): { users: string; ours: string } {
+  const home = userHomes(env)[0] ?? '/';
+  const settings = attempt(() => readFileSync(join(home, '.m2/settings.xml'), 'utf8'))?.replace(/<!--[^]*?-->/g, '');
+  const named =
+    /-Dmaven\.repo\.local=(\S+)/.exec(env.MAVEN_OPTS ?? '') ?? /<localRepository>([^<]+)</.exec(settings ?? '');
+  const users = named?.[1]?.trim().replace('${user.home}', () => home) ?? join(home, '.m2/repository');
+  return { users, ours: join(common, 'maven') };
 }
 
 /** pnpm refuses a node_modules that came from a store at another path, so ours is shown where the user's is. */

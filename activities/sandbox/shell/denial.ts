@@ -57,8 +57,11 @@ export function refusalAt(path: string, need: 'read' | 'write', layout: Layout):
   if (role === 'state') return `${path} is part of goal's own state, which is hidden from the goal.`;
   if (role === 'credentials') return `${path} holds the user's credentials, which the sandbox hides.`;
   if (need === 'read') return access === 'hidden' ? `${path} is hidden by the sandbox.` : undefined;
+  if (role === 'git' && basename(mountAt(layout.mounts, path).path) === 'worktrees') {
+    return `${path} is read-only, since other worktrees are not the goal's to change, and may be hidden from it.`;
+  }
   if (role === 'git' || layout.forbidden.some((file) => isWithin(file, path))) {
-    return `${path} is read-only, since git's config and hooks can run programs outside the sandbox. For one command, use \`git -c name=value\`.`;
+    return `${path} is read-only, since git's config and hooks can run programs outside the sandbox. Git can still set branch tracking, add a remote (https, ssh, git, or a folder that you cannot write to) and initialise submodules. To set something else for one command, use \`git -c name=value\`.`;
   }
   if (access === 'write') return undefined;
   return `${path} is read-only in the sandbox. You can write to ${[...layout.writable, layout.tmp].join(', ')}.`;

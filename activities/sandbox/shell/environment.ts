@@ -1,11 +1,13 @@
-import { delimiter } from 'node:path';
+import { delimiter, join } from 'node:path';
 import type { Environment } from '../../util/environment.js';
 import { secretNames, withoutModelKey } from '../secrets/variables.js';
 import { trustedPath } from '../../util/programs.js';
 import { cacheVariables } from './caches.js';
 import type { Layout } from './layout.js';
 import { withoutLogin } from './settings.js';
-import type { SandboxPolicy } from './types.js';
+import type { ToolFolders } from './tool-folders.js';
+import type { Command, SandboxPolicy } from './types.js';
+import { wrapperFolder } from './wrappers.js';
 
 /** Nobody is at a terminal. */
 const UNATTENDED = {
@@ -20,8 +22,23 @@ const UNATTENDED = {
   PYTHONUNBUFFERED: '1',
 };
 
+const GIT_SETTINGS = {
+  // Signing keys are hidden in the sandbox, and git would refuse to commit without them.
+  'commit.gpgSign': 'false',
+  'tag.gpgSign': 'false',
+  // `git gc` would fail on the read-only folders of other worktrees.
+  'gc.reflogExpire': 'never',
+  'gc.reflogExpireUnreachable': 'never',
+  'gc.worktreePruneExpire': 'never',
+};
+
+/** Test runners leave watch mode when CI is set. The model's commands go without it, since it freezes lock files. */
+export function purposeVariables({ env }: SandboxPolicy, by: Command['by']): Environment {
+  return by === 'check' ? { CI: env.CI || 'true' } : {};
+}
+
 /** The environment of an ordinary command, in a sandbox or not. */
-export function insideEnvironment(policy: SandboxPolicy, layout: Layout): Environment {
+export function insideEnvironment(policy: SandboxPolicy, layout: Layout, tools: ToolFolders): Environment {
   const env: Record<string, string | undefined> = { ...policy.env, ...UNATTENDED };
   for (const name of layout.withheld) env[name] = standIn(name, policy.env);
   if (!policy.sandbox) return env;
@@ -33,7 +50,15 @@ export function insideEnvironment(policy: SandboxPolicy, layout: Layout): Enviro
   return {
     ...env,
     ...cacheVariables(policy, layout.caches),
-    ...unsignedCommits(env),
+    ...gitVariables(env),
+    GOAL_TOOLS: tools.path,
+    XDG_CONFIG_HOME: join(tools.path, 'config'),
+    CARGO_HOME: join(tools.path, 'cargo'),
+    PATH: [join(wrapperFolder(policy), 'bin'), join(tools.path, 'npm/bin'), env.PATH || '/usr/bin:/bin'].join(
+      delimiter,
+    ),
+    // Husky's installer would fail on the locked git config.
+    HUSKY: env.HUSKY ?? '0',
     TMPDIR: layout.tmp,
     XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR && layout.tmp,
   };
@@ -58,14 +83,11 @@ function standIn(name: string, env: Environment): string | undefined {
   return address !== env[name] && secretNames({ [name]: address }).length === 0 ? address : undefined;
 }
 
-/** Signing keys are hidden in the sandbox, and git would refuse to commit without them. */
-function unsignedCommits(env: Environment): Environment {
+function gitVariables(env: Environment): Environment {
   const count = Number(env.GIT_CONFIG_COUNT) || 0;
-  return {
-    GIT_CONFIG_COUNT: String(count + 2),
-    [`GIT_CONFIG_KEY_${count}`]: 'commit.gpgSign',
-    [`GIT_CONFIG_VALUE_${count}`]: 'false',
-    [`GIT_CONFIG_KEY_${count + 1}`]: 'tag.gpgSign',
-    [`GIT_CONFIG_VALUE_${count + 1}`]: 'false',
-  };
+  const settings = Object.entries(GIT_SETTINGS).flatMap(([key, value], at) => [
+    [`GIT_CONFIG_KEY_${count + at}`, key],
+    [`GIT_CONFIG_VALUE_${count + at}`, value],
+  ]);
+  return { ...Object.fromEntries(settings), GIT_CONFIG_COUNT: String(count + settings.length / 2) };
 }

@@ -3,8 +3,9 @@ import type { Launcher } from './launcher.js';
 import type { Layout } from './layout.js';
 import type { Masks } from './masks.js';
 import { openPipes, type Pipes } from './pipes.js';
-import { openSandbox, systemProgram } from './sandbox.js';
-import type { SandboxPolicy, Command } from './types.js';
+import { type GuardedLauncher, openSandbox, type Purpose, systemProgram } from './sandbox.js';
+import { adoptSubmodules, hasFinishedClone } from './submodules.js';
+import type { SandboxPolicy } from './types.js';
 
 /** A launcher that one command has to itself until it ends. */
 export interface Lease {
@@ -15,7 +16,7 @@ export interface Lease {
 }
 
 export interface Launchers {
-  lend<T>(purpose: Pick<Command, 'by' | 'outside'>, use: (lease: Lease) => Promise<T>): Promise<T>;
+  lend<T>(purpose: Purpose, use: (lease: Lease) => Promise<T>): Promise<T>;
   hasBackground(): Promise<boolean>;
   backgroundSince(): Promise<number | undefined>;
   stopBackground(): Promise<void>;
@@ -26,7 +27,9 @@ export interface Launchers {
 /** Commands of one purpose share a folder of pipes that no other purpose can see. The model's also share a launcher. */
 interface Lane {
   pipes: Pipes;
-  held?: { launcher: Launcher; stamp: string };
+  held?: GuardedLauncher;
+  /** The held launcher was ended with processes in it, and no command has been told yet. */
+  lostProcesses?: boolean;
   /** Settles when the command that is using the held launcher has ended. */
   queue: Promise<unknown>;
   users: number;
@@ -42,6 +45,7 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
   const live = new Set<Launcher>();
   const lent = new Set<Promise<unknown>>();
   let isClosed = false;
+  let adopting: Promise<void> | undefined;
 
   const laneFor = (name: string): Lane => {
     const lane = lanes.get(name) ?? {
@@ -56,9 +60,9 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
     await launcher.close();
     live.delete(launcher);
   };
-  const launch = async ({ pipes }: Lane, outside: boolean): Promise<Launcher> => {
+  const launch = async ({ pipes }: Lane, purpose: Purpose): Promise<GuardedLauncher> => {
     // A failure to make pipes comes up again when the command connects.
-    const [launcher] = await Promise.all([sandbox.launch(pipes.folder, outside), pipes.stock().catch(() => {})]);
+    const [launcher] = await Promise.all([sandbox.launch(pipes.folder, purpose), pipes.stock().catch(() => {})]);
     live.add(launcher);
     if (isClosed) await retire(launcher);
     return launcher;
@@ -69,29 +73,43 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
     return done;
   };
 
-  const hold = async (lane: Lane, outside: boolean): Promise<Lease> => {
-    const { held, pipes } = lane;
-    const stamp = outside ? '' : sandbox.stamp();
-    if (held?.launcher.isAlive() && held.stamp === stamp)
-      return { launcher: held.launcher, pipes, lostProcesses: false };
-    const lostProcesses = !!held?.launcher.isAlive() && (await held.launcher.isBusy());
-    if (held) await retire(held.launcher);
-    const launcher = await launch(lane, outside);
-    lane.held = { launcher, stamp };
-    return { launcher, pipes, lostProcesses };
+  const letGo = async (lane: Lane): Promise<void> => {
+    const launcher = lane.held;
+    if (!launcher) return;
+    lane.lostProcesses ||= launcher.isAlive() && (await launcher.isBusy());
+    await retire(launcher);
+    lane.held = undefined;
+  };
+  const hold = async (lane: Lane, purpose: Purpose): Promise<Lease> => {
+    if (!(lane.held?.isAlive() && (await lane.held.keepGuarded()))) await letGo(lane);
+    lane.held ??= await launch(lane, purpose);
+    const { held, pipes, lostProcesses = false } = lane;
+    lane.lostProcesses = false;
+    return { launcher: held, pipes, lostProcesses };
+  };
+  /** Call when no command runs. It ends the sandbox, which needs new mounts for the submodule anyway. */
+  const adopt = async (): Promise<void> => {
+    const inside = lanes.get('model false');
+    if (inside) await inTurn(inside, () => letGo(inside));
+    await adoptSubmodules(policy, layout);
   };
 
-  const lend: Launchers['lend'] = async ({ by, outside }, use) => {
+  const lend: Launchers['lend'] = async (purpose, use) => {
+    const { by, outside } = purpose;
     if (isClosed) throw new Error('The shell is closed');
     const lane = laneFor(`${by} ${outside}`);
     const isHeld = lane.users++ === 0 && by === 'model';
     try {
+      await adopting;
       if (!outside) await masks.refresh();
-      if (isHeld) return await inTurn(lane, async () => use(await hold(lane, outside)));
-      const launcher = await launch(lane, outside);
+      if (isHeld) return await inTurn(lane, async () => use(await hold(lane, purpose)));
+      const launcher = await launch(lane, purpose);
       return await use({ launcher, pipes: lane.pipes, lostProcesses: false }).finally(() => retire(launcher));
     } finally {
       lane.users--;
+      if ([...lanes.values()].every(({ users }) => users === 0) && hasFinishedClone(layout)) {
+        await (adopting = adopt().finally(() => (adopting = undefined)));
+      }
     }
   };
 
@@ -103,26 +121,26 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
     },
     async hasBackground() {
       const isBusy = (lane: Lane): Promise<boolean> =>
-        inTurn(lane, async () => (lane.held?.launcher.isAlive() ? lane.held.launcher.isBusy() : false));
+        inTurn(lane, async () => (lane.held?.isAlive() ? lane.held.isBusy() : false));
       return (await Promise.all([...lanes.values()].map(isBusy))).includes(true);
     },
     async backgroundSince() {
       const since = (lane: Lane): Promise<number | undefined> =>
-        inTurn(lane, async () => (lane.held?.launcher.isAlive() ? lane.held.launcher.busySince() : undefined));
+        inTurn(lane, async () => (lane.held?.isAlive() ? lane.held.busySince() : undefined));
       const times = (await Promise.all([...lanes.values()].map(since))).filter((time) => time !== undefined);
       return times.length > 0 ? Math.min(...times) : undefined;
     },
     async stopBackground() {
       const stop = async (lane: Lane): Promise<void> => {
-        if (lane.held) await retire(lane.held.launcher);
+        if (lane.held) await retire(lane.held);
         lane.held = undefined;
       };
       await Promise.all([...lanes.values()].map((lane) => inTurn(lane, () => stop(lane))));
     },
     async rest() {
       const restLane = async (lane: Lane): Promise<void> => {
-        if (!lane.held || (await lane.held.launcher.isBusy())) return;
-        await retire(lane.held.launcher);
+        if (!lane.held || (await lane.held.isBusy())) return;
+        await retire(lane.held);
         lane.held = undefined;
       };
       const unused = [...lanes.values()].filter((lane) => lane.users === 0);
@@ -135,6 +153,7 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
       await Promise.allSettled(lent);
       await sandbox.release();
       for (const { pipes } of lanes.values()) pipes.close();
+      await adoptSubmodules(policy, layout);
     },
   };
 }

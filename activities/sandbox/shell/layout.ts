@@ -4,11 +4,14 @@ import { isWithin } from '../../util/files.js';
 import { inspect, realPath } from '../../util/inspect.js';
 import { type Caches, cachesOf } from './caches.js';
 import { gitFolders } from './git-folders.js';
+import { requestFolder } from './git-requests.js';
 import { hiddenMounts, userHomes } from './hidden.js';
 import { followLinks, mountAt, sourceOf } from './mounts.js';
 import { settingsMounts } from './settings.js';
+import { toolFolders } from './tool-folders.js';
 import type { SandboxPolicy, Mount, WorkspaceView } from './types.js';
 import { hostPathInView } from './view-paths.js';
+import { wrapperFolder } from './wrappers.js';
 
 /** The file system as a goal sees it. The sandbox, the file tools and the guard all use this one description. */
 export interface Layout {
@@ -20,6 +23,8 @@ export interface Layout {
   mounts: Mount[];
   /** Git files that must not come to exist. */
   forbidden: string[];
+  /** The git folder of the workspace's submodules. `mounts` and `forbidden` change as submodules are added to it. */
+  modules?: string;
   /** The private /tmp, by the path that commands use. */
   tmp: string;
   spills: string;
@@ -38,7 +43,7 @@ export function layoutOf(policy: SandboxPolicy, view?: WorkspaceView): Layout {
   const { env, home, folder, workspace, sandbox } = policy;
   const keyless = withoutModelKey(env);
   const withheld = secretNames(env).filter((name) => !(name in keyless && policy.passEnv.includes(name)));
-  const git = sandbox ? gitFolders(workspace) : { mounts: [], forbidden: [] };
+  const git = sandbox ? gitFolders(workspace, folder) : { mounts: [], forbidden: [] };
   const spills = join(folder, 'output');
   const caches = cachesOf(policy);
   // Only Linux can show one folder at the path of another.
@@ -68,6 +73,9 @@ export function layoutOf(policy: SandboxPolicy, view?: WorkspaceView): Layout {
       { path: '/dev', access: 'hidden' },
       { path: tmp, access: 'write', source: join(folder, 'tmp'), role: 'scratch' },
       ...caches.mounts,
+      ...toolFolders(policy).mounts,
+      { path: wrapperFolder(policy), access: 'read' },
+      { path: requestFolder(policy), access: 'write', role: 'scratch' },
       { path: spills, access: 'read' },
       ...usersMounts,
     ];
@@ -90,6 +98,7 @@ export function layoutOf(policy: SandboxPolicy, view?: WorkspaceView): Layout {
     withheld,
     mounts,
     forbidden: view ? [] : git.forbidden,
+    modules: view ? undefined : git.modules,
     tmp,
     spills,
     caches,

@@ -1,13 +1,17 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment } from '../../util/environment.js';
+import { attempt } from '../../util/inspect.js';
+import { needsUserNamespace } from './bubblewrap.js';
 import type { Argv } from './types.js';
 
 /** A launcher's process, together with the means to end all that it starts. */
 export interface ProcessTree {
   child: ChildProcessWithoutNullStreams;
+  namespaces?: Namespaces;
   signal(signal: NodeJS.Signals): void;
   /** Told of each command's process group. */
   track(group: number): void;
@@ -17,26 +21,45 @@ export interface ProcessTree {
   destroy(): Promise<void>;
 }
 
+/** The way into a running sandbox, with the right to mount. */
+export interface Namespaces {
+  /** Options for `nsenter`. */
+  enter: string[];
+  /** Where this process finds the sandbox's `/`. */
+  root: string;
+}
+
 /**
  * bwrap's first child waits for a signal from its parent, and would wait for ever if the parent died with the worker.
  * So until the program has started, a watcher kills both if its pipe to the worker closes.
  */
-const WATCHED = '{ read -r _ <&5 || kill -KILL 0; } >/dev/null 2>&1 3>&- 4>&- & exec "$@" 5>&-';
+const WATCHED = '{ read -r _ <&5 || kill -KILL 0; } >/dev/null 2>&1 3>&- 4>&- 6>&- & exec "$@" 5>&-';
+
+/**
+ * bwrap mounts in one user namespace and then moves to a second, from which the first cannot be named. Reading this
+ * empty file holds it in the first until the worker has opened that.
+ */
+const PAUSE = ['--file', '6', '/dev/.started'];
 
 /** Under bwrap, where the kernel ends every process with the first. */
 export async function inNamespace(bwrap: Argv, options: readonly string[], program: Argv): Promise<ProcessTree> {
   // The options hold the environment: on a pipe, `ps` does not show it and it has no effect on bwrap itself.
-  const command = [...bwrap, '--args', '3', '--info-fd', '4', '--', ...program];
-  const { child, extra, exited } = start(['/bin/sh', '-c', WATCHED, 'sh', ...command], {}, 3);
+  const command = [...bwrap, '--args', '3', '--info-fd', '4', ...PAUSE, '--', ...program];
+  const { child, extra, exited } = start(['/bin/sh', '-c', WATCHED, 'sh', ...command], {}, 4);
   child.stdout.once('readable', () => extra[2]?.end('\n'));
   extra[0]?.end(options.map((option) => `${option}\0`).join(''));
   const info = extra[1] ? await text(extra[1]).catch(() => '') : '';
   const pid = Number(/"child-pid": (\d+)/.exec(info)?.[1] ?? child.pid);
+  const owner = needsUserNamespace() ? attempt(() => openSync(`/proc/${pid}/ns/user`, 'r')) : undefined;
+  extra[3]?.end();
+  if (owner !== undefined) void exited.then(() => closeSync(owner));
+  const asOwner = owner === undefined ? [] : [`--user=/proc/${process.pid}/fd/${owner}`, '--preserve-credentials'];
   const signal = (name: NodeJS.Signals): void => {
     if (child.exitCode === null && child.signalCode === null) send(pid, name);
   };
   return {
     child,
+    namespaces: info ? { enter: [...asOwner, `--mount=/proc/${pid}/ns/mnt`], root: `/proc/${pid}/root` } : undefined,
     signal,
     track: () => {},
     liveGroups: () => [],

@@ -1,14 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { delimiter, dirname } from 'node:path';
+import { rm } from 'node:fs/promises';
+import { delimiter, dirname, join } from 'node:path';
+import type { Environment } from '../../util/environment.js';
 import { isWithin } from '../../util/files.js';
-import { inspect, realPath } from '../../util/inspect.js';
+import { realPath } from '../../util/inspect.js';
 import { findProgram } from '../../util/programs.js';
 import { UserError } from '../../util/user-error.js';
 import { findBubblewrap, isolationArguments, mountArguments } from './bubblewrap.js';
-import { linkCargoSettings } from './caches.js';
+import { noteCovers } from './covers.js';
 import { type ProcessTree, inNamespace, withWatcher } from './process-tree.js';
-import { insideEnvironment, outsideEnvironment } from './environment.js';
+import { insideEnvironment, outsideEnvironment, purposeVariables } from './environment.js';
 import { freeze, homesToFreeze } from './frozen-homes.js';
+import { serveGitRequests } from './git-requests.js';
 import { type Launcher, openLauncher } from './launcher.js';
 import { LAUNCHER, RUNNER } from './launcher-script.js';
 import type { Layout } from './layout.js';
@@ -16,16 +19,21 @@ import type { Masks } from './masks.js';
 import { openPrivateNetwork, type PrivateNetwork } from './network.js';
 import { prepare } from './prepare.js';
 import { NO_BUBBLEWRAP } from './probe.js';
-import type { Argv, SandboxPolicy } from './types.js';
+import { refreshModules } from './submodules.js';
+import { linkSettings, type ToolFolders, toolFolders } from './tool-folders.js';
+import type { Argv, Command, Mount, SandboxPolicy } from './types.js';
+import { writeWrappers } from './wrappers.js';
+
+export type Purpose = Pick<Command, 'by' | 'outside'>;
+
+export interface GuardedLauncher extends Launcher {
+  /** Covers again what was replaced from outside. False if that, or a path that is new to the layout, takes a restart. */
+  keepGuarded(): Promise<boolean>;
+}
 
 /** Starts a goal's launchers, each confined as its policy and this platform allow. */
 export interface Sandbox {
-  launch(pipes: string, outside: boolean): Promise<Launcher>;
-  /**
-   * Changes when the sandbox must be restarted: a mounted file was replaced from outside, so Linux dropped the mount,
-   * or another file must be masked.
-   */
-  stamp(): string;
+  launch(pipes: string, purpose: Purpose): Promise<GuardedLauncher>;
   /** Call when no launcher is left. */
   release(): Promise<void>;
 }
@@ -33,6 +41,7 @@ export interface Sandbox {
 export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks): Sandbox {
   const frozen = homesToFreeze(policy.env, layout.mounts);
   let network: Promise<PrivateNetwork> | undefined;
+  let stopServing: (() => Promise<void>) | undefined;
 
   const enterNetwork = async (bwrap: string): Promise<Argv> => {
     const open = (): Promise<PrivateNetwork> => openPrivateNetwork(bwrap, systemProgram('nsenter', policy));
@@ -40,53 +49,91 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks)
     return [...(await network).enter, bwrap];
   };
 
-  const underBubblewrap = async (program: Argv, pipes: string): Promise<ProcessTree> => {
+  const underBubblewrap = async (
+    program: Argv,
+    pipes: string,
+    env: Environment,
+    mounts: Mount[],
+  ): Promise<ProcessTree> => {
     const bwrap = findBubblewrap(policy.home, { PATH: unwritablePath(policy) }, policy.workspace);
     if (!bwrap) throw new UserError(NO_BUBBLEWRAP);
-    const variables = Object.entries(insideEnvironment(policy, layout));
     const options = [
       ...isolationArguments(),
-      ...mountArguments([...freeze(frozen, layout.mounts), ...masks.mounts, { path: pipes, access: 'read' }]),
-      ...variables.flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
+      ...mountArguments([...freeze(frozen, mounts), ...masks.mounts, { path: pipes, access: 'read' }]),
+      ...Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
     ];
     return inNamespace(policy.network ? [bwrap] : await enterNetwork(bwrap), options, program);
   };
 
-  const underSeatbelt = async (program: Argv, pipes: string): Promise<ProcessTree> => {
+  const underSeatbelt = async (
+    program: Argv,
+    pipes: string,
+    env: Environment,
+    mounts: Mount[],
+  ): Promise<ProcessTree> => {
     const { seatbeltProfile, settingsVariables } = await import('./seatbelt.js');
-    const env = { ...insideEnvironment(policy, layout), ...settingsVariables(policy, layout) };
-    const profile = seatbeltProfile(policy, layout, pipes, masks.mounts);
-    return withWatcher(['/usr/bin/sandbox-exec', '-p', profile, ...program], env);
+    const profile = seatbeltProfile(policy, { ...layout, mounts }, pipes, masks.mounts);
+    return withWatcher(['/usr/bin/sandbox-exec', '-p', profile, ...program], {
+      ...env,
+      ...settingsVariables(policy, layout),
+    });
   };
 
-  const startTree = async (pipes: string, outside: boolean): Promise<ProcessTree> => {
-    prepare(policy, layout);
+  const startTree = async (pipes: string, { by, outside }: Purpose, tools: ToolFolders): Promise<ProcessTree> => {
     // With -p, the user's BASH_ENV and exported functions reach the commands but do not act on the launcher.
     const bash = realPath(systemProgram('bash', policy));
-    const id = randomBytes(8).toString('hex');
-    const program: Argv = [bash, '--norc', '-p', '-c', LAUNCHER, 'goal-launcher', id, pipes, RUNNER];
-    if (outside) return withWatcher(program, outsideEnvironment(policy));
-    if (!policy.sandbox) {
-      if (!policy.network)
-        throw new UserError('Only the sandbox can cut the network. Drop --no-sandbox or --no-network.');
-      return withWatcher(program, insideEnvironment(policy, layout));
+    const program: Argv = [bash, '--norc', '-p', '-c', LAUNCHER, 'goal-launcher', newId(), pipes, RUNNER];
+    const usual = outside ? outsideEnvironment(policy) : insideEnvironment(policy, layout, tools);
+    const env = { ...usual, ...purposeVariables(policy, by) };
+    if (!outside && !policy.sandbox && !policy.network) {
+      throw new UserError('Only the sandbox can cut the network. Drop --no-sandbox or --no-network.');
     }
-    linkCargoSettings(policy, layout.caches);
-    return process.platform === 'darwin' ? underSeatbelt(program, pipes) : underBubblewrap(program, pipes);
+    if (outside || !policy.sandbox) return withWatcher(program, env);
+
+    writeWrappers(policy, layout, bash);
+    linkSettings(policy, layout, tools);
+    stopServing ??= serveGitRequests(policy, layout);
+    const models = toolFolders(policy).mounts.map(({ path }) => path);
+    const mounts = layout.mounts.map((mount) => tools.mounts[models.indexOf(mount.path)] ?? mount);
+    return (process.platform === 'darwin' ? underSeatbelt : underBubblewrap)(program, pipes, env, mounts);
   };
 
-  const covered = layout.mounts.filter(
-    ({ role, path }) => (role && role !== 'scratch' && !frozen.includes(dirname(path))) || path === policy.workspace,
-  );
+  const isGuarded = ({ role, path }: Mount): boolean =>
+    (!!role && role !== 'scratch' && !frozen.includes(dirname(path))) || path === policy.workspace;
+  const currentPaths = (): string => {
+    refreshModules(policy, layout);
+    return [...layout.mounts, ...masks.mounts].map(({ path }) => path).join();
+  };
+
   return {
-    launch: async (pipes, outside) => openLauncher(await startTree(pipes, outside)),
-    stamp() {
-      const mounted = process.platform === 'linux' && policy.sandbox ? [...covered, ...masks.mounts] : [];
-      return [...mounted.map(identity), ...masks.mounts.map(({ path }) => path)].join();
+    async launch(pipes, purpose) {
+      const paths = currentPaths();
+      prepare(policy, layout);
+      const hasMounts = process.platform === 'linux' && policy.sandbox && !purpose.outside;
+      const guarded = hasMounts ? [...layout.mounts.filter(isGuarded), ...masks.mounts] : [];
+      const openCovers = noteCovers(guarded, [...layout.mounts], (name) => systemProgram(name, policy));
+      const ofCheck = purpose.by === 'check' ? join(policy.folder, 'check-tools', newId()) : undefined;
+
+      const tree = await startTree(pipes, purpose, toolFolders(policy, ofCheck));
+      const launcher = await openLauncher(tree);
+      const covers = openCovers(tree.namespaces);
+      return {
+        ...launcher,
+        keepGuarded: async () => purpose.outside || (currentPaths() === paths && covers.restore()),
+        async close() {
+          covers.close();
+          await launcher.close();
+          // What a check has made undeletable goes with the goal's folder.
+          if (ofCheck) await rm(ofCheck, { recursive: true, force: true }).catch(() => {});
+        },
+      };
     },
     async release() {
       const held = network;
+      const stop = stopServing;
       network = undefined;
+      stopServing = undefined;
+      await stop?.();
       await (await held?.catch(() => undefined))?.close();
     },
   };
@@ -107,8 +154,6 @@ function unwritablePath({ env, write }: SandboxPolicy): string {
     .join(delimiter);
 }
 
-function identity({ path }: { path: string }): string {
-  const stats = inspect(path);
-  // Inode numbers are reused at once. Where the file system keeps no birth time, Node gives the change time.
-  return stats ? `${stats.ino}@${stats.isDirectory() || stats.birthtimeMs}` : '';
+function newId(): string {
+  return randomBytes(8).toString('hex');
 }

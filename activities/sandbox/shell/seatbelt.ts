@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { parse } from 'unbash';
 import type { Environment } from '../../util/environment.js';
+import { isWithin } from '../../util/files.js';
 import { realPath } from '../../util/inspect.js';
 import { userHomes } from './hidden.js';
 import type { Layout } from './layout.js';
@@ -26,6 +27,7 @@ export function seatbeltProfile(
   const paths = (test: (mount: Mount) => boolean): string[] => mounts.filter(test).map(({ path }) => path);
   const writable = paths(({ access }) => access === 'write');
   const copies = mounts.flatMap(({ role, source }) => (role === 'settings' && source ? source : []));
+  const holdsWritable = ({ path }: Mount): boolean => writable.some((inner) => inner !== path && isWithin(path, inner));
   const wrapped = wrapCommandWithSandboxMacOS({
     command: 'true',
     needsNetworkRestriction: !network,
@@ -39,7 +41,10 @@ export function seatbeltProfile(
     },
     writeConfig: {
       allowOnly: [...DEVICES, ...writable],
-      denyWithinAllow: [...paths(({ role }) => role === 'git' || role === 'credentials'), ...layout.forbidden],
+      denyWithinAllow: [
+        ...paths((mount) => (mount.role === 'git' && !holdsWritable(mount)) || mount.role === 'credentials'),
+        ...layout.forbidden,
+      ],
     },
   });
 
@@ -47,6 +52,12 @@ export function seatbeltProfile(
   const sockets = [...writable, ...(network ? ['/private/var/run/mDNSResponder'] : [])];
   return [
     profileIn(wrapped),
+    // Git's `worktrees` and `modules` are read-only, but for the workspace's own folders in them.
+    ...paths((mount) => mount.role === 'git' && holdsWritable(mount)).map((folder) => {
+      const own = writable.filter((inner) => inner !== folder && isWithin(folder, inner));
+      const exceptions = own.map((inner) => `(require-not (subpath ${JSON.stringify(inner)}))`);
+      return `(deny file-write* (require-all (subpath ${JSON.stringify(folder)}) ${exceptions.join(' ')}))`;
+    }),
     `(allow file-write-data (subpath ${JSON.stringify(pipes)}))`,
     '(deny network-outbound (remote unix-socket (path-regex #"^/")))',
     ...sockets.map((path) => `(allow network-outbound (remote unix-socket (subpath ${JSON.stringify(path)})))`),
