@@ -14,6 +14,24 @@ export function validateAllowPattern(pattern: string): void {
   if (pattern.trim() !== GITHUB_READ) parsePattern(pattern);
 }
 
+/** What a pattern covers, in words that leave a model nothing to guess. */
+export function describePattern(pattern: string): string {
+  if (pattern.trim() === GITHUB_READ) {
+    return '`gh` commands that only read (view, list, checks, diff, watch, GET requests of `gh api`), and `git fetch` from a remote that the user set up';
+  }
+  const words = parsePattern(pattern);
+  const takesRest = words.at(-1)?.wild;
+  const notes = [
+    takesRest
+      ? 'the last * is any further arguments, or none'
+      : 'exactly these words, with no other option or argument',
+    takesRest && words.length > 2 && 'nothing may come between the words before it',
+    words.slice(0, -1).some(({ wild }) => wild) && 'an earlier * is one word',
+    words.some(({ wild }) => wild) && 'a * never stands for a forced push, a deletion by push or a secret',
+  ];
+  return `\`${pattern.trim()}\` (${notes.filter(Boolean).join('; ')})`;
+}
+
 export function parsePattern(pattern: string): PatternWord[] {
   const refuse = (problem: string): UserError => new UserError(`The pattern ${JSON.stringify(pattern)} ${problem}`);
   if (pattern.trim().startsWith('@')) throw refuse(`names no known set. The only set is ${GITHUB_READ}.`);

@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { remotesAddedSince } from '../util/added-remotes.js';
 import { isWithin } from '../util/files.js';
-import { inspect, pathsIn, realPath } from '../util/inspect.js';
+import { attempt, inspect, pathsIn, realPath } from '../util/inspect.js';
 import { askGit } from './effects/git.js';
+import { readsGithub } from './effects/github.js';
 import { pushUrl } from './effects/push.js';
 import type { Call } from './reading/call.js';
 import type { GuardContext } from './types.js';
@@ -30,13 +33,55 @@ export async function goalWrittenSettings(calls: Call[], inside: GuardContext): 
 
   const isUsers = await context.existedAtStart(join(workspace, '.git'));
   const own = isUsers ? await repositoryAt(workspace, context) : undefined;
-  for (const place of await placesReached(gitCalls, context)) {
+  if (own && (await usesAddedRemote(calls, inside))) return own;
+  // The config of a submodule that the goal initialised is new but harmless. Only its remote is the goal's choice.
+  const gitFolder = own && (await askGit(workspace, ['rev-parse', '--absolute-git-dir'], context));
+  const direct = await placesNamed(gitCalls, context);
+  for (const place of await withSubmodules(direct, context)) {
     const repository = await repositoryAt(place, context);
-    if (repository && repository !== own && isChanged(repository)) return repository;
+    if (!repository || repository === own) continue;
+    const isVetted = !direct.has(place) && !!gitFolder && isSubmoduleOf(gitFolder, repository);
+    if (isVetted ? unlockedSettings(repository).some(holdsNew) : isChanged(repository)) return repository;
   }
   const unlocked = own ? unlockedSettings(own) : [];
   const others = [...unlocked, ...(await hooksInWorkspace(context)), ...(await includedConfig(context))];
   return others.find(holdsNew);
+}
+
+/** Whether a call could reach a remote that a goal has added. The user's patterns were not written with that one in mind. */
+export async function usesAddedRemote(calls: Call[], context: GuardContext): Promise<boolean> {
+  const repository = await repositoryAt(context.workspace, context);
+  const config = repository && attempt(() => readFileSync(join(repository, 'config'), 'utf8'));
+  const added = remotesAddedSince(config ?? '', context.startedAt);
+  if (added.length === 0) return false;
+  const listing = await askGit(
+    context.workspace,
+    ['config', '--get-regexp', '^(remote\\..*\\.url|branch\\..*\\.remote)$'],
+    context,
+  );
+  const entries = (listing ?? '').split('\n').map((line) => line.split(' '));
+  const isTracked = entries.some(([, value = '']) => added.includes(value));
+  const isRemote = (word: string): boolean => entries.some(([key]) => key === `remote.${word}.url`);
+
+  return calls.some((call) => {
+    const { program, args } = call;
+    // gh prefers a remote named `upstream`.
+    if (program !== 'git') return /^(gh|glab)$/.test(program) && !readsGithub(call);
+    if (args.some((arg) => arg === '--all' || added.includes(arg.replace(/^--repo=/, '')))) return true;
+    const first = args.slice(1).find((arg) => !arg.startsWith('-'));
+    // With no remote named, git takes the branch's, or `origin`, or the only one.
+    return !(first && isRemote(first)) && (isTracked || added.includes('origin') || !isRemote('origin'));
+  });
+}
+
+/** The sandbox lets nothing unchecked into a `modules` folder, but a command can write the rest of a submodule's. */
+function isSubmoduleOf(gitFolder: string, repository: string): boolean {
+  let parent = dirname(repository);
+  while (isWithin(gitFolder, parent) && parent !== gitFolder && !inspect(join(parent, 'config'))?.isFile()) {
+    parent = dirname(parent);
+  }
+  if (!isWithin(gitFolder, parent) || !isWithin(join(parent, 'modules'), repository)) return false;
+  return parent === gitFolder || isSubmoduleOf(gitFolder, parent);
 }
 
 async function repositoryAt(cwd: string, context: GuardContext): Promise<string | undefined> {
@@ -44,12 +89,18 @@ async function repositoryAt(cwd: string, context: GuardContext): Promise<string 
   return path && resolve(cwd, path);
 }
 
-/** Where the calls run or push to, and the submodules there, which a fetch or push may enter. */
-async function placesReached(calls: (Call & { cwd: string })[], context: GuardContext): Promise<Set<string>> {
+/** Where the calls run or push to. */
+async function placesNamed(calls: (Call & { cwd: string })[], context: GuardContext): Promise<Set<string>> {
   const places = new Set<string>();
   for (const call of calls) {
     for (const place of [call.cwd, ...(await localDestinations(call, call.cwd, context))]) places.add(place);
   }
+  return places;
+}
+
+/** A fetch or push may enter submodules. */
+async function withSubmodules(named: Set<string>, context: GuardContext): Promise<Set<string>> {
+  const places = new Set(named);
   for (const place of places) {
     const index = await askGit(place, ['ls-files', '-z', '--stage', '--', ':/'], context);
     for (const entry of index?.split('\0') ?? []) {

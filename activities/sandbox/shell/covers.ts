@@ -1,7 +1,7 @@
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { accessSync, constants, watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import { isWithin } from '../../util/files.js';
 import { attempt, inspect } from '../../util/inspect.js';
 import { mountAt } from './mounts.js';
@@ -9,6 +9,7 @@ import { completeGitFolder } from './prepare.js';
 import type { Namespaces } from './process-tree.js';
 import type { Mount } from './types.js';
 
+const MAX_TRIES = 5;
 const MOUNT_TIMEOUT_MS = 5000;
 
 /**
@@ -42,15 +43,14 @@ export function noteCovers(
       const source = mount.access === 'hidden' ? '/dev/null' : (mount.source ?? mount.path);
       const what = mount.access === 'hidden' && stats.isDirectory() ? ['-t', 'tmpfs', 'tmpfs'] : ['--bind', source];
       const command = [program('mount'), '-cin', '-o', 'ro,nosuid,nodev', ...what, mount.path];
-      const options = { env: {}, cwd: '/', timeout: MOUNT_TIMEOUT_MS };
-      await promisify(execFile)(program('nsenter'), [...namespaces.enter, ...command], options);
+      await runIn(namespaces, program('nsenter'), command);
     };
     // Git deletes and makes its `worktrees` folder as it needs it, and the new one can have the old one's inode number.
     const isBare = ({ path, role, access }: Mount): boolean =>
       !!namespaces && role === 'git' && access === 'read' && isWritable(join(namespaces.root, path));
     const coverChanged = async (): Promise<boolean> => {
       for (const [mount, before] of known) {
-        if (mount.role === 'git') completeGitFolder(mount);
+        if (mount.role === 'git' && !inspect(mount.path)) continue;
         const now = identity(mount);
         if (now !== before || isBare(mount)) await cover(mount);
         known.set(mount, now);
@@ -59,7 +59,7 @@ export function noteCovers(
     };
 
     let last = Promise.resolve(true);
-    const restore = (): Promise<boolean> => (last = last.then(coverChanged).catch(() => false));
+    const coverSoon = (): Promise<boolean> => (last = last.then(coverChanged).catch(() => false));
     // Git's files are locked again at once, and not only before the next command.
     const locked = new Set(guarded.filter(({ role }) => role === 'git').map(({ path }) => path));
     const watchers = [...locked]
@@ -67,18 +67,38 @@ export function noteCovers(
       .map((path) =>
         attempt(() =>
           watch(dirname(path), { persistent: false }, (_, name) => {
-            if (locked.has(join(dirname(path), name ?? ''))) void restore();
+            if (locked.has(join(dirname(path), name ?? ''))) void coverSoon();
           }).on('error', () => {}),
         ),
       );
     return {
-      restore,
+      async restore() {
+        // A mount fails if the file is replaced again at that moment.
+        for (let tries = 0; tries < MAX_TRIES; tries++) {
+          // Not on a watcher's call, where it would get in the way of someone who is deleting the repository.
+          for (const mount of known.keys()) if (mount.role === 'git') completeGitFolder(mount);
+          if (await coverSoon()) return true;
+        }
+        return false;
+      },
       close() {
         known.clear();
         for (const watcher of watchers) watcher?.close();
       },
     };
   };
+}
+
+async function runIn({ mounts, owner }: Namespaces, nsenter: string, command: readonly string[]): Promise<void> {
+  const asOwner = owner === undefined ? [] : ['--user=/proc/self/fd/3', '--preserve-credentials'];
+  const child = spawn(nsenter, [...asOwner, `--mount=${mounts}`, ...command], {
+    env: {},
+    cwd: '/',
+    stdio: ['ignore', 'ignore', 'ignore', owner ?? 'ignore'],
+    timeout: MOUNT_TIMEOUT_MS,
+  });
+  await once(child, 'exit');
+  if (child.exitCode !== 0) throw new Error('The mount was refused');
 }
 
 function isWritable(path: string): boolean {

@@ -1,15 +1,19 @@
-import { basename, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { some } from '../../../workflows/words.js';
 import type { WithheldFile } from '../secrets/withheld.js';
 import { isWithin } from '../../util/files.js';
-import { inspect } from '../../util/inspect.js';
+import { attempt, inspect } from '../../util/inspect.js';
 import type { Layout } from './layout.js';
-import { mountAt } from './mounts.js';
+import { followLinks, mountAt } from './mounts.js';
+import { installedPrograms, toolFolders } from './tool-folders.js';
 import type { SandboxPolicy } from './types.js';
 
 const ASK = 'If the task needs it, run the command with outside_sandbox, which asks the user';
 const NO_WAY_OUT = 'That is a limit of this sandbox, and no defect of the work';
 const NO_WRITE = /read-only file system|EROFS|resource busy|EBUSY|operation not permitted|could not write config/i;
+/** Node's recursive mkdir reports a read-only folder as a missing one. */
+const NO_FOLDER = /ENOENT.*mkdir|(cannot|could not|failed to|unable to) create/i;
+const NO_ROOT = /"no new privileges" flag|sudo.*(must be owned by uid 0|effective uid is not 0|nosuid)/;
 const NO_READ = /no such file|permission denied|ENOENT|EACCES|not permitted|cannot connect|could not connect/i;
 const NO_NETWORK = /ENOTFOUND|EAI_AGAIN|ENETUNREACH|network is unreachable|could not resolve|in name resolution/i;
 const NO_LOGIN =
@@ -19,16 +23,26 @@ const NO_LOGIN =
 export function explainDenial(output: string, cwd: string, policy: SandboxPolicy, layout: Layout): string | undefined {
   const advice = layout.view ? NO_WAY_OUT : ASK;
   for (const line of output.split('\n').map((whole) => whole.slice(0, 1000))) {
-    const need = NO_WRITE.test(line) ? 'write' : NO_READ.test(line) ? 'read' : undefined;
-    for (const path of need ? pathsIn(line, cwd, policy.env.HOME) : []) {
+    const need = NO_WRITE.test(line) || NO_FOLDER.test(line) ? 'write' : NO_READ.test(line) ? 'read' : undefined;
+    for (const named of need ? pathsIn(line, cwd, policy.env.HOME) : []) {
+      const path = attempt(() => followLinks(layout.mounts, named)) ?? named;
       const refusal = need && refusalAt(path, need, layout);
       if (refusal && (need === 'write' || inspect(path))) return `${refusal} ${fixFor(path, need, layout)}`;
     }
     if (!policy.network && NO_NETWORK.test(line)) {
       return `The user has cut the network for this goal (--no-network); only localhost works. ${advice}.`;
     }
+    if (NO_ROOT.test(line))
+      return `No command can gain root in the sandbox. Install into the workspace or /tmp. ${advice}.`;
+    const program = /([\w.-]+): (?:command )?not found/.exec(line)?.[1];
+    if (program && installedPrograms(toolFolders(policy).source).some((folder) => inspect(join(folder, program)))) {
+      return `${program} was installed globally by the model, and checks do not get such programs. Make it a dependency of the project.`;
+    }
     if (NO_LOGIN.test(line))
       return `The sandbox hides the user's credentials and Docker's and agents' sockets. ${advice}.`;
+  }
+  if (/read-only file system|\bEROFS\b/i.test(output)) {
+    return `The sandbox lets commands write only to ${[...layout.writable, layout.tmp].join(', ')}. Point the tool there, as with HOME=${layout.tmp}. ${advice}.`;
   }
   const missed = layout.withheld.find((name) => output.includes(name) && isSaidMissing(name, output));
   return missed && `${missed} is a secret variable, and is withheld. The user can let it in with --env ${missed}.`;

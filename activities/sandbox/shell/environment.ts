@@ -5,7 +5,7 @@ import { trustedPath } from '../../util/programs.js';
 import { cacheVariables } from './caches.js';
 import type { Layout } from './layout.js';
 import { withoutLogin } from './settings.js';
-import type { ToolFolders } from './tool-folders.js';
+import { installedPrograms, type ToolFolders } from './tool-folders.js';
 import type { Command, SandboxPolicy } from './types.js';
 import { wrapperFolder } from './wrappers.js';
 
@@ -54,7 +54,7 @@ export function insideEnvironment(policy: SandboxPolicy, layout: Layout, tools: 
     GOAL_TOOLS: tools.path,
     XDG_CONFIG_HOME: join(tools.path, 'config'),
     CARGO_HOME: join(tools.path, 'cargo'),
-    PATH: [join(wrapperFolder(policy), 'bin'), join(tools.path, 'npm/bin'), env.PATH || '/usr/bin:/bin'].join(
+    PATH: [join(wrapperFolder(policy), 'bin'), ...installedPrograms(tools.path), env.PATH || '/usr/bin:/bin'].join(
       delimiter,
     ),
     // Husky's installer would fail on the locked git config.

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { some } from '../../../workflows/words.js';
+import { addedRemoteNote } from '../../util/added-remotes.js';
 import { attempt } from '../../util/inspect.js';
 import { readGit } from '../../util/workspace-git.js';
 import { type Change, changesBetween, type GitConfig, harmlessChanges, parseConfig, partsOf } from './git-changes.js';
@@ -11,7 +12,6 @@ import type { SandboxPolicy } from './types.js';
 
 const MAX_CHANGES = 2000;
 const LOCK = { tries: 20, pauseMs: 50 };
-const ADDED_REMOTE = /^# goal added the remote (\S+) at (\S+)$/gm;
 
 /** What a git command in the sandbox did to its own copy of a repository's config. */
 export interface ConfigRequest {
@@ -45,11 +45,6 @@ export async function applyToConfig(
     await delay(LOCK.pauseMs);
   }
   throw new Error(`${file}.lock is held by another git`);
-}
-
-/** The remotes that goals have added to a config since a time, in epoch ms. */
-export function remotesAddedSince(config: string, since: number): string[] {
-  return [...config.matchAll(ADDED_REMOTE)].flatMap(([, name = '', at = '']) => (Date.parse(at) >= since ? name : []));
 }
 
 /** One file, without what it includes. */
@@ -98,11 +93,10 @@ async function edited(content: Buffer, changes: Change[], own: GitConfig, policy
       const done = await readGit('/', ['config', '--file', draft, '--unset-all', key], policy);
       if (!done) throw new Error(`git cannot change ${key}`);
     }
-    // For the guard, which does not send the user's credentials to a remote that the goal chose.
     const notes = changes
       .map(({ key }) => partsOf(key))
       .filter(({ section, setting }) => section === 'remote' && setting === 'url')
-      .map(({ name }) => `# goal added the remote ${name} at ${new Date().toISOString()}\n`);
+      .map(({ name }) => addedRemoteNote(name));
     await appendFile(draft, formatConfig(changes) + notes.join(''));
     return await readFile(draft);
   } finally {

@@ -23,8 +23,10 @@ export interface ProcessTree {
 
 /** The way into a running sandbox, with the right to mount. */
 export interface Namespaces {
-  /** Options for `nsenter`. */
-  enter: string[];
+  /** The file of its mount namespace. */
+  mounts: string;
+  /** A descriptor of the user namespace that owns it. Root needs none. */
+  owner?: number;
   /** Where this process finds the sandbox's `/`. */
   root: string;
 }
@@ -53,13 +55,12 @@ export async function inNamespace(bwrap: Argv, options: readonly string[], progr
   const owner = needsUserNamespace() ? attempt(() => openSync(`/proc/${pid}/ns/user`, 'r')) : undefined;
   extra[3]?.end();
   if (owner !== undefined) void exited.then(() => closeSync(owner));
-  const asOwner = owner === undefined ? [] : [`--user=/proc/${process.pid}/fd/${owner}`, '--preserve-credentials'];
   const signal = (name: NodeJS.Signals): void => {
     if (child.exitCode === null && child.signalCode === null) send(pid, name);
   };
   return {
     child,
-    namespaces: info ? { enter: [...asOwner, `--mount=/proc/${pid}/ns/mnt`], root: `/proc/${pid}/root` } : undefined,
+    namespaces: info ? { mounts: `/proc/${pid}/ns/mnt`, owner, root: `/proc/${pid}/root` } : undefined,
     signal,
     track: () => {},
     liveGroups: () => [],

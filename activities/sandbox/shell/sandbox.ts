@@ -19,7 +19,7 @@ import type { Masks } from './masks.js';
 import { openPrivateNetwork, type PrivateNetwork } from './network.js';
 import { prepare } from './prepare.js';
 import { NO_BUBBLEWRAP } from './probe.js';
-import { refreshModules } from './submodules.js';
+import { refreshModules, removeEmptyModules } from './submodules.js';
 import { linkSettings, type ToolFolders, toolFolders } from './tool-folders.js';
 import type { Argv, Command, Mount, SandboxPolicy } from './types.js';
 import { writeWrappers } from './wrappers.js';
@@ -133,6 +133,7 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks)
       const stop = stopServing;
       network = undefined;
       stopServing = undefined;
+      removeEmptyModules(layout);
       await stop?.();
       await (await held?.catch(() => undefined))?.close();
     },

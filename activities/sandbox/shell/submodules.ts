@@ -1,8 +1,8 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isWithin } from '../../util/files.js';
-import { inspect } from '../../util/inspect.js';
+import { attempt, inspect } from '../../util/inspect.js';
 import { type Change, changesBetween, harmlessChanges } from './git-changes.js';
 import { formatConfig, readConfig } from './git-config.js';
 import { isRepository, moduleFolders, readSmall, subfolders } from './git-folders.js';
@@ -55,9 +55,15 @@ export function hasFinishedClone({ mounts }: Layout): boolean {
  */
 export async function adoptSubmodules(policy: SandboxPolicy, layout: Layout): Promise<void> {
   for (const staged of stagedIn(layout.mounts)) {
-    if (!inspect(staged.path)) await adopt(staged, policy, layout);
-    await rm(staged.source, { recursive: true, force: true });
+    // A clone that cannot be copied is dropped, or it would end the sandbox after every command.
+    if (!inspect(staged.path)) await adopt(staged, policy, layout).catch(() => {});
+    await rm(staged.source, { recursive: true, force: true }).catch(() => {});
   }
+}
+
+/** `git worktree remove` refuses a worktree that has a `modules` folder, even the empty one that was our mount point. */
+export function removeEmptyModules({ modules }: Layout): void {
+  if (modules && basename(dirname(dirname(modules))) === 'worktrees') attempt(() => rmdirSync(modules));
 }
 
 function stagedIn(mounts: readonly Mount[]): Staged[] {

@@ -31,6 +31,11 @@ export function toolFolders({ home, folder }: SandboxPolicy, source = join(folde
   return { path, source, mounts };
 }
 
+/** Where `npm install --global` and `cargo install` put programs. */
+export function installedPrograms(tools: string): string[] {
+  return ['npm', 'cargo'].map((name) => join(tools, name, 'bin'));
+}
+
 /** Links in the user's own settings, which stay read-only. In place of a hidden folder, a tool can make its own. */
 export function linkSettings({ env }: SandboxPolicy, { mounts, caches }: Layout, tools: ToolFolders): void {
   const link = (name: string, targets: readonly string[]): void => {

@@ -94,6 +94,7 @@ hook=$("$real" rev-parse --git-path "hooks/\${0##*/}" 2>/dev/null)
 
 /** The prefix is not set for all commands, since nvm refuses to work then, and the user's global packages would vanish. */
 export const NPM = `
+global= installs=
 for word; do
   case $word in
     --) break ;;
@@ -111,9 +112,11 @@ exec "$real" "$@"
 
 /** Cargo has no second cache. Crates never change, so they are linked. What cargo rewrites is copied. */
 export const CARGO = `
-if [ "$CARGO_HOME" = "$GOAL_TOOLS/cargo" ] && [ ! -e "$CARGO_HOME/.linked" ]; then (
+if [ "$CARGO_HOME" = "$GOAL_TOOLS/cargo" ]; then (
   PATH=/usr/bin:/bin:$PATH
   cd "$users_cargo" || exit
+  mark=$CARGO_HOME/.linked
+  [ ! -e "$mark" ] || [ -n "$(find registry/cache git/db -maxdepth 2 -newer "$mark" -print -quit)" ] || exit
   find -L "$CARGO_HOME/registry/cache" -type l -exec rm {} +
   for folder in registry/cache/*/; do
     [ -d "$folder" ] && mkdir -p "$CARGO_HOME/$folder" &&
@@ -122,7 +125,7 @@ if [ "$CARGO_HOME" = "$GOAL_TOOLS/cargo" ] && [ ! -e "$CARGO_HOME/.linked" ]; th
   for folder in registry/index git/db; do
     cp -Rpu $folder "$CARGO_HOME/\${folder%/*}/" || cp -Rpn $folder "$CARGO_HOME/\${folder%/*}/"
   done
-  : >"$CARGO_HOME/.linked"
+  touch "$mark"
 ) 2>/dev/null; fi
 exec "$real" "$@"
 `;
@@ -132,7 +135,9 @@ exec "$real" "$@"
  * is copied: metadata, snapshots, and what `mvn install` made.
  */
 export const MAVEN = `
-if [ ! -e "$GOAL_TOOLS/config/.maven-linked" ] && [ -d "$users_maven" ]; then (
+if [ -d "$users_maven" ]; then (
+  mark=$GOAL_TOOLS/config/.maven-linked
+  [ ! -e "$mark" ] || [ -n "$(find "$users_maven/" -type d -newer "$mark" -print -quit)" ] || exit
   case $("$real" --batch-mode --version) in *'Maven 3.'[0-8].*)
     PATH=/usr/bin:/bin:$PATH
     cd "$users_maven" && mkdir -p "$our_maven" || exit
@@ -142,7 +147,7 @@ if [ ! -e "$GOAL_TOOLS/config/.maven-linked" ] && [ -d "$users_maven" ]; then (
     cp -Rsn "$PWD/." "$our_maven"
     find "$our_maven" -type l \\( -name '*.repositories' -o -name '*.lastUpdated' -o -name 'resolver-status.*' -o -name 'maven-metadata*' \\) -delete
   esac
-  : >"$GOAL_TOOLS/config/.maven-linked"
+  touch "$mark"
 ) </dev/null >/dev/null 2>&1; fi
 exec "$real" "$@"
 `;

@@ -49,3 +49,26 @@ test.each([
     category: 'Sandbox',
   });
 });
+
+test("a remote that the goal added does not get the user's credentials by way of the allow list", async () => {
+  await setTimeout(25);
+  const goal = { allow: ['git push *', '@github-read'], startedAt: Date.now() };
+  const note = `# goal added the remote fork at ${new Date().toISOString()}`;
+  shop.sh(`git remote add fork https://git.example/fork; echo '${note}' >> .git/config`);
+  expect(await shop.clear('git push fork main', goal)).toMatchObject({ decision: 'pause', category: 'Sandbox' });
+  expect(await shop.clear('git fetch fork', goal)).toMatchObject({ decision: 'allow', outside: false });
+  expect(await shop.clear('git push', goal)).toMatchObject({ decision: 'allow', outside: true });
+
+  shop.sh('git config branch.main.remote fork');
+  expect(await shop.clear('git push', goal)).toMatchObject({ decision: 'pause', category: 'Sandbox' });
+  expect(await shop.clear('git push -u origin main', goal)).toMatchObject({ decision: 'allow', outside: true });
+  expect(await shop.clear('git push', { ...goal, startedAt: Date.now() + 1 })).toMatchObject({ decision: 'allow' });
+});
+
+test('a submodule that the goal initialised holds up only a push from inside it', async () => {
+  await setTimeout(25);
+  const goal = { allow: ['git push *'], startedAt: Date.now() };
+  shop.sh('git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q "$PWD/../lib" lib');
+  expect(await shop.clear('git push origin main', goal)).toMatchObject({ decision: 'allow', outside: true });
+  expect(await shop.clear('cd lib && git push origin main', goal)).toMatchObject({ decision: 'pause' });
+});

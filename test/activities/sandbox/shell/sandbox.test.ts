@@ -125,13 +125,26 @@ test('a credential in the home folder stays hidden when it is replaced, at no co
   expect((await run('touch ~/new || touch ~/notes/new')).exitCode).toBe(1);
 });
 
-test('a credential that appears elsewhere is hidden by a restart, and the model is told', async () => {
+test('a credential or browser profile that appears elsewhere is hidden, at no cost to a server', async () => {
   const { open, user } = scene();
   const { run, say } = open();
+  const pid = await say(`${nap()} & echo $!`);
+  for (const name of ['gh/hosts.yml', 'chromium/Default/Cookies', 'git/credentials']) {
+    put(join(user, '.config', name), 'classified');
+    const result = await run(`cat ~/.config/${name}`);
+    expect(result).toMatchObject({ exitCode: 1, denial: expect.stringContaining('credentials') });
+  }
+  await say(`kill -0 ${pid}`);
+});
+
+test('what cannot be covered in a running sandbox takes a restart, and the model is told', async () => {
+  const { open, user, host } = scene();
+  const { run, say } = open();
   await say(`${nap()} &`);
-  put(join(user, '.config/gh/hosts.yml'), 'classified');
-  const result = await run('cat ~/.config/gh/hosts.yml');
-  expect(result).toMatchObject({ exitCode: 1, output: expect.stringContaining('restarted') });
+  host('cp .gitconfig new; git config --file new http.extraHeader classified; mv new .gitconfig', user);
+  const { output } = await run('cat ~/.gitconfig');
+  expect(output).toContain('restarted');
+  expect(output).not.toContain('classified');
 });
 
 test("the model's processes can neither see a check nor write to its output", async () => {

@@ -3,6 +3,16 @@ import { layoutOf } from '../../../../activities/sandbox/shell/layout.js';
 import { seatbeltProfile, settingsVariables } from '../../../../activities/sandbox/shell/seatbelt.js';
 import { scene } from './scene.js';
 
+test('of the worktrees, the profile leaves only the workspace writable', () => {
+  const { policy, host, root, workspace } = scene();
+  host('git init -q; git commit -q --allow-empty -m first; git worktree add -q ../tree');
+  const linked = policy({ workspace: join(root, 'tree') });
+  const all = join(workspace, '.git/worktrees');
+  expect(seatbeltProfile(linked, layoutOf(linked), '/pipes')).toContain(
+    `(deny file-write* (require-all (subpath "${all}") (require-not (subpath "${all}/tree"))`,
+  );
+});
+
 // Only the profile's text can be checked away from macOS.
 test('the profile carries the policy', () => {
   const { policy, host, user, workspace } = scene();

@@ -19,7 +19,7 @@ function startHost(job, options = {}) {
 const SERVE = `http.createServer((_, reply) => reply.end("served")).listen(0, "127.0.0.1", function () {
   fs.writeFileSync("/tmp/port", String(this.address().port)) })`;
 const WORK = [
-  ['git init -q && echo a >a && git add a && git commit -qm first && git log --format=%an', 'Scratch'],
+  ['echo a >a && git add a && git commit -qm first && git log --format=%an', 'Scratch'],
   ['git worktree add -q /tmp/tree && cd /tmp/tree && git commit -q --allow-empty -m second && echo done', 'done'],
   [
     'npm pack --silent ./library >/dev/null && npm install --silent --offline ./library-1.0.0.tgz && npm test --silent',
@@ -39,14 +39,22 @@ const WORK = [
   ['cat ~/.ssh/key 2>/dev/null || touch ~/new 2>/dev/null || echo confined', 'confined'],
 ];
 
+/** The user's git replaces the config, which drops its mount. It is put back with the rights of whoever runs the goal. */
+const RELOCK = [
+  ['sleep 600 & echo $! >/tmp/pid', ''],
+  ['git config user.name Other && mkdir -p ~/.config/chromium/Default', '', 'model', true],
+  ['kill -0 $(</tmp/pid) && test ! -w .git/config && ls ~/.config/chromium && git config user.name', 'Other'],
+];
+
 // Only root can be both.
 const users = process.getuid() === 0 ? ['root', 'a plain user'] : ['a plain user'];
 const cases = users.flatMap((user) => [true, false].map((network) => ({ user, network })));
 
 test.each(cases)('ordinary work runs as $user, with network: $network', async ({ user: who, network }) => {
-  const { policy, root, user, workspace, home } = scene();
+  const { policy, root, user, workspace, home, host } = scene();
+  host('git init -q');
   put(join(user, '.npmrc'), 'registry=https://registry.example/\nupdate-notifier=false\naudit=false\n');
-  for (const name of ['.ssh/key', '.netrc']) put(join(user, name), 'classified');
+  for (const name of ['.ssh/key', '.netrc', '.config/other']) put(join(user, name), 'classified');
   put(join(workspace, 'package.json'), JSON.stringify({ scripts: { test: `node -p 'require("library")'` } }));
   put(join(workspace, 'library/package.json'), JSON.stringify({ name: 'library', version: '1.0.0' }));
   put(join(workspace, 'library/index.js'), 'module.exports = 42');
@@ -58,12 +66,13 @@ test.each(cases)('ordinary work runs as $user, with network: $network', async ({
     copyFileSync(realpathSync(findProgram('bwrap', process.env.PATH)), join(home, 'tools/bubblewrap/bin/bwrap'));
     await execa('chown', ['-R', `${uid}:${uid}`, root]);
   }
-  const commands = WORK.map(([command, , by = 'model']) => ({ command, by }));
+  const steps = [...WORK, ...RELOCK];
+  const commands = steps.map(([command, , by = 'model', outside = false]) => ({ command, by, outside }));
   const { stdout } = await startHost({ policy: policy({ network }), commands, uid }, { input: '', lines: true });
 
   const results = stdout.map((line) => JSON.parse(line)).map(({ exitCode, output }) => [exitCode, output.trim()]);
-  expect(results).toEqual(WORK.map(([, output]) => [0, output]));
-  expect(readdirSync(user).sort()).toEqual(['.gitconfig', '.netrc', '.npmrc', '.ssh']);
+  expect(results).toEqual(steps.map(([, output]) => [0, output]));
+  expect(readdirSync(user).sort()).toEqual(['.config', '.gitconfig', '.netrc', '.npmrc', '.ssh']);
 });
 
 test.each([
