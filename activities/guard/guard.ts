@@ -2,7 +2,7 @@ import { controlAttempt } from './controls.js';
 import { needsCredentials } from './effects/credentials.js';
 import { Loss } from './effects/loss.js';
 import { type Finding, findingsIn } from './findings.js';
-import { goalWrittenSettings } from './git-settings.js';
+import { goalWrittenSettings, usesAddedRemote } from './git-settings.js';
 import { mayRunOutsideAsTyped } from './outside-sandbox.js';
 import { matchesPattern } from './patterns.js';
 import { type Call, lineage, type Word } from './reading/call.js';
@@ -55,6 +55,11 @@ async function decide(command: string, line: Line): Promise<GuardDecision> {
   }
 
   const outsideCalls = allowedOutside(line, findings, open);
+  // A fetch from a remote that the goal added needs no approval as long as it goes without the user's credentials.
+  const mayStayInside = outsideCalls.length > 0 && findings.length === 0 && !context.outside;
+  const fetchesOnly = outsideCalls.every(({ program, args }) => program === 'git' && args[0] === 'fetch');
+  if (mayStayInside && fetchesOnly && (await usesAddedRemote(outsideCalls, context)))
+    return { decision: 'allow', outside: false };
   if (outsideCalls.length > 0 && !mayRunOutsideAsTyped(command, line, outsideCalls)) return askToSplit(outsideCalls);
   if (open[0]) return { decision: 'pause', outside, category: open[0].category, ...summarize(findings) };
   if (outsideCalls.length === 0) {

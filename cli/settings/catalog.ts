@@ -23,7 +23,7 @@ export const SETTINGS = {
   auditModel: { value: 'NAME', help: 'the model that audits before "met", or none (default: the working model)' },
   effort: { value: 'LEVEL', help: 'low, medium, high, xhigh or max' },
   compactAt: { value: 'N', default: '150k', help: 'context size, in tokens, at which to summarise' },
-  allow: { value: 'PATTERN', repeats: true, help: 'approve ahead, as "git push origin *"' },
+  allow: { value: 'PATTERN', repeats: true, help: 'approve ahead, as "git push *"' },
   env: { value: 'NAME', repeats: true, help: 'let a secret variable into the sandbox' },
   read: { value: 'PATH', repeats: true, help: 'let commands read a hidden path' },
   write: { value: 'PATH', repeats: true, help: 'let commands write to a folder or socket' },
