@@ -6,6 +6,8 @@ import { digestsOf } from './workspace/seen-files.js';
 
 export const path = z.string().min(1).describe("Absolute, or relative to the shell's directory.");
 
+export const encoding = z.string().optional().describe('Only if a result asks for it.');
+
 export const lineRange = {
   offset: z.number().optional().describe('The first line, from 1.'),
   limit: z.number().optional().describe('How many lines.'),
@@ -16,7 +18,7 @@ export const readTool = (files: Files, turn: Pick<TurnLog, 'cwd'>): Tool =>
     name: 'read',
     description:
       'Read a text file, with line numbers, or list a folder. A long file is cut, with the offset to go on from.',
-    input: z.object({ path, ...lineRange }),
+    input: z.object({ path, ...lineRange, encoding }),
     async run(input) {
       // The digest is taken first, so that a change during the read counts as unseen.
       const saw = digestsOf([files.sharedPath(input.path, turn.cwd)]);

@@ -1,7 +1,8 @@
-import { isUtf8 } from 'node:buffer';
-import { count } from '../../../workflows/words.js';
-import { isBinary } from '../../util/files.js';
+import { count, some } from '../../../workflows/words.js';
+import { decodeExactly, encode } from './encoding.js';
 import { cannotChange, EnvLines } from './env-lines.js';
+import { otherNamesOf } from './hard-links.js';
+import { replaceKeepingEnds } from './line-ends.js';
 import { refusePlaceholders } from './placeholders.js';
 import { LARGEST_LOADED, load, save } from './save.js';
 import type { FileAccess } from './access.js';
@@ -11,6 +12,7 @@ export interface EditInput {
   old_text: string;
   new_text: string;
   replace_all?: boolean;
+  encoding?: string;
 }
 
 const LINES_NAMED = 10;
@@ -22,16 +24,21 @@ export async function edit(input: EditInput, cwd: string, access: FileAccess): P
     throw new Error('old_text and new_text are the same, so nothing would change.');
   const place = access.locate(input.path, cwd, 'write');
   const pickWithheld = await access.envFileAt(place);
+  const links = await otherNamesOf(place, access);
   const { stats, bytes } = load(place);
   if (!bytes) throw new Error(`${place.path} is too large to edit here. Use a command such as sed.`);
-  if (isBinary(bytes)) throw new Error(`${place.path} is a binary file, which this tool cannot edit.`);
+  const encoding = access.encodingAt(place, bytes, input.encoding);
+  if (!encoding)
+    throw new Error(`${place.path} is a binary file, or UTF-16 without a BOM, which this tool cannot edit.`);
 
-  // Latin-1 gives a character for each byte, so that a file in any other encoding comes back as it was.
-  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+  const before = decodeExactly(bytes, encoding, place.path);
   // An env file is matched in its redacted form. Otherwise the model could use edits to test guesses at a secret.
-  const env = pickWithheld && new EnvLines(bytes, access.secrets.redact, pickWithheld);
-  const content = env?.shown ?? bytes.toString(encoding);
-  const [oldText, newText] = inFileTerms(input, content, env ? 'utf8' : encoding);
+  const env = pickWithheld && new EnvLines(before, access.secrets.redact, pickWithheld);
+  const shown = env?.shown ?? before;
+  const { old_text: oldText, new_text: newText } = input;
+  // If the model writes a CR out, it means the line ends exactly as it gives them.
+  const isLiteral = oldText.includes('\r');
+  const content = isLiteral ? shown : shown.replaceAll('\r\n', '\n');
   const pieces = content.split(oldText);
   const matches = pieces.length - 1;
   if (matches === 0) throw new Error(`old_text was not found in ${place.path}. ${hintFor(input.old_text, content)}`);
@@ -46,24 +53,15 @@ export async function edit(input: EditInput, cwd: string, access: FileAccess): P
     throw new Error('The result would be too large. Use a command such as sed.');
   }
 
-  const edited = pieces.join(newText);
+  const edited = isLiteral ? pieces.join(newText) : replaceKeepingEnds(shown, oldText, newText, place.path);
   const restored = env?.restore(edited);
   if (restored?.added[0]) throw new Error(cannotChange(restored.added[0]));
-  refusePlaceholders(env ? bytes.toString() : content, restored?.text ?? edited, access);
-  const target = env?.withheld.length ? { ...place, isMountPoint: true } : place;
-  save(target, restored?.bytes ?? Buffer.from(edited, encoding), stats, access);
-  return `Edited ${place.path}: ${count(matches, 'replacement')}, at ${linesAt(content, oldText)}.`;
-}
-
-/** The model never sees carriage returns, so its texts are given the line endings of the place that they match. */
-function inFileTerms({ old_text, new_text }: EditInput, content: string, encoding: BufferEncoding): [string, string] {
-  const [oldText, newText] = [Buffer.from(old_text).toString(encoding), Buffer.from(new_text).toString(encoding)];
-  const withCrlf = (text: string): string => text.replace(/\r?\n/g, '\r\n');
-  const nextEnd = content.indexOf('\n', content.indexOf(oldText));
-  const isCrlf = oldText.includes('\n')
-    ? !oldText.includes('\r') && content.includes(withCrlf(oldText))
-    : content[(nextEnd < 0 ? content.lastIndexOf('\n') : nextEnd) - 1] === '\r';
-  return isCrlf ? [withCrlf(oldText), withCrlf(newText)] : [oldText, newText];
+  const after = restored?.text ?? edited;
+  refusePlaceholders(before, after, access);
+  const target = env?.withheld.length || links.length ? { ...place, isMountPoint: true } : place;
+  save(target, encode(after, encoding, before, place.path), stats, access);
+  const linked = links.length > 0 ? ` Its hard links changed with it: ${some(links)}.` : '';
+  return `Edited ${place.path}: ${count(matches, 'replacement')}, at ${linesAt(content, oldText)}.${linked}`;
 }
 
 function hintFor(oldText: string, content: string): string {

@@ -1,5 +1,5 @@
 // The model sees an env file with placeholders. When it changes the file, the real lines are put back.
-import { type EnvEntry, encodingOf, joinEntries, parseEnvFile } from '../secrets/env-file.js';
+import { type EnvEntry, joinEntries, parseEnvFile } from '../secrets/env-file.js';
 import type { Redact } from '../secrets/redact.js';
 import { lineRedactor } from '../secrets/tokens.js';
 import { noticeFor } from '../secrets/withheld.js';
@@ -9,16 +9,14 @@ export type PickWithheld = (entries: EnvEntry[]) => EnvEntry[];
 
 export class EnvLines {
   private readonly entries: EnvEntry[];
-  private readonly encoding: BufferEncoding;
   readonly withheld: EnvEntry[];
 
   constructor(
-    bytes: Buffer,
+    content: string,
     private readonly redact: Redact,
     private readonly pickWithheld: PickWithheld,
   ) {
-    this.encoding = encodingOf(bytes);
-    this.entries = parseEnvFile(bytes.toString(this.encoding));
+    this.entries = parseEnvFile(content);
     this.withheld = pickWithheld(this.entries);
   }
 
@@ -28,26 +26,24 @@ export class EnvLines {
   }
 
   /** The model's version of the file, with its secrets back. Withheld entries that it left out are added at the end. */
-  restore(content: string): { text: string; bytes: Buffer; added: string[] } {
+  restore(content: string): { text: string; added: string[] } {
     const hidden = this.hiddenEntries();
     const used = new Set<EnvEntry>();
     const entries = parseEnvFile(content).map((entry) => {
       const original = hidden.get(keyOf(entry.text))?.find((candidate) => !used.has(candidate));
       if (!original) return entry;
       used.add(original);
-      return { ...original, text: markOf(entry.text) + withoutMark(original.text), ending: entry.ending };
+      return { ...original, ending: entry.ending };
     });
     const missing = this.withheld.filter((entry) => !used.has(entry));
     this.refuseNewValue(entries, missing);
 
     const ending = entries[0]?.ending || '\n';
     const body = joinEntries(entries);
-    const tail = missing.map(({ text }) => withoutMark(text) + ending).join('');
+    const tail = missing.map(({ text }) => text + ending).join('');
     const text = tail && /[^\r\n]$/.test(body) ? body + ending + tail : body + tail;
     this.refuseExposure(text);
-    const mark = this.encoding === 'utf16le' && !markOf(text) ? '\ufeff' : '';
-    const encoding = this.encoding === 'latin1' && /[\u0100-\uffff]/.test(text) ? 'utf8' : this.encoding;
-    return { text, bytes: Buffer.from(mark + text, encoding), added: missing.map(({ name }) => name) };
+    return { text, added: missing.map(({ name }) => name) };
   }
 
   /** Each is listed under both forms that the model may have seen: from `read`, and from a command's output. */
@@ -89,6 +85,4 @@ export function cannotChange(name: string): string {
   return `${name} opens a real account of the user's, so its line, and the host that it is for, must stay as they are. Nothing was written. Change only other lines, or set ${name} for one command.`;
 }
 
-const markOf = (text: string): string => (text.startsWith('\ufeff') ? '\ufeff' : '');
-const withoutMark = (text: string): string => text.slice(markOf(text).length);
 const keyOf = (text: string): string => text.replaceAll('\r', '').trim();

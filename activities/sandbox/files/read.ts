@@ -1,8 +1,9 @@
-import { closeSync, readdirSync, readSync } from 'node:fs';
+import { closeSync, readdirSync } from 'node:fs';
 import { lineRedactor } from '../secrets/tokens.js';
-import { isBinary } from '../../util/files.js';
+import { headOf, UTF8 } from './encoding.js';
 import { linesOf } from './lines.js';
 import { type Opened, open } from './open.js';
+import { LARGEST_LOADED } from './save.js';
 import type { FileAccess } from './access.js';
 
 export interface ReadInput {
@@ -11,6 +12,7 @@ export interface ReadInput {
   offset?: number;
   limit?: number;
   maxChars?: number;
+  encoding?: string;
 }
 
 const LINE_CHARS = 2000;
@@ -29,9 +31,13 @@ export async function read(input: ReadInput, cwd: string, access: FileAccess): P
   const opened = open(place);
   try {
     const isFolder = opened.stats.isDirectory();
-    if (!isFolder && startsBinary(opened)) return `${place.path} is a binary file of ${opened.stats.size} bytes.`;
+    const encoding = isFolder ? UTF8 : access.encodingAt(place, headOf(opened, LARGEST_LOADED), input.encoding);
+    if (!encoding) return `${place.path} is a binary file of ${opened.stats.size} bytes.`;
+    const note = encoding.isAssumed
+      ? `\n[Not UTF-8, so shown as ${encoding.name}. If it reads wrongly, give its encoding.]`
+      : '';
     const first = Math.max(1, offset - KEY_LINES);
-    const lines = isFolder ? entriesOf(opened, first) : linesOf(opened.fd, first);
+    const lines = isFolder ? entriesOf(opened, first) : linesOf(opened.fd, encoding, first);
     const redact = lineRedactor(access.secrets.redact);
     const shown: string[] = [];
     let room = maxChars;
@@ -43,21 +49,16 @@ export async function read(input: ReadInput, cwd: string, access: FileAccess): P
       const line = isFolder ? text : `${number}\t${text}`;
       room -= line.length + 1;
       if (shown.length >= limit || (room < 0 && shown.length > 0)) {
-        return `${shown.join('\n')}\n[There is more. Read on with offset ${number}.]`;
+        return `${shown.join('\n')}${note}\n[There is more. Read on with offset ${number}.]`;
       }
       shown.push(line);
     }
-    if (shown.length > 0) return shown.join('\n');
+    if (shown.length > 0) return shown.join('\n') + note;
     if (next.value === 0) return `${place.path} is an empty ${isFolder ? 'folder' : 'file'}.`;
     throw new Error(`offset ${offset} is past the end: ${place.path} ends at ${next.value}.`);
   } finally {
     closeSync(opened.fd);
   }
-}
-
-function startsBinary({ fd }: Opened): boolean {
-  const start = Buffer.allocUnsafe(8192);
-  return isBinary(start.subarray(0, readSync(fd, start, 0, start.length, 0)));
 }
 
 function* entriesOf({ handle }: Opened, first: number): Generator<string, number> {

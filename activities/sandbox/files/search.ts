@@ -33,6 +33,7 @@ export async function search({ pattern, path }: SearchInput, cwd: string, access
   const found: string[] = [];
   const skipped: string[] = [];
   const generated: string[] = [];
+  const assumed: string[] = [];
   let room = MAX_CHARS;
   let searched = 0;
   let isDone = false;
@@ -57,6 +58,7 @@ export async function search({ pattern, path }: SearchInput, cwd: string, access
       else if (next.value.kind === 'text') batch.set(next.value.path, access.secrets.redact(next.value.text));
       else if (next.value.kind === 'skipped') skipped.push(nameOf(next.value.path));
       else if (next.value.kind === 'generated') generated.push(nameOf(next.value.path));
+      if (!next.done && next.value.kind === 'text' && next.value.isAssumed) assumed.push(nameOf(next.value.path));
     }
     inTime(() => batch.forEach((text, file) => match(file, text)));
     searched += batch.size;
@@ -72,6 +74,7 @@ export async function search({ pattern, path }: SearchInput, cwd: string, access
   if (generated.length > 0) {
     found.push(`[Generated, so searched only if given as the path: ${some(generated, SKIPS_NAMED)}]`);
   }
+  if (assumed.length > 0) found.push(`[Not UTF-8, so searched as Windows-1252: ${some(assumed, SKIPS_NAMED)}]`);
   return found.join('\n');
 }
 

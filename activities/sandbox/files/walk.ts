@@ -1,12 +1,16 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import ignore from 'ignore';
-import { isBinary, isWithin } from '../../util/files.js';
+import { isWithin } from '../../util/files.js';
 import { isGeneratedName } from '../../util/generated.js';
+import { decode } from './encoding.js';
 import { open, using } from './open.js';
 import type { FileAccess } from './access.js';
 
-export type Visit = { path: string } & ({ kind: 'text'; text: string } | { kind: 'skipped' | 'generated' | 'other' });
+export type Visit = { path: string } & (
+  | { kind: 'text'; text: string; isAssumed: boolean }
+  | { kind: 'skipped' | 'generated' | 'other' }
+);
 
 const NOT_SOURCE = new Set(['node_modules', '.venv', 'venv', '__pycache__', '.tox', '.mypy_cache', '.next']);
 const LARGEST_SEARCHED = 8 << 20;
@@ -65,11 +69,14 @@ function isIgnoredOutput(path: string, access: FileAccess): boolean {
 
 function visit(path: string, ahead: string[], isRoot: boolean, access: FileAccess): Visit {
   if (!isRoot && NOT_SOURCE.has(path.slice(path.lastIndexOf('/') + 1))) return { kind: 'skipped', path };
-  return using(open(access.place(path, 'read')), ({ fd, stats, handle }): Visit => {
+  const place = access.place(path, 'read');
+  return using(open(place), ({ fd, stats, handle }): Visit => {
     if (stats.isFile()) {
       if (stats.size > LARGEST_SEARCHED) return { kind: 'skipped', path };
       const bytes = readFileSync(fd);
-      return isBinary(bytes) ? { kind: 'other', path } : { kind: 'text', path, text: bytes.toString() };
+      const encoding = access.encodingAt(place, bytes);
+      if (!encoding) return { kind: 'other', path };
+      return { kind: 'text', path, text: decode(bytes, encoding), isAssumed: encoding.isAssumed };
     }
     const entries = readdirSync(handle, { withFileTypes: true });
     // Cargo and others mark their build folders so.
