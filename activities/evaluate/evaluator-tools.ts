@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { JournalState } from '../journal/state.js';
 import type { Files } from '../sandbox/files/files.js';
-import { lineRange } from '../tools/read.js';
+import { encoding, lineRange } from '../tools/read.js';
 import { defineTool, failure, success, type Tool, textResult } from '../tools/tool.js';
 import { shorter } from '../util/excerpts.js';
 
@@ -9,7 +9,7 @@ const RESULT_CHARS = 8000;
 
 export const offset = z.number().optional().describe('In characters.');
 const INPUTS = {
-  read: z.object({ path: z.string(), ...lineRange }),
+  read: z.object({ path: z.string(), ...lineRange, encoding }),
   search: z.object({ pattern: z.string(), path: z.string().optional() }),
   output: z.object({ of: z.enum(['command', 'check']), number: z.number(), offset }),
 };
