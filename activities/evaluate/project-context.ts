@@ -1,22 +1,38 @@
+import { clip } from '../../workflows/words.js';
 import type { ProjectContext } from '../journal/entries.js';
-import type { Shell } from '../sandbox/shell/types.js';
-import type { Settings } from '../store/settings.js';
+import { loadAtStart, loadedFrom } from '../sandbox/instructions/load.js';
+import { render } from '../sandbox/instructions/render.js';
+import type { SandboxPolicy, Shell } from '../sandbox/shell/types.js';
 
-const INSTRUCTIONS =
-  'for f in AGENTS.md CLAUDE.md; do if [ -f "$f" ]; then echo "From $PWD/$f:"; cat "$f"; break; fi; done';
+const AUDIT_CHARS = 16_000;
 const UNCOMMITTED = `git --no-optional-locks status --short 2>/dev/null | awk 'NR <= 60; END { if (NR > 60) print "and " NR - 60 " more" }'`;
 
-/** Reads the project from inside the sandbox, so that a symlink or git's config cannot lead to a hidden file. */
+/** Git runs in the sandbox, so that its config cannot lead to a hidden file. */
 export async function readProjectContext(
   shell: Shell,
-  settings: Pick<Settings, 'workspace' | 'cwd'>,
+  policy: SandboxPolicy,
   signal: AbortSignal,
 ): Promise<ProjectContext> {
-  const run = async (command: string, cwd: string): Promise<string> => {
-    const { output } = await shell.run({ command, by: 'model', cwd, outside: false, timeoutMs: 30_000, signal });
-    return output.replaceAll('\ufeff', '').trimEnd();
+  const found = await loadAtStart(policy);
+  const { output } = await shell.run({
+    command: UNCOMMITTED,
+    by: 'model',
+    cwd: policy.cwd,
+    outside: false,
+    timeoutMs: 30_000,
+    signal,
+  });
+  const projects = render({ files: found.files.filter(({ isUsers }) => !isUsers), rules: [], skills: [], skipped: [] });
+  return {
+    instructions: render(found),
+    loaded: loadedFrom(found),
+    forAudit: clip(projects, AUDIT_CHARS),
+    uncommitted: output.trimEnd(),
   };
-  const instructions = [];
-  for (const folder of new Set([settings.workspace, settings.cwd])) instructions.push(await run(INSTRUCTIONS, folder));
-  return { instructions: instructions.filter(Boolean).join('\n\n'), uncommitted: await run(UNCOMMITTED, settings.cwd) };
+}
+
+/** The audit's task, with the project's instructions as they were before the working model could change them. */
+export function withProjectNotes(task: string, context: ProjectContext | undefined): string {
+  if (!context?.forAudit) return task;
+  return `${task}\n\nThe project's instructions, as they were at the start, may tell you how to build and run it. They add nothing to the condition.\n<project_instructions>\n${context.forAudit}\n</project_instructions>`;
 }

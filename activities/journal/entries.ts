@@ -4,6 +4,7 @@ import type { Evaluation } from '../../workflows/state/evaluation.js';
 import type { Approval, CheckResult, Criterion, Ending, RerunCause, RoleUsage } from '../../workflows/state/goal.js';
 import type { Ruling } from '../../workflows/state/decision.js';
 import type { Checkpoint } from '../checkpoint/types.js';
+import type { Loaded } from '../sandbox/instructions/types.js';
 import type { Action } from '../store/actions.js';
 
 export type Role = 'work' | 'evaluator' | 'audit';
@@ -52,6 +53,9 @@ export interface TestChange {
 
 export interface ProjectContext {
   instructions: string;
+  loaded?: Loaded;
+  /** The project's instructions without the user's own, shortened. */
+  forAudit?: string;
   uncommitted: string;
 }
 
@@ -86,7 +90,15 @@ export type EntryBody =
       hasUpdates?: true;
     }
   /** `turn` opens a turn; with `hasUpdates`, it tells the model all that the user has said and done so far. */
-  | { type: 'message'; role: Role; text: string; turn?: number; afterInterval?: true; hasUpdates?: true }
+  | {
+      type: 'message';
+      role: Role;
+      text: string;
+      turn?: number;
+      afterInterval?: true;
+      hasUpdates?: true;
+      loaded?: Loaded;
+    }
   /** Written before the request goes out. `estimate` is charged if nothing ever comes of it. */
   | { type: 'request'; role: Role; model: string; maxTokens: number; estimate: RoleUsage }
   /** `content` is never redacted. If it holds a secret, `shown` is the version for people. */

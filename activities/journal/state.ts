@@ -7,6 +7,7 @@ import { Conversation } from './conversation.js';
 import type { Criteria, Entry, EntryOf, ProjectContext, Role } from './entries.js';
 import { EvaluationLog } from './evaluation-log.js';
 import { GoalLog } from './goal-log.js';
+import { InstructionsLog } from './instructions-log.js';
 import { ProgressLog } from './progress-log.js';
 import { ProviderLog } from './provider-log.js';
 import { JournalReader } from './read.js';
@@ -29,6 +30,7 @@ export class JournalState {
   readonly evaluation = new EvaluationLog();
   readonly commands = new CommandLog();
   readonly progress = new ProgressLog();
+  readonly instructions = new InstructionsLog();
   readonly branch = new BranchLog();
   readonly usersChanges = new UsersChanges();
   readonly provider = { work: new ProviderLog(), evaluator: new ProviderLog(), audit: new ProviderLog() };
@@ -86,6 +88,7 @@ export class JournalState {
   take(entry: Entry): void {
     for (const log of [this.usageLog, this.turn, this.evaluation, this.progress, this.branch, this.usersChanges])
       log.take(entry);
+    this.instructions.take(entry);
     this.goalLog.take(entry, this.usage);
     this.commands.take(entry, this.turn.number);
     if ('role' in entry) {

@@ -91,7 +91,7 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
       ...(settings.kind === 'loop' ? [endLoopTool(journal)] : []),
     ];
   };
-  const agent = (): Agent => new BuiltinAgent(journal, settings, model, tools(), control);
+  const agent = (): Agent => new BuiltinAgent(journal, settings, model, tools(), control, resources.policy);
   const audit = (): { evaluator: Evaluator; shell: AuditShell } => {
     const { policy } = resources;
     const open = (): Promise<ThrowawayShell> =>
@@ -127,7 +127,7 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
       // The first work request needs the model's limits, so they are fetched while the criteria are.
       void model.limits('work');
       const readContext = (): ReturnType<typeof readProjectContext> =>
-        readProjectContext(shell, settings, control.signal);
+        readProjectContext(shell, resources.policy, control.signal);
       return prepare({
         journal,
         actions,

@@ -23,8 +23,14 @@ const SANDBOX = `Commands run in a sandbox: they can write to the workspace and 
 
 const UNATTENDED = `The user will be away for a long time. Finish everything else before you ask a question or run a command that needs approval.`;
 
+const PRECEDENCE = `Follow these. Where they differ, the later one holds, and the goal itself holds over all of them.`;
+
 /** Rendered once for each conversation, and replayed from the journal after that. */
-export function systemPrompt(settings: Settings, instructions: string | undefined): string {
+export function systemPrompt(
+  settings: Settings,
+  instructions: string | undefined,
+  later: readonly string[] = [],
+): string {
   return paragraphs(
     settings.kind === 'goal' ? GOAL : LOOP,
     settings.kind === 'loop' && settings.everyMs === null && OWN_PACE,
@@ -32,7 +38,8 @@ export function systemPrompt(settings: Settings, instructions: string | undefine
     GUARD,
     settings.unattended && UNATTENDED,
     surroundings(settings),
-    instructions && `<project_instructions>\n${instructions}\n</project_instructions>`,
+    instructions && `<project_instructions>\n${PRECEDENCE}\n\n${instructions}\n</project_instructions>`,
+    ...later,
   );
 }
 

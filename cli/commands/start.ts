@@ -16,6 +16,7 @@ import { currentCaller } from '../settings/caller.js';
 import { typedCondition } from '../settings/condition.js';
 import { settingsFor } from '../settings/resolve.js';
 import { printNextSteps } from '../views/answer.js';
+import { type InstructionsSummary, instructionWarnings, loadedText, summaryOf } from '../views/instructions.js';
 import { capsText, paintState } from '../views/parts.js';
 import { paint, print, printJson, remark, rows } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
@@ -44,12 +45,14 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
   const { folder, replaced } = await startGoal(home, settings, caller);
   if (replaced) remark(`Replaced goal ${replaced}, which was active in this workspace.`);
   const { writable, withheld } = await accessOf(folder, settings);
-  if (!json) print(introduction(folder, settings, writable, withheld));
+  const instructions = await instructionsOf(folder, settings);
+  if (!json) print(introduction(folder, settings, writable, withheld, instructions));
   else if (wait) for (const line of fileLines(withheld)) remark(`Withheld from commands: ${visible(line)}`);
+  for (const warning of instructionWarnings(instructions)) remark(warning, 'yellow');
   if (stop) return (await import('../views/wait.js')).waitForGoal(folder, json, stop);
 
   let exitCode: number | undefined;
-  if (json) printJson({ ...localStatus(folder), replaced: replaced ?? null, withheld });
+  if (json) printJson({ ...localStatus(folder), replaced: replaced ?? null, withheld, instructions });
   else if (detach || !process.stdout.isTTY) printNextSteps(localStatus(folder));
   else exitCode = await (await import('../views/wait.js')).watchGoal(folder, json, ({ prepared }) => prepared);
   if (goalIn(folder).endedAt === null && !serviceInstalled(home, process.env))
@@ -72,11 +75,22 @@ async function accessOf(folder: GoalFolder, settings: Settings): Promise<{ writa
   return { writable, withheld: { variables, files: [] } };
 }
 
+async function instructionsOf(folder: GoalFolder, settings: Settings): Promise<InstructionsSummary> {
+  const { loadAtStart } = await import('../../activities/sandbox/instructions/load.js');
+  return summaryOf(await loadAtStart(sandboxPolicyOf(folder, settings, process.env)), settings.workspace);
+}
+
 function fileLines({ files }: Withheld): string[] {
   return files.map(({ path, names }) => `${some(names, 20)} in ${path}`);
 }
 
-function introduction(folder: GoalFolder, settings: Settings, writable: string[], withheld: Withheld): string {
+function introduction(
+  folder: GoalFolder,
+  settings: Settings,
+  writable: string[],
+  withheld: Withheld,
+  instructions: InstructionsSummary,
+): string {
   const redact = strictly(redactorFor(folder));
   return rows(
     [settings.kind === 'goal' ? 'Goal' : 'Loop', `${folder.id}  ${paintState('working', 'started')}`],
@@ -84,6 +98,7 @@ function introduction(folder: GoalFolder, settings: Settings, writable: string[]
     ['Caps', capsText(settings.caps)],
     ['Writable', settings.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
     ['Withheld', visible([some(withheld.variables, 20), ...fileLines(withheld)].filter(Boolean).join('\n'))],
+    ['Loaded', loadedText(instructions)],
     ['Allowed', visible(settings.allow.map(redact).join('\n'))],
     ['Protected', visible(settings.protect.join('\n'))],
   );

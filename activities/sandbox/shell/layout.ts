@@ -1,4 +1,5 @@
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { skillMounts } from '../instructions/users-folder.js';
 import { secretNames, withoutModelKey } from '../secrets/variables.js';
 import { isWithin } from '../../util/files.js';
 import { inspect, realPath } from '../../util/inspect.js';
@@ -73,6 +74,7 @@ export function layoutOf(policy: SandboxPolicy, view?: WorkspaceView): Layout {
     ];
     for (const path of granted(readable)) if (isMasked(mounts, path)) mounts.push({ path, access: 'read' });
     for (const path of neededPaths(policy)) mounts.push(...putBack(mounts, path));
+    mounts.push(...skillMounts(policy, mounts));
     return withPins(mounts.filter((mount) => isOfUse(mounts, mount)));
   };
   const unconfined = (): Mount[] => [

@@ -4,10 +4,12 @@ import { type Conversation, textOf } from '../../journal/conversation.js';
 import type { EntryOf } from '../../journal/entries.js';
 import type { Journal } from '../../journal/journal.js';
 import type { Model } from '../../model/model.js';
+import type { SandboxPolicy } from '../../sandbox/shell/types.js';
 import type { Settings } from '../../store/settings.js';
 import type { Control } from '../../tools/control.js';
 import { runTool, type Tool } from '../../tools/tool.js';
 import type { Agent } from '../agent.js';
+import { giveLaterInstructions } from '../later-instructions.js';
 import { conversationOpening, turnOpening, updatesForModel } from '../messages.js';
 import { systemPrompt } from '../system-prompt.js';
 import { earlierWork, needsSummary, requestSummary } from './compaction.js';
@@ -25,6 +27,7 @@ export class BuiltinAgent implements Agent {
     private readonly model: Model,
     private readonly tools: readonly Tool[],
     private readonly control: Control,
+    private readonly policy: SandboxPolicy,
   ) {}
 
   async work(): Promise<Outcome | undefined> {
@@ -76,6 +79,7 @@ export class BuiltinAgent implements Agent {
     const limits = await model.limits('work');
     const obstacle = obstacleIn(conversation, state.provider.work, settings.model);
     if (obstacle) return { kind: 'blocked', reason: obstacle };
+    await giveLaterInstructions(journal, this.policy);
     if (needsSummary(conversation, state, settings, limits)) {
       control.doing('summarising the conversation');
       const outcome = await requestSummary(conversation, journal, settings, model);
@@ -108,7 +112,7 @@ export class BuiltinAgent implements Agent {
       role: 'work',
       hasUpdates: true,
       topic,
-      system: systemPrompt(settings, state.context?.instructions),
+      system: systemPrompt(settings, state.context?.instructions, state.instructions.later),
       tools: this.tools.map(({ definition }) => definition),
       text: conversationOpening(state, settings, text),
     });
