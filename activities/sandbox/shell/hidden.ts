@@ -51,7 +51,7 @@ export function hiddenMounts({ env, home, workspace }: SandboxPolicy, withheld: 
       ...under(configs, IN_CONFIG),
       ...under([env.CARGO_HOME ?? ''], ['credentials', 'credentials.toml']),
       ...OF_SYSTEM,
-      ...named(CREDENTIAL_VARIABLES),
+      ...named([...CREDENTIAL_VARIABLES, 'CLAUDE_CONFIG_DIR']),
       ...named(withheld).filter((path) => inspect(realPath(path))?.isFile()),
     ]),
     ...hide('socket', [...(process.platform === 'linux' ? SOCKET_FOLDERS : []), ...named(SOCKET_VARIABLES)]),
