@@ -13,6 +13,7 @@ import type { Checks } from './checks.js';
 import type { Evaluator } from './evaluator.js';
 import { diffTool } from './diffs/diff-tool.js';
 import { outputTool } from './evaluator-tools.js';
+import { withProjectNotes } from './project-context.js';
 import type { ProtectedFiles } from './protect/protected-files.js';
 import { MAX_NAMED, violationsIn } from './test-changes/violations.js';
 import { verdictRequest } from './verdict.js';
@@ -111,7 +112,12 @@ async function verdictOn(
     : { answer: null, evidence: [] };
   if ('kind' in first || !audit || !isAuditDue(first.answer)) return first;
 
-  const request = verdictRequest(state, changes, [audit.shell.tool, ...tools], AUDIT_TASK);
+  const request = verdictRequest(
+    state,
+    changes,
+    [audit.shell.tool, ...tools],
+    withProjectNotes(AUDIT_TASK, state.context),
+  );
   const last = await audit.evaluator.ask(request).finally(() => audit.shell.close());
   if ('kind' in last) return last.kind === 'out_of_budget' ? { ...last, forAudit: true } : last;
   // Whether work that looked done can be finished is for the next turn to find out.
