@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { JournalState } from '../../../activities/journal/state.js';
 import { bash, edit, inOrder, met, read, text, together, useStack, write } from '../../support/e2e.js';
 
 const scenario = useStack('shared');
@@ -29,7 +30,7 @@ test('instructions arrive whole, deeper ones once and through a summary, and fil
   });
   const { stdout } = await user.goal('start', 'it is done', '--compact-at', '20k');
   expect(stdout).toMatch(/Loaded +AGENTS.md\n.*ini.md\n.*skills: ship/);
-  await user.until('met');
+  const { id } = await user.until('met');
 
   const requests = user.model.requestsOf('work');
   expect(requests[0]?.system).toContain(agents);
@@ -38,6 +39,9 @@ test('instructions arrive whole, deeper ones once and through a summary, and fil
   expect(requests[1]?.latest).toMatch(/Version the API.*Sort the keys/s);
   const later = requests.at(-1)?.system.match(/Version the API|Sort the keys|Use no frames/g);
   expect(later).toEqual(['Version the API', 'Sort the keys', 'Use no frames']);
+  // A restarted worker knows only what the journal adds up to.
+  const reopened = await JournalState.of(join(user.stack.home, 'goals', id, 'journal.jsonl'), id);
+  expect(reopened.instructions.later.join().match(/Version the API|Sort the keys|Use no frames/g)).toEqual(later);
   expect(user.model.requestsOf('audit')[0]?.system).toContain('A rule of the project.');
   expect(readFileSync(join(user.workspace.path, 'api/a.ini'), 'utf16le')).toBe('\ufeffa=é\r\nb=2\r\n');
   expect(user.workspace.read('dos.txt')).toBe('\ufeffnew\r\n');
