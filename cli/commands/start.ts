@@ -18,7 +18,6 @@ import { typedCondition } from '../settings/condition.js';
 import { type Draft, settingsFor } from '../settings/resolve.js';
 import { printNextSteps } from '../views/answer.js';
 import { askWhere } from '../views/ask-where.js';
-import { fileLines, introductionOf, introductionText } from '../views/introduction.js';
 import { canPrompt } from '../views/prompt.js';
 import { print, printJson, remark } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
@@ -51,6 +50,8 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
 
   const settings = readSettings(folder.path);
   const queue = settings.queue || settings.after ? placeInQueue(folder, goalIn(folder)) : null;
+  // Loaded only now, so that it does not delay the goal's first request.
+  const { fileLines, introductionOf, introductionText } = await import('../views/introduction.js');
   const introduction = await introductionOf(folder, settings, project, queue);
   if (!json) print(introductionText(folder, settings, introduction));
   else if (wait)

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { loadAtStart } from '../../activities/sandbox/instructions/load.js';
 import { layoutOf } from '../../activities/sandbox/shell/layout.js';
 import { redactFields } from '../../activities/sandbox/secrets/redact.js';
 import { withheldFiles } from '../../activities/sandbox/secrets/withheld.js';
@@ -10,6 +11,7 @@ import { type Settings, setupOf } from '../../activities/store/settings.js';
 import { dollars, oneLine, some } from '../../workflows/words.js';
 import { PROJECT_FILE } from '../settings/config.js';
 import type { SettingValues } from '../settings/parse.js';
+import { type InstructionsSummary, instructionWarnings, loadedText, summaryOf } from './instructions.js';
 import { capsText, paintState, placeText } from './parts.js';
 import { paint, remark, rows } from './terminal.js';
 import { visible } from './visible.js';
@@ -24,6 +26,7 @@ interface Withheld {
 export interface Introduction {
   writable: string[];
   withheld: Withheld;
+  instructions: InstructionsSummary;
   setup: string | null;
   copied: string[];
   project: SettingValues;
@@ -44,7 +47,9 @@ export async function introductionOf(
     remark(`Without the sandbox, commands can read ${visible(line)}. Their output is still redacted.`, 'yellow');
   const withheld = { variables, files: settings.sandbox ? files : [] };
   const shown = redactFields({ setup: setupOf(settings) ?? null, project }, strictly(redactorFor(folder)));
-  return { writable, withheld, ...shown, copied: folder.readWorktree().copied, queue };
+  const instructions = summaryOf(await loadAtStart(policy), settings.workspace);
+  for (const warning of instructionWarnings(instructions)) remark(warning, 'yellow');
+  return { writable, withheld, instructions, ...shown, copied: folder.readWorktree().copied, queue };
 }
 
 export function fileLines(files: Withheld['files']): string[] {
@@ -54,7 +59,7 @@ export function fileLines(files: Withheld['files']): string[] {
 export function introductionText(
   folder: GoalFolder,
   settings: Settings,
-  { writable, withheld, setup, copied, project, queue }: Introduction,
+  { writable, withheld, instructions, setup, copied, project, queue }: Introduction,
 ): string {
   const redact = strictly(redactorFor(folder));
   const { worktree, after } = settings;
@@ -82,6 +87,7 @@ export function introductionText(
     ['Copied', visible(some(copied, 8))],
     ['Writable', settings.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
     ['Withheld', visible([some(withheld.variables, 20), ...fileLines(withheld.files)].filter(Boolean).join('\n'))],
+    ['Loaded', loadedText(instructions)],
     ['Allowed', visible(settings.allow.map(redact).join('\n'))],
     ['Protected', visible(settings.protect.join('\n'))],
   );
