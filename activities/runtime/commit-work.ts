@@ -5,7 +5,7 @@ import { count, oneLine, paragraphs } from '../../workflows/words.js';
 import { isOutputName } from '../guard/effects/build-output.js';
 import { readActions } from '../store/actions.js';
 import type { GoalFolder } from '../store/goal-folder.js';
-import { runGitScript, setWorktreeLock } from '../store/worktree.js';
+import { runGitScript } from '../store/worktree.js';
 import { errorMessage, isWithin } from '../util/files.js';
 import { shellWord } from '../util/shell-word.js';
 import { commitAt } from '../util/workspace-git.js';
@@ -29,7 +29,6 @@ export async function commitWork(
     : 'the worktree was deleted';
   const met = goal.ending?.state === 'met' && problem === undefined && { metAt: Date.now() };
   folder.updateWorktree({ madeBySetup, problem, commit: await commitAt(checkout, `refs/heads/${branch}`), ...met });
-  setWorktreeLock(workspace, null);
 }
 
 /**

@@ -1,9 +1,5 @@
 // A goal's own git worktree. The goal has written its files, so whatever git does with them is done in the sandbox.
-import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { oneLine } from '../../workflows/words.js';
-import { toRaw, toText } from '../checkpoint/raw-paths.js';
-import { findRepository } from '../checkpoint/scan/repository.js';
 import type { Environment } from '../util/environment.js';
 import { isWithin } from '../util/files.js';
 import { uncommittedPaths } from '../util/workspace-git.js';
@@ -44,14 +40,4 @@ export async function uncommittedWork(folder: GoalFolder, workspace: string): Pr
   const { copied, madeBySetup } = folder.readWorktree();
   const isWork = (path: string): boolean => ![...copied, ...madeBySetup].some((other) => isWithin(other, path));
   return (await uncommittedPaths(workspace))?.filter(isWork);
-}
-
-/** While it is locked, git neither removes the worktree nor, from a sandbox that cannot see it, takes it for deleted. */
-export function setWorktreeLock(workspace: string, reason: string | null): void {
-  const repository = findRepository(toRaw(workspace));
-  if (!repository || repository.own === repository.common) return;
-  const lock = join(toText(repository.own), 'locked');
-  // The goal could have left a symlink here.
-  rmSync(lock, { force: true, recursive: true });
-  if (reason !== null) writeFileSync(lock, reason, { flag: 'wx' });
 }

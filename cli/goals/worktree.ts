@@ -2,9 +2,11 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { execa } from 'execa';
+import { toRaw, toText } from '../../activities/checkpoint/raw-paths.js';
+import { findRepository } from '../../activities/checkpoint/scan/repository.js';
 import type { GoalFolder } from '../../activities/store/goal-folder.js';
 import type { Changes, Settings } from '../../activities/store/settings.js';
-import { runGitScript, setWorktreeLock, uncommittedWork } from '../../activities/store/worktree.js';
+import { runGitScript, uncommittedWork } from '../../activities/store/worktree.js';
 import type { Environment } from '../../activities/util/environment.js';
 import { errorMessage } from '../../activities/util/files.js';
 import { findProgram } from '../../activities/util/programs.js';
@@ -30,7 +32,6 @@ export async function createWorktree(folder: GoalFolder, settings: Settings, pla
   try {
     folder.create();
     await addWorktree(checkout, workspace, branch);
-    lock(folder, workspace);
     folder.updateWorktree({ copied: await copyIgnoredFiles(checkout, workspace) });
   } catch (error) {
     await detach(checkout, workspace);
@@ -45,11 +46,9 @@ export async function createWorktree(folder: GoalFolder, settings: Settings, pla
 /** Before a goal goes on. A worktree that was deleted is made again, and the changes returned then have it set up again. */
 export async function reopenWorktree(folder: GoalFolder, goal: Goal, env: Environment): Promise<Changes> {
   const { workspace, worktree } = goal.settings;
-  if (!worktree) return {};
-  const isGone = !existsSync(workspace);
-  if (isGone) await remake(folder, goal, worktree, env);
-  lock(folder, workspace);
-  return isGone ? { worktree } : {};
+  if (!worktree || existsSync(workspace)) return {};
+  await remake(folder, goal, worktree, env);
+  return { worktree };
 }
 
 async function remake(
@@ -92,6 +91,7 @@ export async function reasonToKeep(folder: GoalFolder, workspace: string): Promi
   if (!existsSync(workspace)) return undefined;
   const occupant = occupantOf(folder.home, workspace, folder);
   if (occupant) return `goal ${occupant.id} is active in it`;
+  if (isLocked(workspace)) return 'it is locked (`git worktree unlock`)';
   const changes = await uncommittedWork(folder, workspace);
   if (!changes) return 'git cannot tell whether it has uncommitted changes';
   if (changes.length > 0) return `it has uncommitted changes (${some(changes, 3)})`;
@@ -120,8 +120,9 @@ export async function removeWorktree(workspace: string, { checkout, branch }: Wo
   return (await commitAt(checkout, `refs/heads/${branch}`)) !== undefined;
 }
 
-function lock({ id }: GoalFolder, workspace: string): void {
-  setWorktreeLock(workspace, `Goal ${id} is active in it. \`goal clear ${id.slice(0, 6)}\` ends that.`);
+function isLocked(workspace: string): boolean {
+  const own = findRepository(toRaw(workspace))?.own;
+  return own !== undefined && existsSync(join(toText(own), 'locked'));
 }
 
 async function addWorktree(checkout: string, workspace: string, branch: string, ...flags: string[]): Promise<void> {
@@ -132,7 +133,7 @@ async function addWorktree(checkout: string, workspace: string, branch: string, 
 /** The files go first: git would give up on a folder that it no longer recognises. */
 async function detach(checkout: string, workspace: string): Promise<void> {
   await removeTree(workspace);
-  await git(checkout, 'worktree', 'remove', '--force', '--force', workspace).catch(() => undefined);
+  await git(checkout, 'worktree', 'remove', '--force', workspace).catch(() => undefined);
 }
 
 /** For what changes the repository, but reads no file that a goal has written. */

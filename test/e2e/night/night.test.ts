@@ -30,7 +30,7 @@ test('a night: five goals in a queue, two power cuts, and a user who goes on wor
     last: turns([inLast.hold(bash('echo five > last.txt'))]),
   };
   const nameIn = (request: ModelRequest) => /the (\w+) job/.exec(request.text)?.[1] as keyof typeof scripts;
-  const { start, until, goal, status, workspace, stack, model, eventually } = await scenario({
+  const { start, until, goal, status, workspace, stack, model } = await scenario({
     files: { 'README.md': '# Sample\n', '.gitignore': '.env\nnotes\n' },
     work: (request) => scripts[nameIn(request)],
     verdict: (request) =>
@@ -93,7 +93,6 @@ test('a night: five goals in a queue, two power cuts, and a user who goes on wor
   expect(workspace.git('status', '--short', '--branch', '--ignored')).toBe('## main\n M README.md\n!! .env\n!! notes/');
   expect([workspace.read('README.md'), workspace.read('notes/plan.txt')]).toEqual(['# Edited again\n', 'A plan.\n']);
   expect(workspace.git('log', '--format=%s')).toBe('Mine\nStart');
-  await eventually('no worktree to be locked', () => !workspace.git('worktree', 'list').includes('locked'));
   expect(entriesOf(stack, last.id, 'outcome').filter(({ outcome }) => outcome.kind === 'queued').length).toBeLessThan(
     6,
   );
