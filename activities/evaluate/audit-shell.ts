@@ -1,4 +1,5 @@
 import { join, relative } from 'node:path';
+import { addAbortSignal } from 'node:stream';
 import { z } from 'zod';
 import { duration, oneLine } from '../../workflows/words.js';
 import type { GuardDecision } from '../guard/types.js';
@@ -8,6 +9,7 @@ import type { Settings } from '../store/settings.js';
 import type { Control } from '../tools/control.js';
 import { type Call, defineTool, failure, success, type Tool, type ToolResult } from '../tools/tool.js';
 import { headAndTail } from '../util/excerpts.js';
+import { imageBytesIn } from '../util/image-bytes.js';
 
 const TIMEOUT_SECONDS = { usual: 300, max: 3600 };
 const INPUT = z.object({
@@ -19,6 +21,8 @@ const INPUT = z.object({
     .optional()
     .describe(`Default ${TIMEOUT_SECONDS.usual}.`),
 });
+const PRINT_FILE = ['/bin/sh', '-c', '[ -f "$1" ] && exec cat <"$1"', 'sh'] as const;
+const READ_TIMEOUT_MS = 30_000;
 const FRESH_COPY = '[The audit was interrupted, so this is a fresh copy: what your earlier commands made is gone.]';
 const CUT_OFF =
   'The orchestrator stopped while this command was running, and it was not run again. Its effects over the network, if any, are unknown.';
@@ -32,7 +36,7 @@ export class AuditShell {
     name: 'bash',
     description:
       'Run a bash command in a throwaway copy of the workspace. The directory, files and background processes persist ' +
-      'between calls. The other tools show the real workspace, without your changes.',
+      'between calls. The other tools show the real workspace, without your changes, except that read also shows an image that you made here or in /tmp.',
     input: INPUT,
     run: ({ command, timeout_seconds = TIMEOUT_SECONDS.usual }, call) =>
       this.run(command, timeout_seconds * 1000, call),
@@ -51,6 +55,16 @@ export class AuditShell {
     const { shell } = this;
     this.shell = undefined;
     await shell?.close();
+  }
+
+  /** It is read from inside the copy, so that it is exactly what the audit's commands see at that path. */
+  async image(path: string): Promise<Buffer | undefined> {
+    if (!this.shell || path.includes('\0')) return undefined;
+    const cat = await this.shell.pipe({ argv: [...PRINT_FILE, path], env: {}, cwd: this.cwd });
+    const signal = AbortSignal.any([this.control.signal, AbortSignal.timeout(READ_TIMEOUT_MS)]);
+    return imageBytesIn(addAbortSignal(signal, cat.stdout))
+      .catch(() => undefined)
+      .finally(() => cat.stop());
   }
 
   private async run(command: string, timeoutMs: number, call: Call): Promise<ToolResult> {

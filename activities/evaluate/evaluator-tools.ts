@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { JournalState } from '../journal/state.js';
 import type { Files } from '../sandbox/files/files.js';
+import type { ShowImage } from '../tools/images/show-image.js';
 import { lineRange } from '../tools/read.js';
-import { defineTool, failure, success, type Tool, textResult } from '../tools/tool.js';
+import { defineTool, failure, success, type Tool, type ToolResult, textResult } from '../tools/tool.js';
 import { shorter } from '../util/excerpts.js';
 
 const RESULT_CHARS = 8000;
@@ -14,12 +15,21 @@ const INPUTS = {
   output: z.object({ of: z.enum(['command', 'check']), number: z.number(), offset }),
 };
 
-export const fileTools = (files: Files, workspace: string): Tool[] => [
+/** Gives the image at a path in the audit's copy, if there is one. */
+export type OwnImage = (path: string) => Promise<Buffer | undefined>;
+
+export const fileTools = (files: Files, workspace: string, showImage: ShowImage, ownImage?: OwnImage): Tool[] => [
   defineTool({
     name: 'read',
-    description: 'Read a file of the workspace as it is now, or list a folder.',
+    description: 'Read a file of the workspace as it is now, look at an image, or list a folder.',
     input: INPUTS.read,
-    run: (input) => files.read({ ...input, maxChars: RESULT_CHARS }, workspace).then(textResult),
+    async run(input): Promise<ToolResult> {
+      const own = await ownImage?.(input.path);
+      if (own) return showImage(own, `${input.path}, in the audit's copy,`, input);
+      const image = await files.image(input.path, workspace);
+      if (image) return showImage(image, input.path, input);
+      return textResult(await files.read({ ...input, maxChars: RESULT_CHARS }, workspace));
+    },
   }),
   defineTool({
     name: 'search',

@@ -2,7 +2,9 @@ import type { ToolUseBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { oneLine } from '../../workflows/words.js';
 import { type Conversation, textOf } from '../journal/conversation.js';
 import type { Role } from '../journal/entries.js';
+import { imagesIn } from '../journal/image-store.js';
 import type { Journal } from '../journal/journal.js';
+import { fitImages } from '../tools/images/fit-images.js';
 import { failure, runTool, success, type Tool } from '../tools/tool.js';
 import { asData, headAndTail } from '../util/excerpts.js';
 import { labelled } from './labels.js';
@@ -22,8 +24,12 @@ export async function answerToolCall(
     ? await runTool(tools, name, input, call)
     : failure('There is no room to look up more. Answer from what you have seen.');
   if ('kind' in result) throw new Error(`The ${name} tool of the ${role} cannot wait.`);
-  const { ran, content, isError } = result;
-  if (isError && !ran) return journal.append({ type: 'result', ...call, ...failure(asData(textOf(content))) });
+  const { ran, content, isError } = fitImages(journal.state, role, result);
+  const images = imagesIn(content);
+  // An image that is not shown is no evidence.
+  const isUnseen = images.length < imagesIn(result.content).length;
+  if ((isError || isUnseen) && !ran)
+    return journal.append({ type: 'result', ...call, ...failure(asData(textOf(content))) });
 
   const { commands } = journal.state;
   const { of, number } = input as { of?: string; number?: number };
@@ -37,5 +43,12 @@ export async function answerToolCall(
     stale: command && commands.staleness(command),
     command: command?.number,
   });
-  journal.append({ type: 'result', ...call, ...success(text), evidence, ran });
+  journal.append({
+    type: 'result',
+    ...call,
+    content: [...success(text).content, ...images],
+    isError: false,
+    evidence,
+    ran,
+  });
 }

@@ -1,6 +1,7 @@
 import type { ContentBlockParam, Tool, ToolUseBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { RoleUsage } from '../../workflows/state/goal.js';
-import type { Entry, EntryOf, Evidence, StopKind } from './entries.js';
+import type { Entry, EntryOf, Evidence, ImageBlock, ResultBlock, StopKind } from './entries.js';
+import { imagesIn, imageTokens } from './image-store.js';
 
 export interface Message {
   role: 'user' | 'assistant';
@@ -10,6 +11,7 @@ export interface Message {
 const KEPT: readonly StopKind[] = ['calls', 'stop', 'continue', 'resend'];
 /** Models count the same text differently, by about a third. */
 const OTHER_MODELS_COUNT = 1.5;
+const IMAGE_DROPPED = "[No image is shown: the model's server refused a request that held it.]";
 
 /** One conversation with a model, exactly as it was sent. It only grows, since the API rejects edited history. */
 export class Conversation {
@@ -21,6 +23,8 @@ export class Conversation {
   readonly openingBytes: number;
   readonly callIds = new Set<string>();
   messages: Message[] = [];
+  /** The images that follow the text of a result, by the id of its call. */
+  readonly images = new Map<string, ImageBlock[]>();
   /** Calls of the last reply that have no result yet. */
   openCalls: ToolUseBlockParam[] = [];
   /** The last reply, until something is said after it. */
@@ -38,6 +42,8 @@ export class Conversation {
   cachedTokens = 0;
   /** What has been added since the provider last reported its size. */
   uncountedBytes: number;
+  uncountedImageTokens = 0;
+  private readonly imageEvidence = new Set<string>();
   private counted = { tokens: 0, model: '' };
   private lastModel = '';
 
@@ -57,13 +63,19 @@ export class Conversation {
   }
 
   get estimatedTokens(): number {
-    return this.counted.tokens + Math.ceil(this.uncountedBytes / 3);
+    return this.counted.tokens + Math.ceil(this.uncountedBytes / 3) + this.uncountedImageTokens;
   }
 
   /** An upper limit on its size in tokens: bytes that the provider has not counted yet are taken as a token each. */
   mostTokens(model: string): number {
     const { tokens, model: counter } = this.counted;
-    return Math.ceil(tokens * (model === counter ? 1 : OTHER_MODELS_COUNT)) + this.uncountedBytes;
+    return (
+      Math.ceil(tokens * (model === counter ? 1 : OTHER_MODELS_COUNT)) + this.uncountedBytes + this.uncountedImageTokens
+    );
+  }
+
+  get allImages(): ImageBlock[] {
+    return [...this.images.values()].flat();
   }
 
   get hasThinking(): boolean {
@@ -79,6 +91,7 @@ export class Conversation {
         const { id, content, isError, evidence } = entry;
         this.openCalls = this.openCalls.filter((call) => call.id !== id);
         if (evidence) this.evidence.push(evidence);
+        this.addImages(entry);
         return this.addForUser({
           type: 'tool_result',
           tool_use_id: id,
@@ -97,6 +110,7 @@ export class Conversation {
         if (entry.fallback === 'shorten') this.overflowed = true;
         if (entry.fallback === 'ask_again') this.flaw = entry.why;
         if (entry.fallback === 'drop_thinking') this.dropThinking();
+        if (entry.fallback === 'drop_images') this.dropImages();
         return;
       default:
     }
@@ -124,12 +138,35 @@ export class Conversation {
     if (stop === 'overflow') this.overflowed = true;
     this.cachedTokens = charge.cacheReadTokens + charge.cacheWriteTokens;
     this.counted = { tokens: promptTokens(charge), model: this.lastModel };
-    this.uncountedBytes = 0;
+    this.uncountedBytes = this.uncountedImageTokens = 0;
     if (!kept || content.every(isThinking)) return;
     this.messages.push({ role: 'assistant', content });
     this.openCalls = content.filter((block) => block.type === 'tool_use');
     for (const { id } of this.openCalls) this.callIds.add(id);
     this.counted.tokens += charge.outputTokens;
+  }
+
+  private addImages({ id, content, evidence }: EntryOf<'result'>): void {
+    const images = imagesIn(content);
+    if (images.length === 0) return;
+    this.images.set(id, images);
+    this.uncountedImageTokens += imageTokens(images);
+    if (evidence) this.imageEvidence.add(evidence.id);
+  }
+
+  private dropImages(): void {
+    for (const block of this.messages.flatMap(({ content }) => content)) {
+      if (block.type !== 'tool_result' || !this.images.has(block.tool_use_id)) continue;
+      block.content = `${block.content as string}\n${IMAGE_DROPPED}`;
+    }
+    // A judge cannot prove anything by an image that it was not shown.
+    for (const [at, item] of this.evidence.entries()) {
+      if (this.imageEvidence.has(item.id)) this.evidence[at] = { ...item, current: false };
+    }
+    this.images.clear();
+    this.uncountedImageTokens = 0;
+    // Thinking is bound to all that came before it, which has now changed.
+    this.dropThinking();
   }
 
   private dropThinking(): void {
@@ -144,7 +181,7 @@ export function promptTokens({ inputTokens, cacheReadTokens, cacheWriteTokens }:
   return inputTokens + cacheReadTokens + cacheWriteTokens;
 }
 
-export function textOf(content: readonly ContentBlockParam[]): string {
+export function textOf(content: readonly (ContentBlockParam | ResultBlock)[]): string {
   return content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
 }
 

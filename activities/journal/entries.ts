@@ -14,10 +14,20 @@ export type StopKind =
 
 /** What is changed before a request is made again. */
 export type Fallback =
-  'shorten' | 'ask_again' | 'plain_json' | `drop_${'thinking' | 'cache' | 'effort' | 'tool_choice'}`;
+  'shorten' | 'ask_again' | 'plain_json' | `drop_${'thinking' | 'cache' | 'effort' | 'tool_choice' | 'images'}`;
 
 /** A part of a tool's result. */
-export type ResultBlock = { type: 'text'; text: string };
+export type ResultBlock = { type: 'text'; text: string } | ImageBlock;
+
+export interface ImageBlock {
+  type: 'image';
+  /** The name of its file in the goal's `images` folder. */
+  id: string;
+  format: 'png' | 'jpeg';
+  width: number;
+  height: number;
+  bytes: number;
+}
 
 export interface Ran {
   command: string;

@@ -4,6 +4,7 @@ import type { Outcome } from '../../workflows/state/after-report.js';
 import { NO_ROLE_USAGE, type RoleUsage } from '../../workflows/state/goal.js';
 import type { Conversation } from '../journal/conversation.js';
 import type { Role } from '../journal/entries.js';
+import type { ImageStore } from '../journal/image-store.js';
 import type { Journal } from '../journal/journal.js';
 import { CACHE_MS } from '../journal/provider-log.js';
 import type { Settings } from '../store/settings.js';
@@ -11,7 +12,7 @@ import { afterFault } from './after-fault.js';
 import { modelFor, reserveBudget } from './budget.js';
 import { type CacheLife, chargeFor } from './charge.js';
 import { classify } from './faults.js';
-import { paramsFor, type Request } from './params.js';
+import { messagesOf, paramsFor, type Request } from './params.js';
 import type { Limits, Provider } from './provider.js';
 import { asSummary, readReply } from './reply.js';
 import { streamReply } from './stream.js';
@@ -24,6 +25,7 @@ export class Model {
   constructor(
     private readonly provider: Provider,
     private readonly journal: Journal,
+    private readonly images: ImageStore,
     private readonly settings: Settings,
     private readonly signal: AbortSignal,
   ) {}
@@ -52,7 +54,8 @@ export class Model {
     const flushed = journal.flush();
     flushed.catch(() => undefined);
     const effort = role === 'work' && settings.effort && { output_config: { effort: settings.effort } };
-    const params = paramsFor({ ...wanted, ...effort }, model, reservation, provider.fallbacks);
+    const messages = await messagesOf(conversation, this.images);
+    const params = paramsFor({ ...wanted, ...effort }, model, reservation, provider.fallbacks, messages);
     const streamed = await streamReply(client, params, signal);
 
     if ('reply' in streamed) {
@@ -67,7 +70,7 @@ export class Model {
       return undefined;
     }
     const { error, usage } = streamed;
-    const fault = classify(error, role, model);
+    const fault = classify(error, role, model, conversation.images.size > 0);
     const unanswered = signal.aborted ? estimate : NO_ROLE_USAGE;
     const why = signal.aborted ? 'cut off as the goal stopped' : fault.why;
     journal.append({ type: 'failure', role, why, charge: usage ? charge(usage) : unanswered });

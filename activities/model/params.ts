@@ -2,6 +2,7 @@ import type { ContentBlockParam, MessageCreateParamsBase } from '@anthropic-ai/s
 import { z } from 'zod';
 import type { Fallback, Role } from '../journal/entries.js';
 import type { Conversation, Message } from '../journal/conversation.js';
+import type { ImageStore } from '../journal/image-store.js';
 import type { Reservation } from './budget.js';
 
 export interface Request extends Pick<MessageCreateParamsBase, 'output_config' | 'tool_choice'> {
@@ -18,6 +19,7 @@ export function paramsFor(
   model: string,
   { maxTokens, cacheLife }: Reservation,
   fallbacks: ReadonlySet<Fallback>,
+  messages: readonly Message[],
 ): MessageCreateParamsBase {
   const marker = !fallbacks.has('drop_cache') && {
     cache_control: { type: 'ephemeral' as const, ...(cacheLife === '1h' && { ttl: cacheLife }) },
@@ -28,16 +30,30 @@ export function paramsFor(
   });
   // The evaluator's prompt is new each turn, so caching it pays only once it has called a tool.
   const isReread = role === 'work' || conversation.replies > 0;
-  const marked = isReread ? conversation.messages.findLastIndex((message) => message.role === 'user') : -1;
+  const marked = isReread ? messages.findLastIndex((message) => message.role === 'user') : -1;
   return {
     model,
     max_tokens: maxTokens,
     system: [{ type: 'text', text: conversation.system, ...marker }],
     ...(conversation.tools.length > 0 && { tools: conversation.tools }),
-    messages: conversation.messages.map((message, index) => (index === marked ? mark(message) : message)),
+    messages: messages.map((message, index) => (index === marked ? mark(message) : message)),
     ...(!fallbacks.has(role === 'work' ? 'drop_effort' : 'plain_json') && { output_config }),
     ...(!fallbacks.has('drop_tool_choice') && { tool_choice }),
   };
+}
+
+/** The conversation's messages, with each image read from its file. */
+export async function messagesOf({ messages, images }: Conversation, store: ImageStore): Promise<Message[]> {
+  if (images.size === 0) return messages;
+  const filled = async (block: ContentBlockParam): Promise<ContentBlockParam> => {
+    const attached = block.type === 'tool_result' && images.get(block.tool_use_id);
+    if (!attached) return block;
+    const loaded = await Promise.all(attached.map((image) => store.load(image)));
+    return { ...block, content: [{ type: 'text', text: block.content as string }, ...loaded] };
+  };
+  return Promise.all(
+    messages.map(async ({ role, content }) => ({ role, content: await Promise.all(content.map(filled)) })),
+  );
 }
 
 type JsonSchema = { type: 'object' } & Record<string, unknown>;

@@ -1,5 +1,6 @@
 import type { Checkpoints } from '../checkpoint/types.js';
 import { ProtectedFiles } from '../evaluate/protect/protected-files.js';
+import { ImageStore } from '../journal/image-store.js';
 import type { Journal } from '../journal/journal.js';
 import { Provider } from '../model/provider.js';
 import { type Files, openFiles } from '../sandbox/files/files.js';
@@ -17,6 +18,7 @@ export class Resources {
   readonly provider: Provider;
   readonly shell: Shell;
   readonly files: Files;
+  readonly images: ImageStore;
   readonly store: Checkpoints;
   readonly shared: SharedWorkspace;
   readonly checkpoints: TurnCheckpoints;
@@ -33,6 +35,7 @@ export class Resources {
     this.provider = new Provider(caller);
     this.shell = openShell(policy);
     this.files = openFiles(policy);
+    this.images = new ImageStore(folder.file('images'));
     this.store = checkpointsOf(folder, workspace);
     this.shared = new SharedWorkspace(workspace, this.store, journal, this.shell);
     this.protectedFiles = new ProtectedFiles(folder.file('protected.json'), settings, this.store);

@@ -28,6 +28,7 @@ import { commandRunner } from '../tools/commands.js';
 import type { Control } from '../tools/control.js';
 import { editTool } from '../tools/edit.js';
 import { endLoopTool } from '../tools/end-loop.js';
+import { imageShower } from '../tools/images/show-image.js';
 import { readTool } from '../tools/read.js';
 import type { Tool } from '../tools/tool.js';
 import { waitTool } from '../tools/wait.js';
@@ -72,7 +73,8 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     switchesBranch(command, guardContext(state.turn.cwd, false)),
   );
   const approvals = new Approvals(journal, actions, guardContext, redact, settings.ask);
-  const model = new Model(resources.provider, journal, settings, control.signal);
+  const model = new Model(resources.provider, journal, resources.images, settings, control.signal);
+  const showImage = imageShower(resources.images, control.signal);
   const evaluator = new Evaluator('evaluator', journal, settings, model, control);
   const checks = new Checks(journal, settings, approvals, shell, shared, control);
 
@@ -83,7 +85,7 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     const changeFile = fileChanger(files, shared, state, calls, approvals);
     return [
       bashTool(calls, approvals, runCommand),
-      readTool(files, state.turn),
+      readTool(files, state.turn, showImage),
       writeTool(changeFile),
       editTool(changeFile),
       waitTool(calls, approvals, runCommand, state),
@@ -92,7 +94,7 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     ];
   };
   const agent = (): Agent => new BuiltinAgent(journal, settings, model, tools(), control);
-  const audit = (): { evaluator: Evaluator; shell: AuditShell } => {
+  const audit = (): { evaluator: Evaluator; shell: AuditShell; tools: Tool[] } => {
     const { policy } = resources;
     const open = (): Promise<ThrowawayShell> =>
       openThrowawayShell({ ...policy, folder: `${policy.folder}-audit` }, control.signal);
@@ -110,9 +112,11 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
         settings.ask,
       );
     };
+    const auditShell = new AuditShell(journal, settings, open, guard, control);
     return {
       evaluator: new Evaluator('audit', journal, settings, model, control),
-      shell: new AuditShell(journal, settings, open, guard, control),
+      shell: auditShell,
+      tools: [auditShell.tool, ...fileTools(files, workspace, showImage, (path) => auditShell.image(path))],
     };
   };
 
@@ -132,7 +136,7 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
         journal,
         actions,
         evaluator,
-        tools: fileTools(files, workspace),
+        tools: fileTools(files, workspace, showImage),
         checks,
         checkpoints,
         readContext,
@@ -141,7 +145,10 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     work: () => workTurn(agent(), state, checkpoints),
     poll: () => pollWait(agent()),
     evaluate(judged = { turn: state.goal.turns + 1 }) {
-      const reading = { tools: fileTools(files, workspace), changesBetween: changesIn(store, settings.checks, redact) };
+      const reading = {
+        tools: fileTools(files, workspace, showImage),
+        changesBetween: changesIn(store, settings.checks, redact),
+      };
       return evaluate(
         {
           journal,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { TurnLog } from '../journal/turn-log.js';
 import type { Files } from '../sandbox/files/files.js';
+import type { ShowImage } from './images/show-image.js';
 import { defineTool, type Tool, textResult } from './tool.js';
 import { digestsOf } from './workspace/seen-files.js';
 
@@ -11,16 +12,17 @@ export const lineRange = {
   limit: z.number().optional().describe('How many lines.'),
 };
 
-export const readTool = (files: Files, turn: Pick<TurnLog, 'cwd'>): Tool =>
+export const readTool = (files: Files, turn: Pick<TurnLog, 'cwd'>, showImage: ShowImage): Tool =>
   defineTool({
     name: 'read',
     description:
-      'Read a text file, with line numbers, or list a folder. A long file is cut, with the offset to go on from.',
+      'Read a text file, with line numbers, look at an image (PNG, JPEG, GIF or WebP), or list a folder. A long file or tall image is cut, with the offset to go on from.',
     input: z.object({ path, ...lineRange }),
     async run(input) {
       // The digest is taken first, so that a change during the read counts as unseen.
       const saw = digestsOf([files.sharedPath(input.path, turn.cwd)]);
-      const result = textResult(await files.read(input, turn.cwd));
+      const image = await files.image(input.path, turn.cwd);
+      const result = image ? await showImage(image, input.path, input) : textResult(await files.read(input, turn.cwd));
       return result.isError ? result : { ...result, saw };
     },
   });

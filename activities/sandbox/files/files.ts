@@ -2,6 +2,7 @@ import type { SandboxPolicy } from '../shell/types.js';
 import { errorCode, errorMessage, isWithin } from '../../util/files.js';
 import { attempt } from '../../util/inspect.js';
 import { type EditInput, edit } from './edit.js';
+import { readImage } from './image.js';
 import { type ReadInput, read } from './read.js';
 import { type SearchInput, search } from './search.js';
 import { openFileAccess, type FileAccess } from './access.js';
@@ -18,6 +19,8 @@ export interface Files {
   write(input: WriteInput, cwd: string): Promise<FileResult>;
   edit(input: EditInput, cwd: string): Promise<FileResult>;
   search(input: SearchInput, cwd: string): Promise<FileResult>;
+  /** The bytes of a file that is an image. */
+  image(path: string, cwd: string): Promise<Buffer | undefined>;
   /** The real path of a file that the user can change too. Undefined for the goal's private files and forbidden ones. */
   sharedPath(path: string, cwd: string): string | undefined;
 }
@@ -53,5 +56,6 @@ export function openFiles(policy: SandboxPolicy): Files {
     const place = attempt(() => access.locate(path, cwd, 'read'));
     return place && (place.source === place.path || isWithin(access.workspace, place.path)) ? place.path : undefined;
   };
-  return { read: offer(read), write: offer(write), edit: offer(edit), search: offer(search), sharedPath };
+  const image: Files['image'] = (path, cwd) => readImage(path, cwd, access);
+  return { read: offer(read), write: offer(write), edit: offer(edit), search: offer(search), image, sharedPath };
 }

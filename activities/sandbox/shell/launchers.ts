@@ -14,7 +14,14 @@ export interface Lease {
   lostProcesses: boolean;
 }
 
+/** A launcher, and a folder of pipes, that nothing else uses. */
+export interface OwnLease extends Lease {
+  isOutdated(this: void): Promise<boolean>;
+  release(this: void): Promise<void>;
+}
+
 export interface Launchers {
+  reserve(): Promise<OwnLease>;
   lend<T>(purpose: Pick<Command, 'by' | 'outside'>, use: (lease: Lease) => Promise<T>): Promise<T>;
   hasBackground(): Promise<boolean>;
   backgroundSince(): Promise<number | undefined>;
@@ -56,7 +63,7 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
     await launcher.close();
     live.delete(launcher);
   };
-  const launch = async ({ pipes }: Lane, outside: boolean): Promise<Launcher> => {
+  const launch = async ({ pipes }: Pick<Lane, 'pipes'>, outside: boolean): Promise<Launcher> => {
     // A failure to make pipes comes up again when the command connects.
     const [launcher] = await Promise.all([sandbox.launch(pipes.folder, outside), pipes.stock().catch(() => {})]);
     live.add(launcher);
@@ -95,7 +102,30 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
     }
   };
 
+  const reserve: Launchers['reserve'] = async () => {
+    if (isClosed) throw new Error('The shell is closed');
+    await masks.refresh();
+    const pipes = openPipes(join(policy.folder, 'pipes'), systemProgram('mkfifo', policy));
+    const launcher = await launch({ pipes }, false).catch((error: unknown) => {
+      pipes.close();
+      throw error;
+    });
+    const stamp = sandbox.stamp();
+    return {
+      launcher,
+      pipes,
+      lostProcesses: false,
+      isOutdated: () => masks.refresh().then(() => sandbox.stamp() !== stamp),
+      release: () => retire(launcher).finally(() => pipes.close()),
+    };
+  };
+
   return {
+    reserve() {
+      const done = reserve().finally(() => lent.delete(done));
+      lent.add(done);
+      return done;
+    },
     lend(purpose, use) {
       const done = lend(purpose, use).finally(() => lent.delete(done));
       lent.add(done);

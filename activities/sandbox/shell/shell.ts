@@ -10,11 +10,14 @@ import { type Lease, openLaunchers } from './launchers.js';
 import { type Layout, layoutOf } from './layout.js';
 import { Masks } from './masks.js';
 import { present } from './output.js';
-import type { SandboxPolicy, Command, CommandResult, Shell, WorkspaceView } from './types.js';
+import { startPiped } from './piped.js';
+import { systemProgram } from './sandbox.js';
+import type { SandboxPolicy, Command, CommandResult, Piped, Program, Shell, WorkspaceView } from './types.js';
 import { pathInView } from './view-paths.js';
 
 const KILLED = 137;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const START_TIMEOUT_MS = 30_000;
 const HAS_NUL = "The command holds a NUL character, which no shell can take. Write it as $'\\0' or with printf.";
 const RESTARTED =
   '[The sandbox was restarted, as a file that it guards had changed. Background processes have ended.]\n';
@@ -74,8 +77,29 @@ export function openShell(policy: SandboxPolicy, view?: WorkspaceView): Shell {
     };
   };
 
+  const pipe = async (program: Program): Promise<Piped> => {
+    const purpose = { by: 'model', outside: false } as const;
+    const request = { ...purpose, cwd: program.cwd, timeoutMs: START_TIMEOUT_MS, signal: new AbortController().signal };
+    const startOn = (lease: Lease): ReturnType<typeof startPiped> =>
+      startPiped(program, lease.pipes.folder, systemProgram('mkfifo', policy), (command) =>
+        runOn(lease, { ...request, command }),
+      );
+    // Two sandboxes must not mount one overlay at the same time.
+    if (view) {
+      const piped = await launchers.lend(purpose, startOn);
+      return { ...piped, isOutdated: async () => false, stop: async () => piped.disconnect() };
+    }
+    const own = await launchers.reserve();
+    const piped = await startOn(own).catch(async (error: unknown) => {
+      await own.release();
+      throw error;
+    });
+    return { ...piped, isOutdated: own.isOutdated, stop: () => own.release().finally(() => piped.disconnect()) };
+  };
+
   return {
     layout,
+    pipe,
     async run(request) {
       request.signal.throwIfAborted();
       const refusal = refusalOf(request, secrets);

@@ -10,7 +10,7 @@ import { systemProgram } from './sandbox.js';
 import { openShell } from './shell.js';
 import type { SandboxPolicy, Shell } from './types.js';
 
-export type ThrowawayShell = Pick<Shell, 'run' | 'close' | 'layout'> & { workspace: string };
+export type ThrowawayShell = Pick<Shell, 'run' | 'pipe' | 'close' | 'layout'> & { workspace: string };
 
 const TRIAL_TIMEOUT_MS = 30_000;
 
@@ -33,15 +33,19 @@ export async function openThrowawayShell(policy: SandboxPolicy, signal: AbortSig
 
   // Two sandboxes must not mount one overlay at the same time, so all commands take turns in the held one.
   let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = <T>(task: () => Promise<T>): Promise<T> => {
+    const result = queue.then(task);
+    queue = result.catch(() => {});
+    return result;
+  };
   return {
     workspace: shell.workspace,
     layout: shell.layout,
     async run(command) {
       if (command.outside) throw new Error('A throwaway shell runs nothing outside the sandbox');
-      const result = queue.then(() => shell.run({ ...command, by: 'model' }));
-      queue = result.catch(() => {});
-      return result;
+      return inTurn(() => shell.run({ ...command, by: 'model' }));
     },
+    pipe: (program) => inTurn(() => shell.pipe(program)),
     async close() {
       await shell.close();
       await removeFolder(policy);

@@ -1,3 +1,4 @@
+import type { Readable, Writable } from 'node:stream';
 import type { Environment } from '../../util/environment.js';
 
 /** What a goal's commands and file tools may reach. Paths are absolute and real. */
@@ -47,11 +48,34 @@ export interface CommandResult {
   cwd: string;
 }
 
+export interface Program {
+  argv: Argv;
+  /** On top of what commands get. */
+  env: Record<string, string>;
+  cwd: string;
+}
+
+/** A program in the sandbox whose input and output are the worker's. */
+export interface Piped {
+  stdin: Writable;
+  stdout: Readable;
+  /** The end of its stderr, not redacted. */
+  errors(): string;
+  /** True once a file that the sandbox guards has changed, so that it must be started again. */
+  isOutdated(): Promise<boolean>;
+  stop(): Promise<void>;
+}
+
 export interface Shell {
   /** Where this process finds a path that commands see, and whether it is the goal's own scratch. */
   layout: { hostPath(this: void, path: string): string; isScratch(this: void, path: string): boolean };
   /** Rejects with a `UserError` when the sandbox cannot start or the workspace is gone. */
   run(command: Command): Promise<CommandResult>;
+  /**
+   * Starts a program in a sandbox of its own, which shares the files and the network of the commands. They cannot see
+   * it, and it is not among their background processes. In a view it runs beside them, until the shell closes.
+   */
+  pipe(program: Program): Promise<Piped>;
   /** Starts the sandbox in the background. A failure is left for the first command to report. */
   warm(): void;
   /** Whether a process that an earlier command started is still running. */

@@ -6,6 +6,7 @@ import type { Journal } from '../../journal/journal.js';
 import type { Model } from '../../model/model.js';
 import type { Settings } from '../../store/settings.js';
 import type { Control } from '../../tools/control.js';
+import { fitImages } from '../../tools/images/fit-images.js';
 import { runTool, type Tool } from '../../tools/tool.js';
 import type { Agent } from '../agent.js';
 import { conversationOpening, turnOpening, updatesForModel } from '../messages.js';
@@ -94,7 +95,9 @@ export class BuiltinAgent implements Agent {
     const call = { id, role: 'work' } as const;
     const result = await runTool(this.tools, name, input, call);
     if ('kind' in result) return result;
-    this.journal.append({ type: 'result', ...call, ...fitResult(this.journal.state.conversations.work, result) });
+    const { state } = this.journal;
+    const fitted = fitImages(state, 'work', fitResult(state.conversations.work, result));
+    this.journal.append({ type: 'result', ...call, ...fitted });
     return undefined;
   }
 

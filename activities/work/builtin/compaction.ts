@@ -6,6 +6,7 @@ import type { JournalState } from '../../journal/state.js';
 import type { Model } from '../../model/model.js';
 import type { Limits } from '../../model/provider.js';
 import type { Settings } from '../../store/settings.js';
+import { isNearlyFullOfImages } from '../../tools/images/fit-images.js';
 import { isOverBudget } from './over-budget.js';
 
 const SUMMARY_TOKENS = 16_000;
@@ -35,7 +36,8 @@ export function needsSummary(
   // Summarising gains nothing if a fresh conversation would be almost as large.
   return (
     conversation.replies > 1 &&
-    conversation.estimatedTokens > Math.min(settings.compactAtTokens, window * USABLE_CONTEXT)
+    (conversation.estimatedTokens > Math.min(settings.compactAtTokens, window * USABLE_CONTEXT) ||
+      isNearlyFullOfImages(conversation))
   );
 }
 

@@ -1,4 +1,5 @@
 import { type Conversation, textOf } from '../../journal/conversation.js';
+import { imagesIn } from '../../journal/image-store.js';
 import { success, type ToolResult } from '../../tools/tool.js';
 
 /** What the results of one reply may add to the conversation before they are cut: about ten long outputs. */
@@ -15,5 +16,5 @@ export function fitResult(conversation: Conversation | undefined, result: ToolRe
   if (result.hasUpdates || text.length <= WHOLE_CHARS || (conversation?.uncountedBytes ?? 0) < STEP_BYTES)
     return result;
   const cut = [text.slice(0, KEPT_CHARS), WHY, text.slice(-KEPT_CHARS)].join('\n');
-  return { ...result, content: success(cut).content };
+  return { ...result, content: [...success(cut).content, ...imagesIn(result.content)] };
 }

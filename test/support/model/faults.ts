@@ -1,3 +1,4 @@
+import { imageFaults } from './images.js';
 import { blockFaults, messageFaults } from './message-faults.js';
 import { type Body, blocksOf, type Part } from './prompt.js';
 import { schemaFaults } from './schema-faults.js';
@@ -16,6 +17,7 @@ export function* requestFaults(
   yield* toolFaults(body);
   for (const block of blocksOf(body.system)) yield* blockFaults('system', block);
   yield* messageFaults(body, isPaused);
+  yield* imageFaults(body);
   yield* breakpointFaults(parts);
   yield* thinkingFaults(parts);
   const tokens = parts.at(-1)?.tokens ?? 0;
@@ -42,6 +44,10 @@ function* toolFaults({ tools = [] }: Body): Generator<string> {
   if (new Set(custom.map(({ name }) => name)).size < custom.length) yield 'tools: Tool names must be unique.';
   for (const { name, strict, input_schema } of custom) {
     if (input_schema.type !== 'object') yield `tools.${name}.input_schema.type: Input should be 'object'`;
+    if (!/^[\w-]{1,64}$/.test(name)) yield `tools.${name}.name: String should match pattern '^[a-zA-Z0-9_-]{1,64}$'`;
+    if (['oneOf', 'allOf', 'anyOf'].some((key) => key in input_schema)) {
+      yield `tools.${name}.input_schema: input_schema does not support oneOf, allOf, or anyOf at the top level`;
+    }
     if (strict) yield* schemaFaults(`tools.${name}.input_schema`, input_schema as Record<string, unknown>);
   }
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
+import { imageTokensOf } from './images.js';
 
 export type Body = Anthropic.MessageCreateParams;
 export type Block = Anthropic.ContentBlockParam;
@@ -29,7 +30,10 @@ export function readPrompt(body: Body): Part[] {
   const add = (path: string, role: string, item: object, block?: Block): void => {
     const { cache_control, ...content } = item as { cache_control?: Anthropic.CacheControlEphemeral | null };
     const json = JSON.stringify(Object.entries(content).sort(([a], [b]) => (a < b ? -1 : 1)));
-    bytes += Buffer.byteLength(json);
+    // An image counts by its pixels, not by its bytes.
+    const imageTokens = block ? imageTokensOf(block) : 0;
+    const counted = imageTokens > 0 ? json.replace(/"data":"[^"]*"/g, '') : json;
+    bytes += Buffer.byteLength(counted) + imageTokens * BYTES_PER_TOKEN;
     if (block?.type !== 'thinking') digest.update(role + json);
     const prefix = digest.copy().digest('base64url');
     parts.push({ path, block, breakpoint: lifetime(cache_control), tokens: tokensOf(bytes), prefix });

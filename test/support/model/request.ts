@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { imagesOf, type SentImage } from './images.js';
 import { type Body, blocksOf, textOf } from './prompt.js';
 
 export type RequestKind = 'work' | 'summary' | 'criteria' | 'verdict' | 'audit';
@@ -52,6 +53,11 @@ export class ModelRequest {
     return this.#latestBlocks()
       .filter((block) => block.type === 'tool_result')
       .map((block) => ({ text: textOf(block.content), isError: block.is_error === true }));
+  }
+
+  /** The images among those results. */
+  get images(): SentImage[] {
+    return imagesOf(this.#latestBlocks());
   }
 
   get turn(): number {

@@ -5,6 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { errorMessage } from '../../../activities/util/files.js';
 import { type InputTokens, PromptCache } from './cache.js';
 import { MAX_OUTPUT_TOKENS, requestFaults } from './faults.js';
+import { decodeImages } from './images.js';
 import { generate } from './output.js';
 import { type Body, readPrompt } from './prompt.js';
 import { httpError } from './replies.js';
@@ -107,6 +108,7 @@ export class ModelServer {
     const request = new ModelRequest(body, incoming.headers, signal);
     const { kind, key } = request;
     if (!key) return this.#reject(response, 401, 'An API key is required');
+    await decodeImages(body);
     const parts = readPrompt(body);
     const [fault] = requestFaults(body, parts, { ...this.#options, isPaused: this.#isPaused });
     if (fault) return this.#reject(response, 400, fault);
