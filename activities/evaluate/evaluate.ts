@@ -21,7 +21,7 @@ interface Parts {
   journal: Journal;
   evaluator: Evaluator;
   /** Undefined if the audit is turned off. */
-  audit: { evaluator: Evaluator; shell: AuditShell } | undefined;
+  audit: { evaluator: Evaluator; shell: AuditShell; tools: Tool[] } | undefined;
   /** The evaluator's tools for reading the workspace. */
   tools: Tool[];
   checks: Checks;
@@ -101,17 +101,17 @@ async function verdictOn(
   changes: Changes,
   { journal: { state }, evaluator, audit, tools: fileTools }: Parts,
 ): Promise<{ answer: Verdict | null; evidence: Evidence[]; audited?: true } | Outcome> {
-  const tools = [...fileTools, diffTool(changes), outputTool(state)];
+  const turnTools = [diffTool(changes), outputTool(state)];
   const isAuditDue = (verdict: Verdict | null): boolean =>
     isWorthAuditing({ ...facts, verdict }, changes.files.length > 0 || changes.hasIgnored);
   const hasCriteria = (state.criteria?.criteria.length ?? 0) > 0;
   const needsVerdict = hasCriteria || (changes.tests.length > 0 && !(audit && isAuditDue(null)));
   const first = needsVerdict
-    ? await evaluator.ask(verdictRequest(state, changes, tools))
+    ? await evaluator.ask(verdictRequest(state, changes, [...fileTools, ...turnTools]))
     : { answer: null, evidence: [] };
   if ('kind' in first || !audit || !isAuditDue(first.answer)) return first;
 
-  const request = verdictRequest(state, changes, [audit.shell.tool, ...tools], AUDIT_TASK);
+  const request = verdictRequest(state, changes, [...audit.tools, ...turnTools], AUDIT_TASK);
   const last = await audit.evaluator.ask(request).finally(() => audit.shell.close());
   if ('kind' in last) return last.kind === 'out_of_budget' ? { ...last, forAudit: true } : last;
   // Whether work that looked done can be finished is for the next turn to find out.

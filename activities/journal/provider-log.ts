@@ -25,8 +25,15 @@ export class ProviderLog {
   hasLongGaps = false;
   /** Tokens that it counted in a first request beyond what was sent. A gateway may add a prompt of its own. */
   addedTokens = 0;
+  /** Requests with images that it refused, since it last took one. */
+  private imageRefusals = 0;
   private lastFailure = '';
   private lastRequest: { at: number; model: string } | undefined;
+
+  /** One refusal may have been for one image, so images are given up only after the second. */
+  get refusesImages(): boolean {
+    return this.imageRefusals >= 2;
+  }
 
   take(entry: Entry, conversation: Conversation | undefined): void {
     switch (entry.type) {
@@ -43,12 +50,14 @@ export class ProviderLog {
         return;
       case 'reply':
         this.failures = this.sameFailures = 0;
+        if (conversation?.images.size) this.imageRefusals = 0;
         if (conversation?.replies === 0)
           this.addedTokens = Math.max(0, promptTokens(entry.charge) - conversation.uncountedBytes);
         return;
       case 'fallback':
         this.fallbacks.add(entry.fallback);
         if (entry.fallback === 'ask_again') this.badAnswers++;
+        if (entry.fallback === 'drop_images') this.imageRefusals++;
         if (entry.fallback === 'shorten') this.takeTooLong(entry.why, conversation?.estimatedTokens ?? Infinity);
         return;
       default:
@@ -57,7 +66,7 @@ export class ProviderLog {
 
   /** The user has acted, and may have changed the server or the model. */
   resetFailures(): void {
-    this.failures = this.sameFailures = this.badAnswers = this.overflows = 0;
+    this.failures = this.sameFailures = this.badAnswers = this.overflows = this.imageRefusals = 0;
     this.fallbacks.clear();
   }
 

@@ -43,6 +43,8 @@ function couldHelp(fallback: Fallback, { state }: Journal, role: Role, sent: Mes
   switch (fallback) {
     case 'drop_thinking':
       return conversation?.hasThinking === true;
+    case 'drop_images':
+      return (conversation?.images.size ?? 0) > 0;
     case 'drop_cache':
       return !state.provider[role].fallbacks.has(fallback);
     case 'drop_tool_choice':

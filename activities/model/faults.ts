@@ -22,6 +22,10 @@ const FALLBACKS: [Fallback, RegExp][] = [
   ['plain_json', /output_config|output_format|response_format|json_schema|structured output/i],
 ];
 
+const NAMES_IMAGES = /\b(images?|image_url|vision|multi-?modal)\b/i;
+/** A server that cannot take images does not always say that they are the cause. */
+const MAY_BE_FOR_IMAGES = [400, 415, 422];
+
 /** With the longest backoff of a minute: about five minutes, and two hours. */
 const MAX_TRIES = { unreadable: 10, evaluatorError: 120 };
 const LONGEST_RETRY_AFTER_MS = 7 * 86_400_000;
@@ -44,11 +48,11 @@ const STATUS_OF_TYPE: Partial<Record<string, number>> = {
   overloaded_error: 529,
 };
 
-export function classify(error: unknown, role: Role, model: string): Fault {
+export function classify(error: unknown, role: Role, model: string, hasImages = false): Fault {
   if (error instanceof CredentialsError || error instanceof WorkloadIdentityError) return signInFault(error);
   if (error instanceof APIUserAbortError) return { kind: 'passing', why: 'the reply stalled' };
   if (error instanceof APIConnectionError) return { kind: 'passing', why: `the connection failed (${root(error)})` };
-  if (error instanceof APIError) return answerFault(error, role, model);
+  if (error instanceof APIError) return answerFault(error, role, model, hasImages);
   const why = `the reply could not be read (${root(error)}); is ANTHROPIC_BASE_URL right?`;
   return { kind: 'passing', why, mostTries: MAX_TRIES.unreadable };
 }
@@ -61,7 +65,7 @@ export function rejected(said: string, role: Role, model: string): Fault & { kin
   );
 }
 
-function answerFault(error: APIError, role: Role, model: string): Fault {
+function answerFault(error: APIError, role: Role, model: string, hasImages: boolean): Fault {
   const status = error.status ?? STATUS_OF_TYPE[error.type ?? ''] ?? 500;
   const said = oneLine(error.apiMessage ?? error.message, 400);
   if (status === 402 || OUT_OF_MONEY.test(said) || error.errorCode?.endsWith('spend_limit_reached')) {
@@ -73,6 +77,9 @@ function answerFault(error: APIError, role: Role, model: string): Fault {
   if (status === 401) {
     return lasting(`The API key was rejected: ${said}`, 'Set a working ANTHROPIC_API_KEY, then run `goal resume`.');
   }
+  const withoutImages = { kind: 'fallback', fallback: 'drop_images', why: said } as const;
+  // Some local servers answer an image with a 500.
+  if (hasImages && !PASSING[status] && (status === 413 || NAMES_IMAGES.test(said))) return withoutImages;
   if (status >= 500 || PASSING[status] || error.headers?.get('x-should-retry') === 'true') {
     const why = `${PASSING[status] ?? 'provider error'} (${status}): ${said}`;
     const mostTries = role !== 'work' && !PASSING[status] ? MAX_TRIES.evaluatorError : undefined;
@@ -82,7 +89,8 @@ function answerFault(error: APIError, role: Role, model: string): Fault {
   const otherRoles: Fallback = role === 'work' ? 'plain_json' : 'drop_effort';
   const fallback =
     status === 413 ? 'shorten' : FALLBACKS.find(([name, words]) => name !== otherRoles && words.test(said))?.[0];
-  return fallback ? { kind: 'fallback', fallback, why: said } : rejected(`${status}: ${said}`, role, model);
+  if (fallback) return { kind: 'fallback', fallback, why: said };
+  return hasImages && MAY_BE_FOR_IMAGES.includes(status) ? withoutImages : rejected(`${status}: ${said}`, role, model);
 }
 
 /** The SDK could not get a token for the user's profile. */
