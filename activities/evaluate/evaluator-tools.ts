@@ -46,7 +46,9 @@ export const outputTool = ({ commands, evaluation }: JournalState): Tool =>
     input: INPUTS.output,
     async run({ of, number, offset = 0 }) {
       const text = (of === 'command' ? commands.find(number) : evaluation.checks[number - 1])?.output;
-      return text === undefined ? failure(`There is no ${of} ${number}.`) : success(page(text, offset));
+      if (text === undefined) return failure(`There is no ${of} ${number}.`);
+      const images = (of === 'command' && offset === 0 && commands.find(number)?.images) || [];
+      return { content: [...success(page(text, offset)).content, ...images], isError: false };
     },
   });
 

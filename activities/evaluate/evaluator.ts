@@ -7,7 +7,7 @@ import { canAfford, modelFor } from '../model/budget.js';
 import type { Model } from '../model/model.js';
 import type { Settings } from '../store/settings.js';
 import type { Control } from '../tools/control.js';
-import type { Tool } from '../tools/tool.js';
+import { definitionsOf, type Tools } from '../tools/tool.js';
 import { answerToolCall } from './tool-calls.js';
 
 /** A question for the evaluator model, in a conversation of its own. */
@@ -17,7 +17,7 @@ export interface EvaluatorRequest<Answer> {
   system: string;
   /** `room` is the share of its usual length that the prompt may take. */
   prompt(room: number): Promise<{ text: string; evidence?: Evidence[] }>;
-  tools: Tool[];
+  tools: Tools;
   format: Record<string, unknown>;
   answer: z.ZodType<Answer>;
 }
@@ -81,7 +81,7 @@ export class Evaluator {
     const opening = {
       topic: request.topic,
       system: request.system,
-      tools: request.tools.map((tool) => tool.definition),
+      tools: await definitionsOf(request.tools),
     };
     const { addedTokens, tooLongCount } = journal.state.provider[role];
     const isAffordable = (text: string): boolean =>

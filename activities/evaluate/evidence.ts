@@ -49,7 +49,7 @@ function fromChecks(state: JournalState, room: number): Unlabelled[] {
 function fromCommands(state: JournalState, room: number): Unlabelled[] {
   const { commands, turn } = state;
   const evidenceOf = (past: PastCommand, chars: number): Unlabelled => ({
-    title: `command ${past.number}, turn ${past.turn}${past.outside ? ', outside the sandbox' : ''}`,
+    title: `command ${past.number}, turn ${past.turn}${past.outside ? ', outside the sandbox' : ''}${past.images.length > 0 ? '; the output tool shows its image' : ''}`,
     body: `$ ${headAndTail(past.command, 600)}\n${headAndTail(past.output, chars, 'see the output tool')}`,
     stale: commands.staleness(past),
     command: past.number,

@@ -5,7 +5,7 @@ import type { Role } from '../journal/entries.js';
 import { imagesIn } from '../journal/image-store.js';
 import type { Journal } from '../journal/journal.js';
 import { fitImages } from '../tools/images/fit-images.js';
-import { failure, runTool, success, type Tool } from '../tools/tool.js';
+import { failure, runTool, success, type Tools } from '../tools/tool.js';
 import { asData, headAndTail } from '../util/excerpts.js';
 import { labelled } from './labels.js';
 
@@ -15,7 +15,7 @@ const MAX_RESULT_CHARS = 10_000;
 export async function answerToolCall(
   journal: Journal,
   role: Role,
-  tools: readonly Tool[] | undefined,
+  tools: Tools | undefined,
   { id, name, input }: ToolUseBlockParam,
   conversation: Conversation,
 ): Promise<void> {

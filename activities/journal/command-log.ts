@@ -2,13 +2,15 @@ import { some } from '../../workflows/words.js';
 import type { ChangedFile } from '../checkpoint/types.js';
 import { quoted } from '../util/excerpts.js';
 import { textOf } from './conversation.js';
-import type { Entry, Ran } from './entries.js';
+import type { Entry, ImageBlock, Ran } from './entries.js';
+import { imagesIn } from './image-store.js';
 
 export interface PastCommand extends Ran {
   number: number;
   turn: number;
   /** As the working model saw it. */
   output: string;
+  images: ImageBlock[];
   endedAt: number;
   /** When the next call that could change a file began. */
   followedAt?: number;
@@ -31,6 +33,8 @@ export class CommandLog {
   outside: string[] = [];
   /** A restart ended the model's background processes, and the model has not been told yet. */
   hasLostBackground = false;
+  /** The MCP servers that have been started again since the model last called them. */
+  readonly restartedServers = new Set<string>();
   private total = 0;
   private filesChangedAt = 0;
   private lastChanged: ChangedFile[] = [];
@@ -45,10 +49,14 @@ export class CommandLog {
     } else if (entry.type === 'message') {
       if (entry.afterInterval) this.outdate(BEFORE_A_WAIT);
     } else if (entry.type === 'result' && entry.ran && entry.role === 'work') {
-      this.recent.push({ ...entry.ran, number: ++this.total, turn, output: textOf(entry.content), endedAt: entry.at });
+      const shown = { output: textOf(entry.content), images: imagesIn(entry.content) };
+      this.recent.push({ ...entry.ran, ...shown, number: ++this.total, turn, endedAt: entry.at });
+      this.restartedServers.delete(entry.ran.server ?? '');
       if (this.recent.length > KEPT_COMMANDS) this.recent.shift();
+    } else if (entry.type === 'mcp_start' && entry.role === 'work') {
+      if (this.recent.some(({ server }) => server === entry.server)) this.restartedServers.add(entry.server);
     } else if (entry.type === 'shell' || (entry.type === 'rerun' && entry.cause === 'stale_process')) {
-      this.hasLostBackground = this.recent.some(({ command }) => STARTS_BACKGROUND.test(command));
+      this.hasLostBackground = this.recent.some(({ command, server }) => !server && STARTS_BACKGROUND.test(command));
     } else if (entry.type === 'request' && entry.role === 'work') {
       this.hasLostBackground = false;
     } else if (entry.type === 'verify') {

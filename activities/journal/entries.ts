@@ -36,6 +36,8 @@ export interface Ran {
   outside: boolean;
   /** Where the command left off. */
   cwd: string;
+  /** Set if it was a call to this MCP server. Its exit code is then 1 for an error. */
+  server?: string;
 }
 
 export interface Evidence {
@@ -131,6 +133,8 @@ export type EntryBody =
   | { type: 'users_changes'; upTo: string; paths: string[]; total: number }
   /** The goal has a new shell, as after a restart. */
   | { type: 'shell' }
+  /** An MCP server was started, unless there is a `fault`. */
+  | { type: 'mcp_start'; role: Role; server: string; fault?: string }
   | { type: 'branch'; name: string | null }
   | { type: 'branch_switched'; to: string | null }
   | { type: 'loop_end'; reason: string }

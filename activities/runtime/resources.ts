@@ -9,6 +9,7 @@ import type { SandboxPolicy, Shell } from '../sandbox/shell/types.js';
 import { checkpointsOf } from '../store/checkpoints.js';
 import type { Caller, GoalFolder } from '../store/goal-folder.js';
 import type { Settings } from '../store/settings.js';
+import { McpServers } from '../tools/mcp/servers.js';
 import { SharedWorkspace } from '../tools/workspace/shared-workspace.js';
 import { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
 import { noteUncommitted } from '../tools/workspace/users-work.js';
@@ -19,6 +20,7 @@ export class Resources {
   readonly shell: Shell;
   readonly files: Files;
   readonly images: ImageStore;
+  readonly mcp: McpServers;
   readonly store: Checkpoints;
   readonly shared: SharedWorkspace;
   readonly checkpoints: TurnCheckpoints;
@@ -36,6 +38,7 @@ export class Resources {
     this.shell = openShell(policy);
     this.files = openFiles(policy);
     this.images = new ImageStore(folder.file('images'));
+    this.mcp = new McpServers(this.shell, workspace, caller.env);
     this.store = checkpointsOf(folder, workspace);
     this.shared = new SharedWorkspace(workspace, this.store, journal, this.shell);
     this.protectedFiles = new ProtectedFiles(folder.file('protected.json'), settings, this.store);
@@ -46,7 +49,7 @@ export class Resources {
 
   /** Resolves once the goal's processes are gone. It also ends a checkpoint that is under way. */
   async close(): Promise<void> {
-    await Promise.allSettled([this.shell.close(), this.store.close({ save: true })]);
+    await Promise.allSettled([this.mcp.close(), this.shell.close(), this.store.close({ save: true })]);
     this.shared.close();
   }
 }

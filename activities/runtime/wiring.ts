@@ -18,6 +18,7 @@ import { Model } from '../model/model.js';
 import type { Redact } from '../sandbox/secrets/redact.js';
 import { openThrowawayShell, type ThrowawayShell } from '../sandbox/shell/throwaway.js';
 import { type Action, settingsAfter } from '../store/actions.js';
+import type { McpServer } from '../store/mcp-server.js';
 import { Approvals } from '../tools/approvals/approvals.js';
 import { guardDecisionOn } from '../tools/approvals/ask-always.js';
 import { askUserTool } from '../tools/ask-user.js';
@@ -29,8 +30,11 @@ import type { Control } from '../tools/control.js';
 import { editTool } from '../tools/edit.js';
 import { endLoopTool } from '../tools/end-loop.js';
 import { imageShower } from '../tools/images/show-image.js';
+import { isMcpPattern, serversForAudit } from '../tools/mcp/permission.js';
+import { type McpUser, ServerTools } from '../tools/mcp/server-tools.js';
+import { workingUser } from '../tools/mcp/working-user.js';
 import { readTool } from '../tools/read.js';
-import type { Tool } from '../tools/tool.js';
+import type { Tools } from '../tools/tool.js';
 import { waitTool } from '../tools/wait.js';
 import { branchCheck, usersOperationIn } from '../tools/workspace/branch.js';
 import { usersWork } from '../tools/workspace/users-work.js';
@@ -55,7 +59,8 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
   const { journal, shell, files, store, shared, checkpoints, protectedFiles } = resources;
   const { state } = journal;
   const settings = settingsAfter(actions);
-  const { workspace, allow, rules } = settings;
+  const { workspace, rules } = settings;
+  const allow = settings.allow.filter((pattern) => !isMcpPattern(pattern));
 
   const guardContext = (cwd: string, outside: boolean): GuardContext => {
     const goal = { workspace, allow, rules, startedAt: state.goal.startedAt };
@@ -78,8 +83,11 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
   const evaluator = new Evaluator('evaluator', journal, settings, model, control);
   const checks = new Checks(journal, settings, approvals, shell, shared, control);
 
+  const mcpTools = (servers: readonly McpServer[], user: McpUser): Tools =>
+    servers.map((server) => new ServerTools(server, user, journal, showImage, control));
+
   /** The working model's tools. */
-  const tools = (): Tool[] => {
+  const tools = (): Tools => {
     const calls = new Calls(journal, checkpoints, control);
     const runCommand = commandRunner(shell, shared, state, checkBranch, control);
     const changeFile = fileChanger(files, shared, state, calls, approvals);
@@ -91,10 +99,11 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
       waitTool(calls, approvals, runCommand, state),
       askUserTool(journal, () => updatesForModel(state, settings)),
       ...(settings.kind === 'loop' ? [endLoopTool(journal)] : []),
+      ...mcpTools(settings.mcpServers ?? [], workingUser(resources, calls, approvals, settings)),
     ];
   };
   const agent = (): Agent => new BuiltinAgent(journal, settings, model, tools(), control);
-  const audit = (): { evaluator: Evaluator; shell: AuditShell; tools: Tool[] } => {
+  const audit = (): { evaluator: Evaluator; shell: AuditShell; tools: Tools } => {
     const { policy } = resources;
     const open = (): Promise<ThrowawayShell> =>
       openThrowawayShell({ ...policy, folder: `${policy.folder}-audit` }, control.signal);
@@ -116,7 +125,11 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     return {
       evaluator: new Evaluator('audit', journal, settings, model, control),
       shell: auditShell,
-      tools: [auditShell.tool, ...fileTools(files, workspace, showImage, (path) => auditShell.image(path))],
+      tools: [
+        auditShell.tool,
+        ...fileTools(files, workspace, showImage, (path) => auditShell.image(path)),
+        ...mcpTools(serversForAudit(settings), auditShell.mcpUser(resources.caller.env)),
+      ],
     };
   };
 

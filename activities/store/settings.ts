@@ -1,6 +1,7 @@
 import type { ChangesTo } from '../../workflows/state/after-action.js';
 import type { PublicSettings } from '../../workflows/state/goal.js';
 import type { UserRule } from '../guard/types.js';
+import type { McpServer } from './mcp-server.js';
 
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
@@ -37,6 +38,7 @@ export interface Settings extends PublicSettings {
   compactAtTokens: number;
   rules: UserRule[];
   models: Record<string, ModelFacts>;
+  mcpServers?: McpServer[];
 }
 
 export type Changes = ChangesTo<Settings>;

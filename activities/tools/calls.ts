@@ -16,7 +16,7 @@ export interface Effectful<Result> {
   act(hits: string[]): Result | Promise<Result>;
 }
 
-const OUTCOME_UNKNOWN = failure(
+export const OUTCOME_UNKNOWN = failure(
   'The orchestrator stopped while this call was running, so its outcome is unknown: it may have done all, part or ' +
     'none of its work, and it was not run again. Check the current state before you repeat it.',
 );

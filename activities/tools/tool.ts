@@ -19,6 +19,22 @@ export interface Tool {
   run(input: unknown, call: Call): Promise<ToolResult | Outcome>;
 }
 
+/** Tools that are known only once their server runs. The name of each begins with `prefix`. */
+export interface ToolSet {
+  prefix: string;
+  definitions(): Promise<ToolDefinition[]>;
+  run(name: string, input: unknown, call: Call): Promise<ToolResult | Outcome>;
+}
+
+export type Tools = readonly (Tool | ToolSet)[];
+
+/** One set at a time, since the changes that a server makes as it starts are accounted for like a command's. */
+export async function definitionsOf(tools: Tools): Promise<ToolDefinition[]> {
+  const definitions: ToolDefinition[] = [];
+  for (const tool of tools) definitions.push(...('prefix' in tool ? await tool.definitions() : [tool.definition]));
+  return definitions;
+}
+
 /** One schema gives the model its definition, the input its validation, and `run` its type. */
 export function defineTool<Schema extends z.ZodType>(tool: {
   name: string;
@@ -42,15 +58,10 @@ export function defineTool<Schema extends z.ZodType>(tool: {
   };
 }
 
-export function runTool(
-  tools: readonly Tool[],
-  name: string,
-  input: unknown,
-  call: Call,
-): Promise<ToolResult | Outcome> {
-  const tool = tools.find((each) => each.name === name);
-  if (tool) return tool.run(input, call);
-  const names = tools.map((each) => each.name).join(', ');
+export function runTool(tools: Tools, name: string, input: unknown, call: Call): Promise<ToolResult | Outcome> {
+  const tool = tools.find((each) => ('prefix' in each ? name.startsWith(each.prefix) : each.name === name));
+  if (tool) return 'prefix' in tool ? tool.run(name, input, call) : tool.run(input, call);
+  const names = tools.map((each) => ('prefix' in each ? `${each.prefix}*` : each.name)).join(', ');
   return Promise.resolve(failure(`There is no tool named ${name}. The tools are: ${names}.`));
 }
 

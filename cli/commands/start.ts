@@ -14,8 +14,10 @@ import type { Invocation } from '../invocation.js';
 import { preflight } from '../preflight.js';
 import { currentCaller } from '../settings/caller.js';
 import { typedCondition } from '../settings/condition.js';
+import { chooseServers, type McpChoice } from '../settings/mcp/choose.js';
 import { settingsFor } from '../settings/resolve.js';
 import { printNextSteps } from '../views/answer.js';
+import { mcpJson, mcpText } from '../views/mcp.js';
 import { capsText, paintState } from '../views/parts.js';
 import { paint, print, printJson, remark, rows } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
@@ -37,6 +39,10 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
   if (wait && detach) throw new UserError('--wait follows the goal and --detach leaves it: give only one of them.');
   const settings = await settingsFor(kind, await typedCondition(args[0], options.file, cwd), options, invocation);
   const caller = await currentCaller();
+  const mcp = await chooseServers(options, invocation, settings, caller.env);
+  if (mcp.on.length > 0) settings.mcpServers = mcp.on;
+  caller.env = { ...caller.env, ...mcp.variables };
+  for (const fault of mcp.faults) remark(visible(fault), 'yellow');
   await preflight(home, settings);
   await ensureStack(home, { env: process.env, say: remark, workspace: settings.workspace });
 
@@ -44,12 +50,13 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
   const { folder, replaced } = await startGoal(home, settings, caller);
   if (replaced) remark(`Replaced goal ${replaced}, which was active in this workspace.`);
   const { writable, withheld } = await accessOf(folder, settings);
-  if (!json) print(introduction(folder, settings, writable, withheld));
+  if (!json) print(introduction(folder, settings, writable, withheld, mcp));
   else if (wait) for (const line of fileLines(withheld)) remark(`Withheld from commands: ${visible(line)}`);
+  if (json && wait && mcpText(mcp)) remark(`MCP: ${mcpText(mcp)}`);
   if (stop) return (await import('../views/wait.js')).waitForGoal(folder, json, stop);
 
   let exitCode: number | undefined;
-  if (json) printJson({ ...localStatus(folder), replaced: replaced ?? null, withheld });
+  if (json) printJson({ ...localStatus(folder), replaced: replaced ?? null, withheld, mcp: mcpJson(mcp) });
   else if (detach || !process.stdout.isTTY) printNextSteps(localStatus(folder));
   else exitCode = await (await import('../views/wait.js')).watchGoal(folder, json, ({ prepared }) => prepared);
   if (goalIn(folder).endedAt === null && !serviceInstalled(home, process.env))
@@ -76,7 +83,13 @@ function fileLines({ files }: Withheld): string[] {
   return files.map(({ path, names }) => `${some(names, 20)} in ${path}`);
 }
 
-function introduction(folder: GoalFolder, settings: Settings, writable: string[], withheld: Withheld): string {
+function introduction(
+  folder: GoalFolder,
+  settings: Settings,
+  writable: string[],
+  withheld: Withheld,
+  mcp: McpChoice,
+): string {
   const redact = strictly(redactorFor(folder));
   return rows(
     [settings.kind === 'goal' ? 'Goal' : 'Loop', `${folder.id}  ${paintState('working', 'started')}`],
@@ -84,6 +97,7 @@ function introduction(folder: GoalFolder, settings: Settings, writable: string[]
     ['Caps', capsText(settings.caps)],
     ['Writable', settings.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
     ['Withheld', visible([some(withheld.variables, 20), ...fileLines(withheld)].filter(Boolean).join('\n'))],
+    ['MCP', mcpText(mcp)],
     ['Allowed', visible(settings.allow.map(redact).join('\n'))],
     ['Protected', visible(settings.protect.join('\n'))],
   );

@@ -24,6 +24,7 @@ export const SETTINGS = {
   effort: { value: 'LEVEL', help: 'low, medium, high, xhigh or max' },
   compactAt: { value: 'N', default: '150k', help: 'context size, in tokens, at which to summarise' },
   allow: { value: 'PATTERN', repeats: true, help: 'approve ahead, as "git push origin *"' },
+  mcp: { value: 'NAME', repeats: true, help: 'turn on an MCP server' },
   env: { value: 'NAME', repeats: true, help: 'let a secret variable into the sandbox' },
   read: { value: 'PATH', repeats: true, help: 'let commands read a hidden path' },
   write: { value: 'PATH', repeats: true, help: 'let commands write to a folder or socket' },

@@ -29,18 +29,20 @@ const MODEL_KEYS = [
 export async function readConfigFile(path: string): Promise<Config> {
   const text = await readText(path, MAX_BYTES);
   const top = new Table(path, text.split('\n'), parseToml(path, text), 0).withKeys(
-    [...SETTINGS, 'models', 'guard'],
+    [...SETTINGS, 'models', 'guard', 'mcpServers'],
     PER_PROJECT,
   );
   const typed: Flags = {};
   for (const name of SETTINGS) typed[name] = settingOf(name).repeats ? top.list(name) : top.single(name);
   const models = top.table('models');
+  const servers = top.table('mcpServers');
   return {
     values: parseSettings(typed, (name) => top.sourceOf(name), dirname(path)),
     models: Object.fromEntries(
       models.keys().map((name) => [name, modelIn(models.table(name).withKeys(MODEL_KEYS, TOP_ONLY))]),
     ),
     rules: top.table('guard').withKeys(['rules'], TOP_ONLY).tables('rules').map(ruleIn),
+    ...(servers.keys().length > 0 && { mcpServers: serversIn(servers) }),
   };
 }
 
@@ -76,6 +78,14 @@ function modelIn(model: Table): ModelFacts {
       cacheRead: cacheRead ?? input,
     },
   };
+}
+
+function serversIn(servers: Table): Record<string, unknown> {
+  const keys = ['type', 'command', 'args', 'env', 'url', 'headers', 'timeout'];
+  const definitionIn = (table: Table): object => Object.fromEntries(keys.map((key) => [key, table.unchecked(key)]));
+  return Object.fromEntries(
+    servers.keys().map((name) => [name, definitionIn(servers.table(name).withKeys(keys, TOP_ONLY))]),
+  );
 }
 
 function ruleIn(table: Table): UserRule {

@@ -8,6 +8,8 @@ import type { SettingValues } from './parse.js';
 
 export interface Config extends Pick<Settings, 'models' | 'rules'> {
   values: SettingValues;
+  /** Each is checked once it is named. */
+  mcpServers?: Record<string, unknown>;
 }
 
 /** `GOAL_CONFIG`, else `config.toml` in the home if there is one, else in the user's config folder. */

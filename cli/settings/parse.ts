@@ -35,6 +35,7 @@ const PARSERS = {
   effort: oneOf(EFFORTS),
   compactAt: wholeNumber,
   allow: allowPattern,
+  mcp: someText,
   env: variableName,
   read: existingPath,
   write: existingPath,

@@ -55,8 +55,10 @@ export async function settingsFor(
 
 /** The settings that these values name, and no others. */
 export function changesFrom(values: SettingValues): Changes {
-  const { maxTurns, maxTime, maxCost, maxTokens, stallAfter, check, checkTimeout, every, env, compactAt, ...same } =
+  const { maxTurns, maxTime, maxCost, maxTokens, stallAfter, check, checkTimeout, every, env, compactAt, ...rest } =
     values;
+  // A server is fixed at the start, where `chooseServers` turns its name into its definition.
+  const { mcp: _, ...same } = rest;
   if (check && (check.length > MAX_CHECKS || check.some((command) => command.length > MAX_CHECK_CHARS))) {
     throw new UserError(
       `A goal can have ${MAX_CHECKS} checks of up to ${MAX_CHECK_CHARS} characters. Put longer ones in a script.`,

@@ -32,6 +32,10 @@ export class Table {
     return this;
   }
 
+  unchecked(name: string): unknown {
+    return this.values[this.written(name)];
+  }
+
   single(name: string): string | undefined {
     const value = this.values[this.written(name)];
     if (typeof value === 'object') throw this.fault(`${keyOf(name)} takes a single value`, name);

@@ -104,6 +104,10 @@ function linesOf(entry: Entry): Line[] {
       return [
         ['yellow', `the user changed ${entry.paths.join(', ')}${entry.total > entry.paths.length ? ' and more' : ''}`],
       ];
+    case 'mcp_start':
+      return entry.fault === undefined
+        ? [[null, `started the MCP server ${entry.server}${entry.role === 'audit' ? ' for the audit' : ''}`]]
+        : [['red', `the MCP server ${entry.server} could not be started: ${entry.fault}`]];
     case 'branch_switched':
       return [['yellow', `the user switched to ${entry.to ?? 'a detached HEAD'}`]];
     case 'ended':

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { KnownSecrets } from '../secrets/known-secrets.js';
 import { isWithin } from '../../util/files.js';
@@ -100,6 +101,13 @@ export function openShell(policy: SandboxPolicy, view?: WorkspaceView): Shell {
   return {
     layout,
     pipe,
+    present(text) {
+      const capture = openCapture();
+      capture.add(Buffer.from(text));
+      mkdirSync(layout.spills, { recursive: true, mode: 0o700 });
+      secrets.refresh();
+      return present(capture.take(), secrets.redact, layout.spills).output;
+    },
     async run(request) {
       request.signal.throwIfAborted();
       const refusal = refusalOf(request, secrets);

@@ -10,7 +10,7 @@ import { systemProgram } from './sandbox.js';
 import { openShell } from './shell.js';
 import type { SandboxPolicy, Shell } from './types.js';
 
-export type ThrowawayShell = Pick<Shell, 'run' | 'pipe' | 'close' | 'layout'> & { workspace: string };
+export type ThrowawayShell = Pick<Shell, 'run' | 'pipe' | 'present' | 'close' | 'layout'> & { workspace: string };
 
 const TRIAL_TIMEOUT_MS = 30_000;
 
@@ -45,6 +45,7 @@ export async function openThrowawayShell(policy: SandboxPolicy, signal: AbortSig
       if (command.outside) throw new Error('A throwaway shell runs nothing outside the sandbox');
       return inTurn(() => shell.run({ ...command, by: 'model' }));
     },
+    present: (text) => shell.present(text),
     pipe: (program) => inTurn(() => shell.pipe(program)),
     async close() {
       await shell.close();

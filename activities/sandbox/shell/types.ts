@@ -76,6 +76,8 @@ export interface Shell {
    * it, and it is not among their background processes. In a view it runs beside them, until the shell closes.
    */
   pipe(program: Program): Promise<Piped>;
+  /** Redacts and cuts a text as it does a command's output. */
+  present(text: string): string;
   /** Starts the sandbox in the background. A failure is left for the first command to report. */
   warm(): void;
   /** Whether a process that an earlier command started is still running. */

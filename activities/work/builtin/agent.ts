@@ -7,7 +7,7 @@ import type { Model } from '../../model/model.js';
 import type { Settings } from '../../store/settings.js';
 import type { Control } from '../../tools/control.js';
 import { fitImages } from '../../tools/images/fit-images.js';
-import { runTool, type Tool } from '../../tools/tool.js';
+import { definitionsOf, runTool, type Tools } from '../../tools/tool.js';
 import type { Agent } from '../agent.js';
 import { conversationOpening, turnOpening, updatesForModel } from '../messages.js';
 import { systemPrompt } from '../system-prompt.js';
@@ -24,7 +24,7 @@ export class BuiltinAgent implements Agent {
     private readonly journal: Journal,
     private readonly settings: Settings,
     private readonly model: Model,
-    private readonly tools: readonly Tool[],
+    private readonly tools: Tools,
     private readonly control: Control,
   ) {}
 
@@ -102,7 +102,8 @@ export class BuiltinAgent implements Agent {
   }
 
   /** `summary` is undefined for the goal's first conversation, and empty if the model could write none. */
-  private beginConversation(summary?: string): undefined {
+  private async beginConversation(summary?: string): Promise<undefined> {
+    const tools = await definitionsOf(this.tools);
     const { journal, settings } = this;
     const { state } = journal;
     const { topic, text } = summary === undefined ? { topic: '', text: '' } : earlierWork(state, summary);
@@ -112,7 +113,7 @@ export class BuiltinAgent implements Agent {
       hasUpdates: true,
       topic,
       system: systemPrompt(settings, state.context?.instructions),
-      tools: this.tools.map(({ definition }) => definition),
+      tools,
       text: conversationOpening(state, settings, text),
     });
     return undefined;

@@ -1,7 +1,19 @@
 import { appendFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { pidOf } from '../../../worker/stack/paths.js';
-import { bash, eventually, gate, newMarker, processesWith, text, turns, useStack, wait } from '../../support/e2e.js';
+import { PROJECT, stdioServer } from '../../support/mcp.js';
+import {
+  bash,
+  call,
+  eventually,
+  gate,
+  newMarker,
+  processesWith,
+  text,
+  turns,
+  useStack,
+  wait,
+} from '../../support/e2e.js';
 import { entriesOf, folderOf, powerOff, send, untilFile } from './parts.js';
 
 const scenario = useStack();
@@ -21,6 +33,33 @@ test.each([[[]], [['--no-sandbox']]])('a command dies with its worker, and is no
   expect(workspace.read('ran')).toBe('once\n');
   expect(model.requestsOf('work')[1]?.results).toEqual([
     { isError: true, text: expect.stringContaining('its outcome is unknown') },
+  ]);
+});
+
+test('an MCP server dies with its worker and comes back, and its call is not made again', async () => {
+  const marker = newMarker();
+  const append = (input: object) => call('mcp__notes__append', input);
+  const { start, until, stack, workspace, model } = await scenario({
+    files: { '.mcp.json': JSON.stringify({ mcpServers: { notes: stdioServer(marker) } }) },
+    work: turns([append({ path: 'first' }), append({ path: 'ran', hang: true }), append({ path: 'later' })]),
+  });
+  const { id } = await start('it is done', '--mcp', 'notes', '--allow', 'mcp notes append', '--read', PROJECT);
+  await eventually('the call', () => workspace.has('ran'));
+  const [{ pid: before }] = processesWith(marker);
+
+  await send('SIGKILL', stack, 'worker');
+
+  await eventually('the server to end', () => processesWith(marker).every(({ pid }) => pid !== before));
+  await until('met', { id });
+  expect(workspace.read('ran')).toBe('line\n');
+  expect(
+    model
+      .requestsOf('work')
+      .slice(2)
+      .flatMap(({ results }) => results),
+  ).toEqual([
+    { isError: true, text: expect.stringContaining('its outcome is unknown') },
+    { isError: false, text: expect.stringMatching(/restarted.*\nappended/) },
   ]);
 });
 
