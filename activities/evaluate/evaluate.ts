@@ -3,7 +3,7 @@ import { judge } from '../../workflows/state/decision.js';
 import type { Evaluation, Verdict } from '../../workflows/state/evaluation.js';
 import type { Evidence } from '../journal/entries.js';
 import type { Journal } from '../journal/journal.js';
-import type { Tool } from '../tools/tool.js';
+import type { Tool, Tools } from '../tools/tool.js';
 import type { SharedWorkspace } from '../tools/workspace/shared-workspace.js';
 import type { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
 import { AUDIT_TASK, isWorthAuditing } from './audit.js';
@@ -21,7 +21,7 @@ interface Parts {
   journal: Journal;
   evaluator: Evaluator;
   /** Undefined if the audit is turned off. */
-  audit: { evaluator: Evaluator; shell: AuditShell; tools: Tool[] } | undefined;
+  audit: { evaluator: Evaluator; shell: AuditShell; tools: Tools } | undefined;
   /** The evaluator's tools for reading the workspace. */
   tools: Tool[];
   checks: Checks;

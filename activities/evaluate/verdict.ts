@@ -5,7 +5,7 @@ import { clip, oneLine, paragraphs } from '../../workflows/words.js';
 import type { Evidence } from '../journal/entries.js';
 import type { JournalState } from '../journal/state.js';
 import { jsonSchemaOf } from '../model/params.js';
-import type { Tool } from '../tools/tool.js';
+import type { Tools } from '../tools/tool.js';
 import { asData, headAndTail, lastRemarks, quoted } from '../util/excerpts.js';
 import type { Changes } from './changes.js';
 import type { EvaluatorRequest } from './evaluator.js';
@@ -87,7 +87,7 @@ const MAX_PROMPT_BYTES = 66_000;
 export function verdictRequest(
   state: JournalState,
   changes: Changes,
-  tools: Tool[],
+  tools: Tools,
   task?: string,
 ): EvaluatorRequest<Verdict> {
   const { turn, goal, remarks, evaluation } = state;

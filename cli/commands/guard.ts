@@ -2,9 +2,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { openCheckpoints } from '../../activities/checkpoint/checkpoints.js';
-import type { GuardDecision } from '../../activities/guard/types.js';
+import type { GuardContext, GuardDecision } from '../../activities/guard/types.js';
 import { readActions, settingsAfter } from '../../activities/store/actions.js';
 import { guardDecisionOn } from '../../activities/tools/approvals/ask-always.js';
+import { isMcpPattern, mcpDecision } from '../../activities/tools/mcp/permission.js';
 import { usersWork } from '../../activities/tools/workspace/users-work.js';
 import { isAlwaysApproved } from '../../activities/tools/approvals/decisions.js';
 import { checkpointsOf } from '../../activities/store/checkpoints.js';
@@ -112,7 +113,7 @@ async function judgeFor({ home, cwd, options }: Invocation): Promise<Judge> {
     const { isSaved } = openCheckpoints({ folder: join(home, 'none'), workspace });
     const users = { startedAt: Date.now(), existedAtStart: async () => true, isUsersTime: () => true, isSaved };
     const context = { ...place, ...settings, ...users };
-    return (command) => guardDecisionOn(command, context, values.ask ?? false);
+    return (command) => decisionOn(command, context, values.ask ?? false);
   }
 
   const actions = readActions(folder.path);
@@ -125,12 +126,21 @@ async function judgeFor({ home, cwd, options }: Invocation): Promise<Judge> {
   };
   const context = { ...place, ...goal, ...usersWork(folder, goal, checkpointsOf(folder, workspace)) };
   return async (command) => {
-    const guarded = await guardDecisionOn(command, context, settings.ask);
+    const guarded = await decisionOn(command, context, settings.ask);
     if (guarded.decision !== 'pause') return guarded;
     const { operation, outside: outsideSandbox } = guarded;
     const isApproved = isAlwaysApproved(actions, { command, cwd, operation, outsideSandbox });
     return isApproved ? { ...guarded, decision: 'allow' } : guarded;
   };
+}
+
+/** No server is started, so `mcp SERVER TOOL` is taken for a stdio server's tool that is not marked read-only. */
+async function decisionOn(command: string, context: GuardContext, ask: boolean): Promise<GuardDecision> {
+  const [, name, tool] = /^mcp +([\w.-]+) +([\w.-]+)(?: +'[^']*')?$/.exec(command.trim()) ?? [];
+  const [allow, rules] = [[...context.allow], [...context.rules]];
+  if (name && tool)
+    return mcpDecision({ server: { name, type: 'stdio' }, tool, isReadOnly: false }, { allow, rules, ask });
+  return guardDecisionOn(command, { ...context, allow: allow.filter((pattern) => !isMcpPattern(pattern)) }, ask);
 }
 
 /** A goal would have a /tmp of its own. */

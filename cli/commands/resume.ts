@@ -9,6 +9,7 @@ import { hasEnded, isRunning } from '../../workflows/state/status.js';
 import type { Invocation } from '../invocation.js';
 import { currentCaller } from '../settings/caller.js';
 import { loadConfig } from '../settings/config.js';
+import { withServerSecrets } from '../settings/mcp/choose.js';
 import { fromFlags } from '../settings/parse.js';
 import { assertPriced, changesFrom } from '../settings/resolve.js';
 import { confirm } from '../views/answer.js';
@@ -35,7 +36,7 @@ export async function resume(invocation: Invocation): Promise<void> {
     await assertResumable(folder, changes);
     const caller = await currentCaller();
     await startStack();
-    await resumeGoal(folder, changes, caller);
+    await resumeGoal(folder, changes, await withServerSecrets(caller, folder));
   }
   const status = localStatus(folder);
   confirm(

@@ -4,6 +4,7 @@ import { dollars } from '../../workflows/words.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { currentCaller } from '../settings/caller.js';
+import { withServerSecrets } from '../settings/mcp/choose.js';
 import { checkRows, criteriaRows } from '../views/parts.js';
 import { paint, print, printJson, rows } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
@@ -12,7 +13,7 @@ const ONLY_FILES = 'This goal has no check, so nothing was run: only what the fi
 
 export async function verify(invocation: Invocation): Promise<number> {
   const folder = await findFolder(invocation, invocation.args[0]);
-  const { outcome, ...found } = await verifyGoal(folder, await currentCaller());
+  const { outcome, ...found } = await verifyGoal(folder, await withServerSecrets(await currentCaller(), folder));
   const isMet = outcome === 'met';
   if (invocation.options.json) printJson({ id: folder.id, verdict: outcome, met: isMet, ...found });
   else {
