@@ -7,7 +7,9 @@ export type McpServer = {
   source: string;
   /** The caller's variables that `${NAME}` stands for in its texts. All others were filled in at the start. */
   secrets: string[];
+  /** For each call. */
   timeoutMs?: number;
+  startTimeoutMs?: number;
 } & (
   | {
       type: 'stdio';

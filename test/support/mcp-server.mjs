@@ -34,14 +34,15 @@ function tools(token) {
 /** Over HTTP on loopback. It wants this bearer token. */
 export async function listen(token) {
   const handler = createMcpHandler(() => tools(token));
-  const http = createServer(async (incoming, outgoing) => {
+  const answer = async (incoming, outgoing) => {
     const { method, headers } = incoming;
     if (headers.authorization !== `Bearer ${token}`) return outgoing.writeHead(401).end();
     const body = method === 'POST' ? await buffer(incoming) : undefined;
     const response = await handler.fetch(new Request(url, { method, headers, body }));
     outgoing.writeHead(response.status, Object.fromEntries(response.headers));
     return response.body ? Readable.from(response.body).pipe(outgoing) : outgoing.end();
-  });
+  };
+  const http = createServer((incoming, outgoing) => void answer(incoming, outgoing));
   await once(http.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${http.address().port}/mcp`;
   return { url, close: () => http.close().closeAllConnections() };

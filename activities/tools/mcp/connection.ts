@@ -53,7 +53,7 @@ export class Connection {
     } else [connection, transport] = [new Connection(server.timeoutMs, undefined), httpTransport(server, fail)];
 
     const { client } = connection;
-    await connection.attempt(server.timeoutMs ?? TIMEOUT_MS.start, signal, async (options) => {
+    await connection.attempt(server.startTimeoutMs ?? TIMEOUT_MS.start, signal, async (options) => {
       await client.connect(transport, options);
       if (client.getServerCapabilities()?.tools) connection.tools = (await client.listTools({}, options)).tools;
     });
@@ -115,5 +115,5 @@ export class Connection {
 function causeOf(error: unknown): string {
   const { cause, status, name } = error as Error & { status?: number };
   if (status === 401 || name === 'UnauthorizedError') return `${SIGN_IN} (${errorMessage(error)})`;
-  return cause instanceof Error ? `${errorMessage(error)}: ${causeOf(cause)}` : errorMessage(error);
+  return cause ? `${errorMessage(error)}: ${causeOf(cause)}` : errorMessage(error);
 }

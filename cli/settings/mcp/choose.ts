@@ -84,8 +84,12 @@ export async function withServerSecrets(caller: Caller, folder: GoalFolder): Pro
   for (const server of mcpServers) {
     const definition = found.find(({ name }) => name === server.name);
     const now = definition && attempt(() => resolveServer(definition, checkout, caller.env, server.secrets));
-    const fresh = now && isDeepStrictEqual(now.server, server) ? now.variables : {};
+    const fresh =
+      now && isDeepStrictEqual(withoutStartTimeout(now.server), withoutStartTimeout(server)) ? now.variables : {};
     for (const name of server.secrets) env[name] ||= fresh[name] ?? folder.readCaller()?.env[name];
   }
   return { ...caller, env };
 }
+
+/** It comes from the shell, and not from the definition. */
+const withoutStartTimeout = (server: McpServer): McpServer => ({ ...server, startTimeoutMs: undefined });

@@ -11,7 +11,8 @@ const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 const text = z.union([z.string(), z.number(), z.boolean()], 'expected a text in quotes').transform(String);
 const texts = z.record(z.string(), text).default({});
-const timeout = z.number().min(100, 'it is in milliseconds, and at least 100').max(86_400_000).optional();
+const MILLISECONDS = 'expected milliseconds, from 100 to 86400000';
+const timeout = z.coerce.number(MILLISECONDS).min(100, MILLISECONDS).max(86_400_000, MILLISECONDS).nullish();
 const STDIO = z.object({
   type: z.literal('stdio', 'expected "stdio", "http" or "sse"').optional(),
   command: z.string('give the program to run, or else a url').min(1),
@@ -49,7 +50,14 @@ export function resolveServer(found: Found, checkout: string, env: Environment, 
     return `\${${variable}}`;
   };
   const server = mapTexts(parse(found, checkout, refuse), (written) => written.replace(REFERENCE, expand));
-  const resolved = withoutWrittenSecrets({ ...server, secrets: [...secrets] });
+  // Claude Code's variable for the same limit.
+  const { data: startTimeoutMs, error } = timeout.safeParse(env.MCP_TIMEOUT || undefined);
+  if (error) throw new UserError(`MCP_TIMEOUT is not valid: ${MILLISECONDS}. Correct it or unset it.`);
+  const resolved = withoutWrittenSecrets({
+    ...server,
+    secrets: [...secrets],
+    ...(startTimeoutMs && { startTimeoutMs }),
+  });
 
   const ungranted = isProjects ? [...secrets].filter((variable) => !granted.includes(variable)) : [];
   if (ungranted.length > 0) {

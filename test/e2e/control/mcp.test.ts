@@ -26,13 +26,15 @@ test('a stdio server runs in the sandbox, its calls are evidence, and the audit 
   const outside = join(stack.userHome, marker);
   model.script.work = turns([
     together(bash(SERVE), open, append(outside), call('mcp__web__shot', {}), call('mcp__broken__any_tool', {})),
+    bash('mcp web open'),
   ]);
 
   const flags = ['--mcp', 'web', '--mcp', 'broken', '--allow', 'mcp web *', '--no-network', '--read', PROJECT];
   const { stdout } = await goal('start', 'the page is dark', ...flags);
 
   expect(stdout).toMatch(/MCP +web: [^]*from\s+\S*\.mcp\.json[^]*left off: other/);
-  expect(await until('met')).toMatchObject({ turns: 1 });
+  // The pattern does not let a program named `mcp` out of the sandbox.
+  expect(await until('met')).toMatchObject({ turns: 1, aftermath: { outside: [] } });
   const [worked, judged, audited] = ['work', 'verdict', 'audit'].map((kind) => model.requestsOf(kind)[1]);
   expect(worked.results.slice(1)).toEqual([
     { isError: false, text: 'dark page' },
@@ -71,6 +73,7 @@ test('a call that is not read-only waits for the user, and no secret of a server
     expect(mcp).toMatchObject({ on: [{ name: 'remote', target: http.url }, { secrets: ['MY_TOKEN'] }], off: [] });
     const { pending } = await until(({ pending }) => pending?.id === 'a1');
     expect([pending.command, workspace.has('a')]).toEqual([`mcp local append '{"path":"a"}'`, false]);
+    expect((await goal('guard', pending.command)).stdout).toContain('pause (MCP)');
     await goal('approve', '--always');
     await until(({ pending }) => pending?.id === 'a2');
     await goal('pause');
