@@ -18,7 +18,7 @@ export interface CommandSpec {
 
 const CAPS = ['maxTurns', 'maxTime', 'maxCost', 'maxTokens', 'stallAfter'] as const;
 /** `amend` and `resume` take every setting but these. */
-const FIXED_AT_START: SettingName[] = ['worktree', 'queue'];
+const FIXED_AT_START: SettingName[] = ['worktree', 'queue', 'mcp'];
 const CHANGEABLE = SETTING_NAMES.filter((name) => !FIXED_AT_START.includes(name));
 const FOR_GOALS_ONLY: SettingName[] = [
   'check',

@@ -3,7 +3,7 @@ import { judge } from '../../workflows/state/decision.js';
 import type { Evaluation, Verdict } from '../../workflows/state/evaluation.js';
 import type { Evidence } from '../journal/entries.js';
 import type { Journal } from '../journal/journal.js';
-import type { Tool } from '../tools/tool.js';
+import type { Tool, Tools } from '../tools/tool.js';
 import type { SharedWorkspace } from '../tools/workspace/shared-workspace.js';
 import type { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
 import { AUDIT_TASK, isWorthAuditing } from './audit.js';
@@ -22,7 +22,7 @@ interface Parts {
   journal: Journal;
   evaluator: Evaluator;
   /** Undefined if the audit is turned off. */
-  audit: { evaluator: Evaluator; shell: AuditShell } | undefined;
+  audit: { evaluator: Evaluator; shell: AuditShell; tools: Tools } | undefined;
   /** The evaluator's tools for reading the workspace. */
   tools: Tool[];
   checks: Checks;
@@ -102,20 +102,20 @@ async function verdictOn(
   changes: Changes,
   { journal: { state }, evaluator, audit, tools: fileTools }: Parts,
 ): Promise<{ answer: Verdict | null; evidence: Evidence[]; audited?: true } | Outcome> {
-  const tools = [...fileTools, diffTool(changes), outputTool(state)];
+  const turnTools = [diffTool(changes), outputTool(state)];
   const isAuditDue = (verdict: Verdict | null): boolean =>
     isWorthAuditing({ ...facts, verdict }, changes.files.length > 0 || changes.hasIgnored);
   const hasCriteria = (state.criteria?.criteria.length ?? 0) > 0;
   const needsVerdict = hasCriteria || (changes.tests.length > 0 && !(audit && isAuditDue(null)));
   const first = needsVerdict
-    ? await evaluator.ask(verdictRequest(state, changes, tools))
+    ? await evaluator.ask(verdictRequest(state, changes, [...fileTools, ...turnTools]))
     : { answer: null, evidence: [] };
   if ('kind' in first || !audit || !isAuditDue(first.answer)) return first;
 
   const request = verdictRequest(
     state,
     changes,
-    [audit.shell.tool, ...tools],
+    [...audit.tools, ...turnTools],
     withProjectNotes(AUDIT_TASK, state.context),
   );
   const last = await audit.evaluator.ask(request).finally(() => audit.shell.close());

@@ -15,10 +15,20 @@ export type StopKind =
 
 /** What is changed before a request is made again. */
 export type Fallback =
-  'shorten' | 'ask_again' | 'plain_json' | `drop_${'thinking' | 'cache' | 'effort' | 'tool_choice'}`;
+  'shorten' | 'ask_again' | 'plain_json' | `drop_${'thinking' | 'cache' | 'effort' | 'tool_choice' | 'images'}`;
 
 /** A part of a tool's result. */
-export type ResultBlock = { type: 'text'; text: string };
+export type ResultBlock = { type: 'text'; text: string } | ImageBlock;
+
+export interface ImageBlock {
+  type: 'image';
+  /** The name of its file in the goal's `images` folder. */
+  id: string;
+  format: 'png' | 'jpeg';
+  width: number;
+  height: number;
+  bytes: number;
+}
 
 export interface Ran {
   command: string;
@@ -27,6 +37,8 @@ export interface Ran {
   outside: boolean;
   /** Where the command left off. */
   cwd: string;
+  /** Set if it was a call to this MCP server. Its exit code is then 1 for an error. */
+  server?: string;
 }
 
 export interface Evidence {
@@ -135,6 +147,8 @@ export type EntryBody =
   | { type: 'users_changes'; upTo: string; paths: string[]; total: number }
   /** The goal has a new shell, as after a restart. */
   | { type: 'shell' }
+  /** An MCP server was started, unless there is a `fault`. */
+  | { type: 'mcp_start'; role: Role; server: string; fault?: string }
   | { type: 'branch'; name: string | null }
   | { type: 'branch_switched'; to: string | null }
   | { type: 'loop_end'; reason: string }

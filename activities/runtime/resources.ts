@@ -1,5 +1,6 @@
 import type { Checkpoints } from '../checkpoint/types.js';
 import { ProtectedFiles } from '../evaluate/protect/protected-files.js';
+import { ImageStore } from '../journal/image-store.js';
 import type { Journal } from '../journal/journal.js';
 import { Provider } from '../model/provider.js';
 import { type Files, openFiles } from '../sandbox/files/files.js';
@@ -9,6 +10,7 @@ import { readActions, settingsAfter } from '../store/actions.js';
 import { checkpointsOf } from '../store/checkpoints.js';
 import type { Caller, GoalFolder } from '../store/goal-folder.js';
 import type { Settings } from '../store/settings.js';
+import { McpServers } from '../tools/mcp/servers.js';
 import { SharedWorkspace } from '../tools/workspace/shared-workspace.js';
 import { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
 import { noteUncommitted } from '../tools/workspace/users-work.js';
@@ -18,6 +20,8 @@ export class Resources {
   readonly provider: Provider;
   readonly shell: Shell;
   readonly files: Files;
+  readonly images: ImageStore;
+  readonly mcp: McpServers;
   readonly store: Checkpoints;
   readonly shared: SharedWorkspace;
   readonly checkpoints: TurnCheckpoints;
@@ -34,6 +38,8 @@ export class Resources {
     this.provider = new Provider(caller);
     this.shell = openShell(policy);
     this.files = openFiles(policy);
+    this.images = new ImageStore(folder.file('images'));
+    this.mcp = new McpServers(this.shell, workspace, caller.env);
     this.store = checkpointsOf(folder, workspace);
     this.shared = new SharedWorkspace(workspace, this.store, journal, this.shell);
     this.protectedFiles = new ProtectedFiles(folder, settingsAfter(readActions(folder.path).slice(0, 1)), this.store);
@@ -44,7 +50,7 @@ export class Resources {
 
   /** Resolves once the goal's processes are gone. It also ends a checkpoint that is under way. */
   async close(): Promise<void> {
-    await Promise.allSettled([this.shell.close(), this.store.close({ save: true })]);
+    await Promise.allSettled([this.mcp.close(), this.shell.close(), this.store.close({ save: true })]);
     this.shared.close();
   }
 }

@@ -2,6 +2,7 @@ import type { ChangesTo } from '../../workflows/state/after-action.js';
 import type { PublicSettings } from '../../workflows/state/goal.js';
 import type { UserRule } from '../guard/types.js';
 import { usualInstall } from '../util/usual-install.js';
+import type { McpServer } from './mcp-server.js';
 
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
@@ -40,6 +41,7 @@ export interface Settings extends PublicSettings {
   compactAtTokens: number;
   rules: UserRule[];
   models: Record<string, ModelFacts>;
+  mcpServers?: McpServer[];
 }
 
 export function setupOf({ setup, worktree, workspace, cwd }: Settings): string | undefined {

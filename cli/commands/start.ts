@@ -1,5 +1,3 @@
-import { readSettings } from '../../activities/store/actions.js';
-import { placeInQueue } from '../../activities/store/queue-place.js';
 import type { Settings } from '../../activities/store/settings.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { uncommittedPaths } from '../../activities/util/workspace-git.js';
@@ -15,12 +13,12 @@ import type { Invocation } from '../invocation.js';
 import { preflight } from '../preflight.js';
 import { currentCaller } from '../settings/caller.js';
 import { typedCondition } from '../settings/condition.js';
+import { chooseServers } from '../settings/mcp/choose.js';
 import { type Draft, settingsFor } from '../settings/resolve.js';
 import { printNextSteps } from '../views/answer.js';
 import { askWhere } from '../views/ask-where.js';
 import { canPrompt } from '../views/prompt.js';
-import { print, printJson, remark } from '../views/terminal.js';
-import { visible } from '../views/visible.js';
+import { printJson, remark } from '../views/terminal.js';
 
 type Starting = Invocation<{ file?: string; wait?: boolean; detach?: boolean; after?: string; branch?: string }>;
 
@@ -37,8 +35,11 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
       `"${name}" is the name of a command, so no goal was started. Run \`goal ${name}\`, or say what "done" means in a few more words.`,
     );
   const typed = await typedCondition(args[0], options.file, cwd);
-  const { settings: wanted, project, plan } = await planGoal(kind, typed, invocation);
-  const caller = await currentCaller();
+  const { settings: planned, project, plan } = await planGoal(kind, typed, invocation);
+  const user = await currentCaller();
+  const mcp = await chooseServers(options, invocation, planned, user.env);
+  const wanted = { ...planned, ...(mcp.on.length > 0 && { mcpServers: mcp.on }) };
+  const caller = { ...user, env: { ...user.env, ...mcp.variables } };
   await preflight(home, wanted);
   await ensureStack(home, { env: process.env, say: remark, workspace: wanted.workspace });
 
@@ -48,19 +49,14 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
   const leftOut = (plan && (await uncommittedPaths(wanted.workspace))) ?? [];
   if (leftOut.length > 0) remark(`Your uncommitted changes are left out of its worktree: ${some(leftOut)}.`, 'yellow');
 
-  const settings = readSettings(folder.path);
-  const queue = settings.queue || settings.after ? placeInQueue(folder, goalIn(folder)) : null;
   // Loaded only now, so that it does not delay the goal's first request.
-  const { fileLines, introductionOf, introductionText } = await import('../views/introduction.js');
-  const introduction = await introductionOf(folder, settings, project, queue);
-  if (!json) print(introductionText(folder, settings, introduction));
-  else if (wait)
-    for (const line of fileLines(introduction.withheld.files)) remark(`Withheld from commands: ${visible(line)}`);
+  const { introduce } = await import('../views/introduction.js');
+  const introduction = await introduce(folder, project, mcp, options);
   if (stop) return (await import('../views/wait.js')).waitForGoal(folder, json, stop);
 
   let exitCode: number | undefined;
   if (json) printJson({ ...localStatus(folder), ...introduction, replaced: replaced ?? null, leftOut });
-  else if (detach || !process.stdout.isTTY || queue?.ahead.length) printNextSteps(localStatus(folder));
+  else if (detach || !process.stdout.isTTY || introduction.queue?.ahead.length) printNextSteps(localStatus(folder));
   else exitCode = await (await import('../views/wait.js')).watchGoal(folder, json, ({ prepared }) => prepared);
   if (goalIn(folder).endedAt === null && !serviceInstalled(home, process.env))
     remark('After a reboot it waits for `goal up`; `goal service install` spares you that.', 'dim');

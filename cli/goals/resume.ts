@@ -15,6 +15,7 @@ import type { Caps, Goal } from '../../workflows/state/goal.js';
 import { count, dollars, duration } from '../../workflows/words.js';
 import { ensureStack } from '../../worker/stack/stack.js';
 import { currentCaller } from '../settings/caller.js';
+import { withServerSecrets } from '../settings/mcp/choose.js';
 import { remark } from '../views/terminal.js';
 import { type Amendment, changesFor, preflightAmended, variablesIn, withPrices } from './amendment.js';
 import { storeActions, wrongState } from './control.js';
@@ -35,7 +36,7 @@ export async function resumeGoal(folder: GoalFolder, given: Amendment, words?: s
   const { workspace } = goalIn(folder).settings;
   const amendment = await withPrices(folder, given);
   await assertResumable(folder, changesFor(folder, amendment), words);
-  const caller = withVariablesLetIn(folder, await currentCaller());
+  const caller = await withServerSecrets(withVariablesLetIn(folder, await currentCaller()), folder);
   await preflightAmended(folder, amendment, caller.env);
   await startStackFor(folder);
 

@@ -19,7 +19,7 @@ const SETTINGS = SETTING_NAMES.filter((name) => !(name in PER_PROJECT));
 /** Whoever can commit to a repository writes its file, so it can only ask more of a goal. */
 const IN_PROJECT_FILE = ['check', 'protect', 'setup'] as const;
 const NOT_IN_PROJECT_FILE = Object.fromEntries(
-  [...SETTINGS, 'models', 'guard'].map((name) => [
+  [...SETTINGS, 'models', 'guard', 'mcpServers'].map((name) => [
     name,
     `a project's file gives only check, protect and setup. Give ${keyOf(name)} as a flag, or in your own config file`,
   ]),
@@ -43,14 +43,16 @@ export async function readProjectFile(path: string): Promise<SettingValues> {
 }
 
 export async function readConfigFile(path: string): Promise<Config> {
-  const top = (await readTable(path)).withKeys([...SETTINGS, 'models', 'guard'], PER_PROJECT);
+  const top = (await readTable(path)).withKeys([...SETTINGS, 'models', 'guard', 'mcpServers'], PER_PROJECT);
   const models = top.table('models');
+  const servers = top.table('mcpServers');
   return {
     values: valuesIn(top, SETTINGS, path),
     models: Object.fromEntries(
       models.keys().map((name) => [name, modelIn(models.table(name).withKeys(MODEL_KEYS, TOP_ONLY))]),
     ),
     rules: top.table('guard').withKeys(['rules'], TOP_ONLY).tables('rules').map(ruleIn),
+    ...(servers.keys().length > 0 && { mcpServers: serversIn(servers) }),
   };
 }
 
@@ -97,6 +99,14 @@ function modelIn(model: Table): ModelFacts {
       cacheRead: cacheRead ?? input,
     },
   };
+}
+
+function serversIn(servers: Table): Record<string, unknown> {
+  const keys = ['type', 'command', 'args', 'env', 'url', 'headers', 'timeout'];
+  const definitionIn = (table: Table): object => Object.fromEntries(keys.map((key) => [key, table.unchecked(key)]));
+  return Object.fromEntries(
+    servers.keys().map((name) => [name, definitionIn(servers.table(name).withKeys(keys, TOP_ONLY))]),
+  );
 }
 
 function ruleIn(table: Table): UserRule {

@@ -78,20 +78,10 @@ function atTop({ check, setup, ...rest }: SettingValues, top: string): SettingVa
 
 /** The settings that these values name, and no others. */
 export function changesFrom(values: SettingValues): Changes {
-  const {
-    maxTurns,
-    maxTime,
-    maxCost,
-    maxTokens,
-    stallAfter,
-    check,
-    checkTimeout,
-    every,
-    env,
-    compactAt,
-    worktree: _,
-    ...same
-  } = values;
+  const { maxTurns, maxTime, maxCost, maxTokens, stallAfter, check, checkTimeout, every, env, compactAt, ...rest } =
+    values;
+  // These two only ask for something, which `start` then works out.
+  const { mcp: _mcp, worktree: _worktree, ...same } = rest;
   if (check && (check.length > MAX_CHECKS || check.some((command) => command.length > MAX_CHECK_CHARS))) {
     throw new UserError(
       `A goal can have ${MAX_CHECKS} checks of up to ${MAX_CHECK_CHARS} characters. Put longer ones in a script.`,

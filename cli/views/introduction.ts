@@ -3,17 +3,21 @@ import { loadAtStart } from '../../activities/sandbox/instructions/load.js';
 import { layoutOf } from '../../activities/sandbox/shell/layout.js';
 import { redactFields } from '../../activities/sandbox/secrets/redact.js';
 import { withheldFiles } from '../../activities/sandbox/secrets/withheld.js';
+import { readSettings } from '../../activities/store/actions.js';
 import type { GoalFolder } from '../../activities/store/goal-folder.js';
-import type { QueuePlace } from '../../activities/store/queue-place.js';
+import { placeInQueue, type QueuePlace } from '../../activities/store/queue-place.js';
 import { redactorFor, strictly } from '../../activities/store/redactors.js';
 import { sandboxPolicyOf } from '../../activities/store/sandbox-policy.js';
 import { type Settings, setupOf } from '../../activities/store/settings.js';
 import { dollars, oneLine, some } from '../../workflows/words.js';
+import { goalIn } from '../goals/status.js';
 import { PROJECT_FILE } from '../settings/config.js';
+import type { McpChoice } from '../settings/mcp/choose.js';
 import type { SettingValues } from '../settings/parse.js';
 import { type InstructionsSummary, instructionWarnings, loadedText, summaryOf } from './instructions.js';
+import { mcpJson, mcpText } from './mcp.js';
 import { capsText, paintState, placeText } from './parts.js';
-import { paint, remark, rows } from './terminal.js';
+import { paint, print, remark, rows } from './terminal.js';
 import { visible } from './visible.js';
 
 /** What commands do not get. Paths start at the workspace. */
@@ -33,12 +37,27 @@ export interface Introduction {
   queue: QueuePlace | null;
 }
 
-export async function introductionOf(
+/** Prints it as text, unless the caller is to print it as JSON. Warnings go to stderr in either case. */
+export async function introduce(
   folder: GoalFolder,
-  settings: Settings,
   project: SettingValues,
-  queue: QueuePlace | null,
-): Promise<Introduction> {
+  mcp: McpChoice,
+  { json, wait }: { json?: boolean; wait?: boolean },
+): Promise<Introduction & { mcp: object }> {
+  const settings = readSettings(folder.path);
+  const introduction = await introductionOf(folder, settings, project);
+  for (const warning of [...mcp.faults, ...instructionWarnings(introduction.instructions)]) remark(warning, 'yellow');
+  if (!json) print(introductionText(folder, settings, introduction, mcp));
+  else if (wait) {
+    // The events of `--wait` have no place for these.
+    for (const line of fileLines(introduction.withheld.files)) remark(`Withheld from commands: ${visible(line)}`);
+    if (mcpText(mcp)) remark(`MCP: ${mcpText(mcp)}`);
+  }
+  return { ...introduction, mcp: mcpJson(mcp) };
+}
+
+async function introductionOf(folder: GoalFolder, settings: Settings, project: SettingValues): Promise<Introduction> {
+  const queue = settings.queue || settings.after ? placeInQueue(folder, goalIn(folder)) : null;
   const policy = sandboxPolicyOf(folder, settings, process.env);
   const { writable, withheld: variables } = layoutOf(policy);
   const found = await withheldFiles(policy);
@@ -48,18 +67,18 @@ export async function introductionOf(
   const withheld = { variables, files: settings.sandbox ? files : [] };
   const shown = redactFields({ setup: setupOf(settings) ?? null, project }, strictly(redactorFor(folder)));
   const instructions = summaryOf(await loadAtStart(policy), settings.workspace);
-  for (const warning of instructionWarnings(instructions)) remark(warning, 'yellow');
   return { writable, withheld, instructions, ...shown, copied: folder.readWorktree().copied, queue };
 }
 
-export function fileLines(files: Withheld['files']): string[] {
+function fileLines(files: Withheld['files']): string[] {
   return files.map(({ path, names }) => `${some(names, 20)} in ${path}`);
 }
 
-export function introductionText(
+function introductionText(
   folder: GoalFolder,
   settings: Settings,
   { writable, withheld, instructions, setup, copied, project, queue }: Introduction,
+  mcp: McpChoice,
 ): string {
   const redact = strictly(redactorFor(folder));
   const { worktree, after } = settings;
@@ -88,6 +107,7 @@ export function introductionText(
     ['Writable', settings.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
     ['Withheld', visible([some(withheld.variables, 20), ...fileLines(withheld.files)].filter(Boolean).join('\n'))],
     ['Loaded', loadedText(instructions)],
+    ['MCP', mcpText(mcp)],
     ['Allowed', visible(settings.allow.map(redact).join('\n'))],
     ['Protected', visible(settings.protect.join('\n'))],
   );

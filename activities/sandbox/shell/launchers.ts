@@ -15,7 +15,14 @@ export interface Lease {
   lostProcesses: boolean;
 }
 
+/** A launcher, and a folder of pipes, that nothing else uses. */
+export interface OwnLease extends Lease {
+  isOutdated(this: void): Promise<boolean>;
+  release(this: void): Promise<void>;
+}
+
 export interface Launchers {
+  reserve(): Promise<OwnLease>;
   lend<T>(purpose: Purpose, use: (lease: Lease) => Promise<T>): Promise<T>;
   hasBackground(): Promise<boolean>;
   backgroundSince(): Promise<number | undefined>;
@@ -43,6 +50,7 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
   const sandbox = openSandbox(policy, layout, masks);
   const lanes = new Map<string, Lane>();
   const live = new Set<Launcher>();
+  const reserved = new Set<Launcher>();
   const lent = new Set<Promise<unknown>>();
   let isClosed = false;
   let adopting: Promise<void> | undefined;
@@ -59,8 +67,9 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
   const retire = async (launcher: Launcher): Promise<void> => {
     await launcher.close();
     live.delete(launcher);
+    reserved.delete(launcher);
   };
-  const launch = async ({ pipes }: Lane, purpose: Purpose): Promise<GuardedLauncher> => {
+  const launch = async ({ pipes }: Pick<Lane, 'pipes'>, purpose: Purpose): Promise<GuardedLauncher> => {
     // A failure to make pipes comes up again when the command connects.
     const [launcher] = await Promise.all([sandbox.launch(pipes.folder, purpose), pipes.stock().catch(() => {})]);
     live.add(launcher);
@@ -87,10 +96,11 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
     lane.lostProcesses = false;
     return { launcher: held, pipes, lostProcesses };
   };
-  /** Call when no command runs. It ends the sandbox, which needs new mounts for the submodule anyway. */
+  /** Call when no command runs. It ends the sandboxes, which need new mounts for the submodule anyway. */
   const adopt = async (): Promise<void> => {
     const inside = lanes.get('model false');
     if (inside) await inTurn(inside, () => letGo(inside));
+    await Promise.all([...reserved].map(retire));
     await adoptSubmodules(policy, layout);
   };
 
@@ -113,7 +123,32 @@ export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Mask
     }
   };
 
+  const reserve: Launchers['reserve'] = async () => {
+    if (isClosed) throw new Error('The shell is closed');
+    await adopting;
+    await masks.refresh();
+    const pipes = openPipes(join(policy.folder, 'pipes'), systemProgram('mkfifo', policy));
+    // Like a check, it must not find programs or settings that the model has installed.
+    const launcher = await launch({ pipes }, { by: 'check', outside: false }).catch((error: unknown) => {
+      pipes.close();
+      throw error;
+    });
+    reserved.add(launcher);
+    return {
+      launcher,
+      pipes,
+      lostProcesses: false,
+      isOutdated: () => masks.refresh().then(async () => !(launcher.isAlive() && (await launcher.keepGuarded()))),
+      release: () => retire(launcher).finally(() => pipes.close()),
+    };
+  };
+
   return {
+    reserve() {
+      const done = reserve().finally(() => lent.delete(done));
+      lent.add(done);
+      return done;
+    },
     lend(purpose, use) {
       const done = lend(purpose, use).finally(() => lent.delete(done));
       lent.add(done);

@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { shellWord } from '../../util/shell-word.js';
 import { findProgram } from '../../util/programs.js';
 import { mavenRepositories, usersCargoHome } from './caches.js';
 import { readSmall } from './git-folders.js';
@@ -19,9 +20,7 @@ export function writeWrappers(policy: SandboxPolicy, layout: Layout, bash: strin
   const wrap = (program: string, script: string, values: Record<string, string>, names = [`bin/${program}`]): void => {
     const real = findProgram(program, policy.env.PATH);
     if (!real) return;
-    const variables = Object.entries({ real, ...values }).map(
-      ([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'`,
-    );
+    const variables = Object.entries({ real, ...values }).map(([name, value]) => `${name}=${shellWord(value)}`);
     // With -p, the user's BASH_ENV, SHELLOPTS and exported functions do not act on the script.
     for (const name of names) save(join(wrappers, name), [`#!${bash} -p`, ...variables, script].join('\n'));
   };

@@ -7,7 +7,8 @@ import type { Model } from '../../model/model.js';
 import type { SandboxPolicy } from '../../sandbox/shell/types.js';
 import type { Settings } from '../../store/settings.js';
 import type { Control } from '../../tools/control.js';
-import { runTool, type Tool } from '../../tools/tool.js';
+import { fitImages } from '../../tools/images/fit-images.js';
+import { definitionsOf, runTool, type Tools } from '../../tools/tool.js';
 import type { Agent } from '../agent.js';
 import { giveLaterInstructions } from '../later-instructions.js';
 import { conversationOpening, turnOpening, updatesForModel } from '../messages.js';
@@ -25,7 +26,7 @@ export class BuiltinAgent implements Agent {
     private readonly journal: Journal,
     private readonly settings: Settings,
     private readonly model: Model,
-    private readonly tools: readonly Tool[],
+    private readonly tools: Tools,
     private readonly control: Control,
     private readonly policy: SandboxPolicy,
   ) {}
@@ -98,12 +99,15 @@ export class BuiltinAgent implements Agent {
     const call = { id, role: 'work' } as const;
     const result = await runTool(this.tools, name, input, call);
     if ('kind' in result) return result;
-    this.journal.append({ type: 'result', ...call, ...fitResult(this.journal.state.conversations.work, result) });
+    const { state } = this.journal;
+    const fitted = fitImages(state, 'work', fitResult(state.conversations.work, result));
+    this.journal.append({ type: 'result', ...call, ...fitted });
     return undefined;
   }
 
   /** `summary` is undefined for the goal's first conversation, and empty if the model could write none. */
-  private beginConversation(summary?: string): undefined {
+  private async beginConversation(summary?: string): Promise<undefined> {
+    const tools = await definitionsOf(this.tools);
     const { journal, settings } = this;
     const { state } = journal;
     const { topic, text } = summary === undefined ? { topic: '', text: '' } : earlierWork(state, summary);
@@ -113,7 +117,7 @@ export class BuiltinAgent implements Agent {
       hasUpdates: true,
       topic,
       system: systemPrompt(settings, state.context?.instructions, state.instructions.later),
-      tools: this.tools.map(({ definition }) => definition),
+      tools,
       text: conversationOpening(state, settings, text),
     });
     return undefined;
