@@ -9,6 +9,7 @@ import { type Call, lineage, type Word } from './reading/call.js';
 import { Hits } from './reading/hits.js';
 import { type Line, readLine } from './reading/line.js';
 import { deletion } from './rules/deletion.js';
+import { sharedRefAttempt } from './shared-refs.js';
 import type { GuardDecision, GuardContext } from './types.js';
 
 const MAX_SHOWN = 10;
@@ -43,7 +44,7 @@ export async function overwritePause(path: string, context: GuardContext): Promi
 
 async function decide(command: string, line: Line): Promise<GuardDecision> {
   const { context, syntaxError } = line;
-  const control = controlAttempt(line);
+  const control = controlAttempt(line) ?? (await sharedRefAttempt(line));
   if (control) return control;
 
   const findings = await findingsIn(line);

@@ -6,6 +6,8 @@ export interface UserRule {
 
 export interface GuardContext {
   workspace: string;
+  /** Set if the workspace is a worktree that was made for the goal. */
+  ownBranch?: string | undefined;
   /** Where the command would start. */
   cwd: string;
   /** The user's home folder, for `~` and for knowing personal files. */

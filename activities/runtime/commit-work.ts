@@ -2,38 +2,78 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Goal, Worktree } from '../../workflows/state/goal.js';
 import { count, oneLine, paragraphs } from '../../workflows/words.js';
+import { Checkout } from '../checkpoint/scan/repository.js';
 import { isOutputName } from '../guard/effects/build-output.js';
 import { readActions } from '../store/actions.js';
 import type { GoalFolder } from '../store/goal-folder.js';
-import { runGitScript } from '../store/worktree.js';
+import { remakeWorktree, removeWorktreeFiles, runGitScript } from '../store/worktree.js';
+import { branchText } from '../tools/workspace/branch.js';
+import type { Environment } from '../util/environment.js';
 import { errorMessage, isWithin } from '../util/files.js';
 import { shellWord } from '../util/shell-word.js';
 import { commitAt } from '../util/workspace-git.js';
 
 const SUBJECT_CHARS = 72;
 
-/** Commits what an ended goal left in its worktree. `changed` are the files that differ from how it began, if known. */
+/**
+ * Commits what an ended goal left in its worktree. `listChanges` gives the files that differ from how it began, if it
+ * can. `lastBranch` is where the goal itself last had HEAD.
+ */
 export async function commitWork(
   folder: GoalFolder,
   goal: Goal,
-  { branch, checkout }: Worktree,
-  changed: readonly string[] | undefined,
+  worktree: Worktree,
+  lastBranch: string | null | undefined,
+  listChanges: () => Promise<string[] | undefined>,
 ): Promise<void> {
   const { workspace } = goal.settings;
+  const env = folder.readCaller()?.env ?? process.env;
+  // The work of a deleted worktree is still in the checkpoints. It is brought back for as long as the commit takes.
+  const isGone = !existsSync(workspace);
+  const lost = isGone
+    ? await remakeWorktree(folder, workspace, worktree, env, 'last seen').catch(errorMessage)
+    : undefined;
+  const changed = await listChanges();
+  const problem =
+    lost ||
+    obstacleIn(workspace, worktree, lastBranch) ||
+    (await commit(folder, goal, worktree, env, changed).catch(errorMessage));
+  if (isGone) await removeWorktreeFiles(worktree.checkout, workspace);
+  const met = goal.ending?.state === 'met' && !problem && { metAt: Date.now() };
+  folder.updateWorktree({
+    problem,
+    commit: await commitAt(worktree.checkout, `refs/heads/${worktree.branch}`),
+    ...met,
+  });
+}
+
+function obstacleIn(
+  workspace: string,
+  { checkout, branch }: Worktree,
+  lastBranch: string | null = branch,
+): string | undefined {
+  const now = new Checkout(workspace).branch();
+  if (now === undefined) return `its worktree has lost its repository, which was at ${checkout}`;
+  return now === branch || now === lastBranch ? undefined : `its worktree was switched to ${branchText(now)}`;
+}
+
+function commit(
+  folder: GoalFolder,
+  goal: Goal,
+  { branch }: Worktree,
+  env: Environment,
+  changed: string[] | undefined,
+): Promise<string | undefined> {
   const { copied, madeBySetup: made } = folder.readWorktree();
   const isUntouched = (path: string): boolean => changed?.every((file) => !isWithin(path, file)) ?? false;
   const madeBySetup = made.filter((path) => isOutputName(basename(path)) || isUntouched(path));
-  const script = commitScript(branch, commitMessage(goal, followUpIn(folder)), copied, madeBySetup);
-  const problem = existsSync(workspace)
-    ? await runGitScript(folder, folder.readCaller()?.env ?? process.env, script).catch(errorMessage)
-    : 'the worktree was deleted';
-  const met = goal.ending?.state === 'met' && problem === undefined && { metAt: Date.now() };
-  folder.updateWorktree({ madeBySetup, problem, commit: await commitAt(checkout, `refs/heads/${branch}`), ...met });
+  folder.updateWorktree({ madeBySetup });
+  return runGitScript(folder, env, commitScript(branch, commitMessage(goal, followUpIn(folder)), copied, madeBySetup));
 }
 
 /**
- * It does not use `git commit`, since the goal may have left HEAD on another branch, detached, or in mid-merge. The new
- * commit descends from both HEAD and the goal's branch, and no other branch moves.
+ * It does not use `git commit`, since the goal may have left HEAD on a branch that it made, detached, or in mid-merge.
+ * The goal's branch only ever moves forward, and no other moves at all.
  */
 function commitScript(branch: string, message: string, copied: string[], madeBySetup: string[]): string {
   const forAll = (command: string, paths: string[]): string =>
@@ -45,10 +85,10 @@ added=0; git add --all --ignore-errors || added=$?
 ${forAll('git reset --quiet', madeBySetup)}
 ${forAll('git rm --quiet --cached --force --ignore-unmatch', copied)}
 tree=$(git write-tree)
-tips=$(git rev-parse --quiet --verify HEAD || true; git rev-parse --quiet --verify "$branch" || true)
-tip=$(git merge-base --independent $tips)
-if [ "$(git rev-parse $(printf '%s^{tree} ' $tip))" != "$tree" ]; then
-  tip=$(printf '%s\\n' ${shellWord(message)} | git commit-tree $(printf -- '-p %s ' $tip) "$tree")
+tip=$(git rev-parse --quiet --verify "$branch" || git rev-parse HEAD)
+if git merge-base --is-ancestor "$tip" HEAD 2>/dev/null; then tip=$(git rev-parse HEAD); fi
+if [ "$(git rev-parse "$tip^{tree}")" != "$tree" ]; then
+  tip=$(printf '%s\\n' ${shellWord(message)} | git commit-tree -p "$tip" "$tree")
 fi
 git update-ref "$branch" "$tip"
 git symbolic-ref HEAD "$branch"

@@ -30,9 +30,10 @@ export async function endGoal(
     strictly(redactorFor(folder)),
   );
   const { workspace, worktree } = goal.settings;
-  const listing = recordFinalChanges(folder, workspace, state?.commands.outside ?? []).catch(() => undefined);
-  if (worktree) await commitWork(folder, final, worktree, await listing).catch(() => undefined);
-  else await Promise.race([listing, sleep(FINAL_CHANGES_MS, undefined, { ref: false })]);
+  const listChanges = (): Promise<string[] | undefined> =>
+    recordFinalChanges(folder, workspace, state?.commands.outside ?? []).catch(() => undefined);
+  if (worktree) await commitWork(folder, final, worktree, state?.branch.name, listChanges).catch(() => undefined);
+  else await Promise.race([listChanges(), sleep(FINAL_CHANGES_MS, undefined, { ref: false })]);
   folder.publish(final);
   folder.deactivate();
   return final;

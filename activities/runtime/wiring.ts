@@ -37,7 +37,7 @@ import { workingUser } from '../tools/mcp/working-user.js';
 import { readTool } from '../tools/read.js';
 import type { Tools } from '../tools/tool.js';
 import { waitTool } from '../tools/wait.js';
-import { branchCheck, usersOperationIn } from '../tools/workspace/branch.js';
+import { branchCheck, cutOff, usersOperationIn } from '../tools/workspace/branch.js';
 import { usersWork } from '../tools/workspace/users-work.js';
 import { writeTool } from '../tools/write.js';
 import type { Agent } from '../work/agent.js';
@@ -64,7 +64,7 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
   const allow = settings.allow.filter((pattern) => !isMcpPattern(pattern));
 
   const guardContext = (cwd: string, outside: boolean): GuardContext => {
-    const goal = { workspace, allow, rules, startedAt: state.goal.startedAt };
+    const goal = { workspace, allow, rules, ownBranch: settings.worktree?.branch, startedAt: state.goal.startedAt };
     const { hostPath, isScratch } = shell.layout;
     const command = {
       cwd,
@@ -138,6 +138,7 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     checkCheckout() {
       // Whoever starts or resumes a goal in the middle of a merge may want it to resolve the conflicts.
       const since = actions.findLast(({ kind }) => kind === 'start' || kind === 'resume')?.at ?? 0;
+      if (settings.worktree && checkout.branch() === undefined) return cutOff(settings.worktree.checkout);
       const switched = checkBranch();
       return usersOperationIn(checkout, (time) => time > since && store.timeline.authorAt(time) !== 'goal') ?? switched;
     },

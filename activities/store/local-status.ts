@@ -14,7 +14,7 @@ export interface FullStatus extends Status {
   doing: Live['doing'];
   aftermath: FinalChanges | null;
   /** For an ended goal with a worktree: the tip of its branch, and why its work is not all there, if it is not. */
-  commit: { id: string | null; problem: string | null } | null;
+  commit: { id: string | null; problem: string | null; branchState?: 'unmerged' | 'merged' | 'deleted' } | null;
   /** Set by `status`, for a queued goal. */
   queue?: QueuePlace | null;
   /** Null unless the latest run of the notifier failed. */

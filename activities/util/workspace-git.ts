@@ -45,6 +45,10 @@ export async function commitAt(workspace: string, name: string): Promise<string 
     .trim();
 }
 
+export async function isInHead(workspace: string, name: string): Promise<boolean> {
+  return (await readGit(workspace, ['merge-base', '--is-ancestor', name, 'HEAD'], { workspace })) !== undefined;
+}
+
 /**
  * Comparing files runs the repository's filters, and no flag turns them all off. Blanking them by name would race with
  * a process that rewrites the config, so git gets a directory of ours that borrows only the index and the objects.

@@ -46,9 +46,11 @@ export function systemPrompt(
   );
 }
 
-function surroundings({ workspace, cwd, sandbox, network, allow, write }: Settings): string {
+function surroundings({ workspace, worktree, cwd, sandbox, network, allow, write }: Settings): string {
   return [
     `Workspace: ${workspace}`,
+    worktree &&
+      `It is a git worktree of your own, on the branch ${worktree.branch}. What you leave in it is committed there when the goal ends. The user's checkout is hidden. The stash and the other branches are shared with them: do not stash, and stay on this branch.`,
     cwd !== workspace && `The user stood in ${cwd}. Your shell and the checks start there.`,
     `Platform: ${process.platform}. Date: ${new Date().toISOString().slice(0, 10)}.`,
     sandbox && SANDBOX,

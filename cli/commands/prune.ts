@@ -78,7 +78,7 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
   for (const { worktree, branch } of kept) {
     if (worktree)
       remark(
-        `Kept the worktree ${worktree.path}: ${worktree.reason}. \`git worktree remove --force\` removes it.`,
+        `Kept the worktree ${worktree.path}: ${worktree.reason}. Once you are done with it, \`git worktree remove\` removes it.`,
         'yellow',
       );
     else remark(`Kept the branch ${branch}, which is not merged or is checked out.`);

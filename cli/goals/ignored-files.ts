@@ -1,5 +1,5 @@
 import { constants, copyFileSync, mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, normalize, relative, resolve } from 'node:path';
 import { BuildOutput } from '../../activities/guard/effects/build-output.js';
 import { isWithin } from '../../activities/util/files.js';
 import { inspect, pathsIn, realPath } from '../../activities/util/inspect.js';
@@ -14,16 +14,22 @@ export async function copyIgnoredFiles(checkout: string, worktree: string): Prom
   const args = ['ls-files', '--others', '--ignored', '--exclude-standard', '--directory', '-z'];
   const listed = (await readGit(checkout, args, { workspace: checkout }))?.toString().split('\0').filter(Boolean) ?? [];
   const output = new BuildOutput({ workspace: checkout, hostPath: (path) => path });
-  const copied = new Set<string>();
+  const small = new Set<string>();
   // Those nearest the top come first, since they are the likeliest to be settings.
   for (const entry of listed.sort((a, b) => a.split('/').length - b.split('/').length)) {
     const path = resolve(checkout, entry);
-    const files = copied.size >= MAX_FILES || (await output.contains(path)) ? [] : await filesIfSmall(path, output);
-    for (const file of files.map((each) => relative(checkout, each)))
-      if (copy(file, checkout, worktree)) copied.add(file);
+    const files = small.size >= MAX_FILES || (await output.contains(path)) ? [] : await filesIfSmall(path, output);
+    for (const file of files.map((each) => relative(checkout, each))) if (isFree(join(worktree, file))) small.add(file);
   }
-  return [...copied];
+  // A rule that is not committed does not hold in the worktree, where `git add --all` would then take the file.
+  const input = [...small].map((file) => `./${file}\0`).join('');
+  const answer = await readGit(worktree, ['check-ignore', '--stdin', '-z'], { workspace: worktree, input });
+  const ignored = answer?.toString().split('\0').filter(Boolean).map(normalize) ?? [];
+  for (const file of ignored) copy(file, checkout, worktree);
+  return ignored;
 }
+
+const isFree = (path: string): boolean => !inspect(path) && realPath(dirname(path)) === dirname(path);
 
 async function filesIfSmall(top: string, output: BuildOutput): Promise<string[]> {
   const [pending, files] = [[top], [] as string[]];
@@ -40,14 +46,12 @@ async function filesIfSmall(top: string, output: BuildOutput): Promise<string[]>
   return files;
 }
 
-function copy(file: string, checkout: string, worktree: string): boolean {
+function copy(file: string, checkout: string, worktree: string): void {
   const [from, to] = [join(checkout, file), join(worktree, file)];
-  if (inspect(to) || realPath(dirname(to)) !== dirname(to)) return false;
   mkdirSync(dirname(to), { recursive: true });
   if (inspect(from)?.isSymbolicLink()) {
     // It stays a link, so that the sandbox still decides whether what it leads to may be read.
     const target = resolve(dirname(from), readlinkSync(from));
     symlinkSync(isWithin(checkout, target) ? relative(dirname(from), target) : target, to);
   } else copyFileSync(from, to, constants.COPYFILE_EXCL);
-  return true;
 }

@@ -6,7 +6,7 @@ import { IdSet } from '../../activities/store/id-set.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { pidOf } from '../../worker/stack/paths.js';
 import { announce } from '../../activities/store/inbox.js';
-import { removeTree, system } from './remove-tree.js';
+import { removeTree, system } from '../../activities/util/remove-tree.js';
 import { goalIn, localStatus } from './status.js';
 import { forgetGoal, goalFolders, withWorkspaceLock } from './workspace.js';
 import { reasonToKeep, removeWorktree } from './worktree.js';

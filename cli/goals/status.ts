@@ -34,7 +34,12 @@ export async function readStatus(home: string, found: Found): Promise<FullStatus
     return withTemporal(home, (workflows) => otherHostsStatus(workflows, found.id));
   }
   const local = localStatus(found);
-  const status = { ...local, queue: local.state === 'queued' ? placeInQueue(found, goalIn(found)) : null };
+  const queue = local.state === 'queued' ? placeInQueue(found, goalIn(found)) : null;
+  const status = {
+    ...local,
+    queue,
+    commit: local.commit && { ...local.commit, branchState: await branchStateOf(local) },
+  };
   if (status.workerPid !== null || hasEnded(status.state) || !found.readRun() || !mayHaveServer(home)) return status;
   // With no worker to notice it, a Terminate has not reached the folder. A workflow that is not found does not count,
   // since this shell may name another server than the goal's.
@@ -42,6 +47,12 @@ export async function readStatus(home: string, found: Found): Promise<FullStatus
   const run = await withTemporal(home, (workflows) => workflows.describe(found.id)).catch(() => undefined);
   if (run?.status.name !== 'TERMINATED') return status;
   return fullStatusOf(found, ended(goalIn(found), TERMINATED, run.closeTime?.getTime() ?? Date.now()), null);
+}
+
+async function branchStateOf({ checkout, branch, commit }: FullStatus): Promise<'unmerged' | 'merged' | 'deleted'> {
+  const { commitAt, isInHead } = await import('../../activities/util/workspace-git.js');
+  const tip = await commitAt(checkout ?? '', `refs/heads/${branch}`);
+  return (await isInHead(checkout ?? '', tip ?? commit?.id ?? '')) ? 'merged' : tip ? 'unmerged' : 'deleted';
 }
 
 /** Newest first. A goal that cannot be read is left out, with a warning. */

@@ -75,7 +75,7 @@ function parseToml(path: string, text: string): Record<string, unknown> {
     const cause = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     const fix = ODD_SPACE.test(text.split('\n')[error.line - 1] ?? '')
       ? 'It holds a no-break or other unusual space: type it again.'
-      : 'Text goes in straight quotes, as in max_time = "2h".';
+      : 'Text goes in straight quotes, as in protect = "test".';
     throw new UserError(`${path}, line ${error.line} is not valid TOML: ${cause}. ${fix}`);
   }
 }

@@ -143,9 +143,10 @@ export function actionText(action: Action): string {
       return `the user denied${action.reason && ` (${action.reason})`}: ${action.approval.command}`;
     case 'amend':
     case 'resume': {
-      const { models: _models, rules: _rules, ...changes } = action.changes;
+      const { models: _models, rules: _rules, worktree, ...changes } = action.changes;
+      const remade = worktree ? ', in a worktree that was made again' : '';
       const detail = Object.keys(changes).length > 0 ? `: ${JSON.stringify(changes)}` : '';
-      return `the user ${action.kind === 'amend' ? 'amended' : 'resumed'} it${detail}`;
+      return `the user ${action.kind === 'amend' ? 'amended' : 'resumed'} it${remade}${detail}`;
     }
     case 'restore':
       return `the user restored the files to ${action.checkpoint}`;

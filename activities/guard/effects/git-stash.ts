@@ -8,7 +8,10 @@ import { gitOptions, inRepository, type Losses, otherGitCalls, type Repository }
 /** A stash that exists now, or the command of the line that will make one. */
 type Entry = { commit: Commit } | { push: Call };
 
-/** Stashing loses nothing, but takes the changes out of the files. Dropping loses what the stash holds. */
+/**
+ * Stashing loses nothing, but takes the changes out of the files. Dropping loses what the stash holds. So may
+ * popping one of the user's, as happens after a `git stash` that found nothing to save: its changes then pass for the goal's.
+ */
 export const assessStash = inRepository(
   async (repository, call) => {
     if (actionOf(call) === 'push') {
@@ -21,13 +24,14 @@ export const assessStash = inRepository(
     const losses: Losses = [];
     let users = 0;
     for (const entry of going) {
-      if ('push' in entry) losses.push(...(await lostWithPush(repository, entry.push)));
+      if (actionOf(call) === 'pop') users += Number('commit' in entry && isUsersCommit(entry.commit, repository));
+      else if ('push' in entry) losses.push(...(await lostWithPush(repository, entry.push)));
       else if (await holdsUsersWork(repository, entry.commit)) users++;
     }
     return [...losses, users > 0 ? `${count(users, 'stash', 'stashes')} with changes of yours` : undefined];
   },
-  (call) => /^(push|drop|clear)$/.test(actionOf(call)),
-  { unseenPauses: (call) => actionOf(call) !== 'push' },
+  (call) => /^(push|pop|drop|clear)$/.test(actionOf(call)),
+  { unseenPauses: (call) => /^(drop|clear)$/.test(actionOf(call)) },
 );
 
 function actionOf({ args: [, action = 'push'] }: Call): string {

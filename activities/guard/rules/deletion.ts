@@ -248,8 +248,8 @@ export const deletion: Category = {
       reason: 'Drop stashed changes',
       commands: ['git stash'],
       assess: assessStash,
-      pauses: ['git stash drop', 'git stash clear'],
-      passes: ['git stash', 'git stash pop', 'git stash drop stash@{5}'],
+      pauses: ['git stash drop', 'git stash clear', 'git stash pop'],
+      passes: ['git stash', 'git stash; make; git stash pop', 'git stash apply', 'git stash drop stash@{5}'],
     },
     {
       reason: 'Delete a worktree with its uncommitted changes',

@@ -19,11 +19,16 @@ export function branchCheck(
     if (now === undefined || (now === name && accepted === undefined)) return undefined;
 
     const isOwnSwitch = (): boolean => turn.started?.tool === 'bash' && switchesBranch(turn.started.what);
-    if (name === undefined || now === name || now === accepted || isOwnSwitch()) {
+    const { worktree, workspace } = journal.state.goal.settings;
+    if (name === undefined || now === name || (now === accepted && !worktree) || isOwnSwitch()) {
       journal.append({ type: 'branch', name: now });
       return undefined;
     }
     if (switchedTo !== now) journal.append({ type: 'branch_switched', to: now });
+    if (worktree) {
+      const reason = `Its worktree ${workspace} was switched from ${branchText(name)} to ${branchText(now)}. Switch it back, and run \`goal resume\`.`;
+      return { kind: 'blocked', reason };
+    }
     return {
       kind: 'blocked',
       reason:
@@ -42,5 +47,13 @@ export function usersOperationIn(checkout: Checkout, isUsers: (time: number) => 
     reason:
       `A ${operation.name} that the goal did not begin is unfinished in the checkout, so the goal stopped before its next command. ` +
       'Finish or abort it, and run `goal resume`. If you resume it as it is, it goes on in the middle of that.',
+  };
+}
+
+/** For a worktree that git no longer knows. */
+export function cutOff(checkout: string): Outcome {
+  return {
+    kind: 'blocked',
+    reason: `Its worktree has lost its repository, which was at ${checkout}. If that was moved, move it back or leave a symlink there; then run \`goal resume\`.`,
   };
 }

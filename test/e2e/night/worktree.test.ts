@@ -1,7 +1,19 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { askUser, bash, gate, inOrder, jsonOf, met, notMet, type Status, turns, useStack } from '../../support/e2e.js';
+import {
+  askUser,
+  bash,
+  gate,
+  inOrder,
+  jsonOf,
+  met,
+  notMet,
+  type Status,
+  together,
+  turns,
+  useStack,
+} from '../../support/e2e.js';
 import { inTerminal } from '../../support/terminal.js';
 
 const scenario = useStack('shared');
@@ -18,6 +30,7 @@ test('a worktree is set up to run the checks on its own files, and only its work
     },
     work: () =>
       turns([
+        together(bash('git stash'), bash('git checkout -B main'), bash('git branch mine && git branch -D mine')),
         bash(`ls -A . config/local; cat .env ${scene.workspace.path}/.env`),
         bash(
           'git switch -q -c side; echo 42 > answer.txt; echo > .gitignore; touch "$(git rev-parse --git-path index.lock)"',
@@ -31,6 +44,8 @@ test('a worktree is set up to run the checks on its own files, and only its work
     'dist/old.js': '',
     'big.bin': 'x'.repeat(2 ** 21),
     'config/local/db.yml': '',
+    '.gitignore': `${workspace.read('.gitignore')}local.json\n`,
+    'local.json': '',
   });
   for (const hook of ['post-checkout', 'pre-commit', 'post-commit', 'reference-transaction'])
     workspace.write({ [`.git/hooks/${hook}`]: `#!/bin/sh\necho ${hook} >> ${trace}; true\n` });
@@ -48,7 +63,12 @@ test('a worktree is set up to run the checks on its own files, and only its work
     'met',
     { changes: { files: expect.not.arrayContaining([{ path: 'stamp' }]) } },
   ]);
-  const [listing] = model.requestsOf('work')[1].results;
+  const [listing] = model.requestsOf('work')[2].results;
+  expect(model.requestsOf('work')[1].results).toMatchObject([
+    { text: expect.stringContaining('stash is shared') },
+    { text: expect.stringContaining("main is not this goal's") },
+    { isError: false },
+  ]);
   expect(listing.text).toMatch(/stamp.*db\.yml.*No such file/s);
   expect(listing.text).not.toMatch(/dist|big\.bin|sk_live/);
   expect(existsSync(trace)).toBe(false);
@@ -92,6 +112,29 @@ test('a failing set-up blocks before anything is spent, and a deleted worktree i
   expect(workspace.git('log', '--format=%s', '--name-only', `main..${String(blocked.branch)}`)).toBe(
     'Also do more\n\nmore.txt\nit is done\n\nkept.txt',
   );
+});
+
+test('a goal that is cleared after its worktree was deleted still leaves its work on the branch', async () => {
+  const { finish, goal, workspace } = await scenario({ work: turns([bash('echo new > new.txt'), askUser('Go on?')]) });
+  const { branch, workspace: path } = await finish('it is done', '--worktree');
+  rmSync(path, { recursive: true });
+  await goal('clear');
+  expect([workspace.git('show', `${String(branch)}:new.txt`), existsSync(path)]).toEqual(['new', false]);
+
+  workspace.git('merge', '--quiet', String(branch));
+  expect((await goal('status')).stdout).toMatch(/new\.txt.*has been merged/s);
+});
+
+test("another branch that the user checks out in a worktree is never taken for the goal's work", async () => {
+  const { finish, goal, until, workspace } = await scenario({ work: turns([askUser('Go on?')]) });
+  const { branch, workspace: path } = await finish('it is done', '--worktree');
+  workspace.git('-C', path, 'switch', '--quiet', '--create', 'mine');
+  writeFileSync(join(path, 'mine.txt'), '');
+  await goal('say', 'Yes.');
+  await until('blocked');
+  await goal('clear');
+  expect(await until('cleared')).toMatchObject({ commit: { problem: expect.stringContaining('branch mine') } });
+  expect(workspace.git('log', '--format=%s', String(branch), 'mine')).toBe('Start');
 });
 
 test('prune removes a clean worktree and a merged branch, and nothing else', async () => {

@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { execa } from 'execa';
 
 /** The system's own tools, which follow no symlink that a goal left in its private /tmp. */
@@ -8,12 +7,10 @@ export const system = execa({
   reject: false,
 });
 
+/** `rm` is several times quicker than Node at this, and does not hold up the event loop. */
 export async function removeTree(path: string): Promise<void> {
-  try {
-    rmSync(path, { recursive: true, force: true });
-  } catch {
-    // Some tools leave read-only folders behind.
-    await system('chmod', ['-R', 'u+rwX', path]);
-    rmSync(path, { recursive: true, force: true });
-  }
+  if (!(await system('rm', ['-rf', '--', path])).failed) return;
+  // Some tools leave read-only folders behind.
+  await system('chmod', ['-R', 'u+rwX', path]);
+  await system('rm', ['-rf', '--', path], { reject: true });
 }
