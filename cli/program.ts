@@ -10,7 +10,7 @@ const EXAMPLE = `
 Example:
   goal start "all of src/legacy uses the v2 client" --check "npm test"
 
-[ID] defaults to this workspace's active or newest goal; a unique prefix will do.
+[ID] defaults to the active or newest goal here; a unique prefix will do.
 Every command takes -C DIR, to act as if in DIR, and --json.
 \`goal COMMAND --help\` lists its other flags; \`goal --version\` gives the version.`;
 

@@ -76,6 +76,7 @@ export class AuditShell {
         const shell = await this.opened();
         return (this.servers ??= new McpServers(shell, shell.workspace, env));
       },
+      offers: (call) => isOpenToAudit(call, this.settings),
       changing: (work) => work(),
       hasBegun: ({ id }) => this.journal.state.evaluation.auditCall === id,
       once: async (call, wanted, act) => {

@@ -81,7 +81,7 @@ interface Ran {
 
 async function runIn({ shell, settings, control }: Parts, command: string, outside: boolean): Promise<Ran> {
   const { cwd, checkTimeoutMs: timeoutMs } = settings;
-  const result = await shell.run({ command, by: 'check', cwd, outside, timeoutMs, signal: control.signal });
+  const result = await shell.run({ command, by: 'setup', cwd, outside, timeoutMs, signal: control.signal });
   const timeout = result.timedOut && `[killed after the check timeout of ${duration(timeoutMs)}]`;
   return {
     exitCode: result.exitCode,

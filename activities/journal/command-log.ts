@@ -23,7 +23,7 @@ const KEPT_OUTSIDE = 50;
 const CLOCK_TICK_MS = 4;
 const STARTS_BACKGROUND = /[^&>|]&(?![&>])|\b(nohup|setsid|daemon)/;
 const KEPT_CHANGES = 40;
-const BEFORE_A_WAIT = 'it ran before a wait';
+const BEFORE_A_WAIT = 'the model waited after it ran, and things may have changed meanwhile';
 
 /** The commands that can still be evidence, and what has happened since they ran. */
 export class CommandLog {
@@ -31,8 +31,10 @@ export class CommandLog {
   /** Those that proved a criterion in an earlier turn. */
   proofs: PastCommand[] = [];
   outside: string[] = [];
-  /** A restart ended the model's background processes, and the model has not been told yet. */
-  hasLostBackground = false;
+  /** Why the model's background processes were ended, until it has been told. */
+  lostBackgroundTo: 'restart' | 'checks' | undefined;
+  /** Why each MCP server whose last start failed did so. */
+  readonly serverFaults = new Map<string, string>();
   /** The MCP servers that have been started again since the model last called them. */
   readonly restartedServers = new Set<string>();
   private total = 0;
@@ -54,11 +56,14 @@ export class CommandLog {
       this.restartedServers.delete(entry.ran.server ?? '');
       if (this.recent.length > KEPT_COMMANDS) this.recent.shift();
     } else if (entry.type === 'mcp_start' && entry.role === 'work') {
+      if (entry.fault === undefined) this.serverFaults.delete(entry.server);
+      else this.serverFaults.set(entry.server, entry.fault);
       if (this.recent.some(({ server }) => server === entry.server)) this.restartedServers.add(entry.server);
     } else if (entry.type === 'shell' || (entry.type === 'rerun' && entry.cause === 'stale_process')) {
-      this.hasLostBackground = this.recent.some(({ command, server }) => !server && STARTS_BACKGROUND.test(command));
+      const hadSome = this.recent.some(({ command, server }) => !server && STARTS_BACKGROUND.test(command));
+      if (hadSome) this.lostBackgroundTo = entry.type === 'shell' ? 'restart' : 'checks';
     } else if (entry.type === 'request' && entry.role === 'work') {
-      this.hasLostBackground = false;
+      this.lostBackgroundTo = undefined;
     } else if (entry.type === 'verify') {
       this.outdate('it ran back then, and only the checks were run again');
     } else if (entry.type === 'users_changes') {

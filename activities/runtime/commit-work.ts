@@ -73,7 +73,7 @@ function commit(
 
 /**
  * It does not use `git commit`, since the goal may have left HEAD on a branch that it made, detached, or in mid-merge.
- * The goal's branch only ever moves forward, and no other moves at all.
+ * The commit goes on top of HEAD, so that it never undoes what HEAD lacks. The goal's branch follows, and no other moves.
  */
 function commitScript(branch: string, message: string, copied: string[], madeBySetup: string[]): string {
   const forAll = (command: string, paths: string[]): string =>
@@ -85,13 +85,19 @@ added=0; git add --all --ignore-errors || added=$?
 ${forAll('git reset --quiet', madeBySetup)}
 ${forAll('git rm --quiet --cached --force --ignore-unmatch', copied)}
 tree=$(git write-tree)
-tip=$(git rev-parse --quiet --verify "$branch" || git rev-parse HEAD)
-if git merge-base --is-ancestor "$tip" HEAD 2>/dev/null; then tip=$(git rev-parse HEAD); fi
+old=$(git rev-parse --quiet --verify "$branch" || true)
+tip=$(git rev-parse --quiet --verify HEAD || echo "$old")
 if [ "$(git rev-parse "$tip^{tree}")" != "$tree" ]; then
   tip=$(printf '%s\\n' ${shellWord(message)} | git commit-tree -p "$tip" "$tree")
 fi
 git update-ref "$branch" "$tip"
 git symbolic-ref HEAD "$branch"
+if [ -n "$old" ] && [ -z "$(git for-each-ref --contains "$old")" ]; then
+  aside="$branch-$(git rev-parse --short "$old")"
+  git update-ref "$aside" "$old"
+  echo "it moved away from some of its commits, which are on \${aside#refs/heads/}"
+  exit 1
+fi
 exit $added`;
 }
 

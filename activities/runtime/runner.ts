@@ -201,7 +201,8 @@ export class Runner {
     if (!state) return;
     const doing = what === null ? null : { what: oneLine(strictly(this.redact)(what), 300), since: Date.now() };
     const checks = state.evaluation.results;
-    this.live.show({ usage: state.usage, checks, doing, approval: state.turn.asked?.approval ?? null });
+    const mcpFaults = Object.fromEntries(state.commands.serverFaults);
+    this.live.show({ usage: state.usage, checks, mcpFaults, doing, approval: state.turn.asked?.approval ?? null });
   }
 }
 

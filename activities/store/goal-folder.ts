@@ -22,6 +22,8 @@ export interface Live {
   usage: Usage;
   /** Those of this turn that have run, while it is being judged. */
   checks?: CheckResult[];
+  /** Why each MCP server that could not be started did not. */
+  mcpFaults?: Record<string, string>;
   doing: { what: string; since: number } | null;
   /** Whole, where the workflow's copy may be cut. It is what `goal approve` shows and approves. */
   approval: Approval | null;

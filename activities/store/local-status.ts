@@ -17,6 +17,7 @@ export interface FullStatus extends Status {
   commit: { id: string | null; problem: string | null; branchState?: 'unmerged' | 'merged' | 'deleted' } | null;
   /** Set by `status`, for a queued goal. */
   queue?: QueuePlace | null;
+  mcpFaults?: Live['mcpFaults'];
   /** Null unless the latest run of the notifier failed. */
   notifyFailure: LastNotice['failure'];
   /** Null when no worker is alive here. */
@@ -46,7 +47,8 @@ export function publicActionsAfter(folder: GoalFolder, actionsRead: number): Pub
 
 export function fullStatusOf(folder: GoalFolder, goal: Goal, workerPid: number | null): FullStatus {
   const status = statusOf({ ...goal, busy: goal.busy && workerPid !== null }, Date.now());
-  const live = goal.endedAt === null ? folder.readLive() : undefined;
+  const last = folder.readLive();
+  const live = goal.endedAt === null ? last : undefined;
   const record = goal.endedAt !== null && goal.settings.worktree && folder.readWorktree();
   return {
     ...status,
@@ -56,6 +58,7 @@ export function fullStatusOf(folder: GoalFolder, goal: Goal, workerPid: number |
     doing: (workerPid !== null && isRunning(status.state) && live?.doing) || null,
     aftermath: (goal.endedAt !== null && folder.readFinalChanges()) || null,
     commit: record ? { id: record.commit ?? null, problem: record.problem ?? null } : null,
+    mcpFaults: last?.mcpFaults ?? {},
     notifyFailure: folder.readLastNotice()?.failure ?? null,
     workerPid,
     host: null,

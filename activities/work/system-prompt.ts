@@ -1,5 +1,6 @@
 import { paragraphs } from '../../workflows/words.js';
 import { describePattern } from '../guard/allow.js';
+import { isMcpPattern } from '../tools/mcp/permission.js';
 import type { Settings } from '../store/settings.js';
 
 const GOAL = `You are working toward a goal in a software project, unattended. The user has said what "done" means and has left. Work until it is true.
@@ -22,9 +23,11 @@ const GUARD = `Operations that cannot be undone (pushing, publishing, sending me
 
 const SANDBOX = `Commands run in a sandbox: they can write to the workspace and a private /tmp, and cannot see the user's credentials or secret variables. What you install globally, and the settings that tools save, are yours alone: the checks do not get them, and run with CI=true.`;
 
-const APPROVED = `Approved ahead, each when run as a command of its own. Type them as shown: any other form, even with one more option, stops the goal until the user approves.`;
+const APPROVED = `Approved ahead, each when run as a command of its own. Type them as shown: any other form stops the goal until the user approves.`;
 
 export const UNATTENDED = `The user will be away for a long time. Finish everything else before you ask a question or run a command that needs approval.`;
+
+const MCP = `A call of an MCP tool that can change something stops the goal until the user approves`;
 
 const PRECEDENCE = `Follow these. Where they differ, the later one holds, and the goal itself holds over all of them.`;
 
@@ -46,7 +49,8 @@ export function systemPrompt(
   );
 }
 
-function surroundings({ workspace, worktree, cwd, sandbox, network, allow, write }: Settings): string {
+function surroundings({ workspace, worktree, cwd, sandbox, network, allow, write, mcpServers }: Settings): string {
+  const [calls, commands] = [allow.filter(isMcpPattern), allow.filter((pattern) => !isMcpPattern(pattern))];
   return [
     `Workspace: ${workspace}`,
     worktree &&
@@ -56,7 +60,8 @@ function surroundings({ workspace, worktree, cwd, sandbox, network, allow, write
     sandbox && SANDBOX,
     write.length > 0 && `Also writable: ${write.join(', ')}`,
     !network && 'There is no network, apart from localhost.',
-    allow.length > 0 && [APPROVED, ...allow.map((pattern) => `- ${describePattern(pattern)}`)].join('\n'),
+    mcpServers && (calls.length > 0 ? `${MCP}, except these (as "mcp SERVER TOOL"): ${calls.join('; ')}` : `${MCP}.`),
+    commands.length > 0 && [APPROVED, ...commands.map((pattern) => `- ${describePattern(pattern)}`)].join('\n'),
   ]
     .filter(Boolean)
     .join('\n');

@@ -15,7 +15,7 @@ import { PROJECT_FILE } from '../settings/config.js';
 import type { McpChoice } from '../settings/mcp/choose.js';
 import type { SettingValues } from '../settings/parse.js';
 import { type InstructionsSummary, instructionWarnings, loadedText, summaryOf } from './instructions.js';
-import { mcpJson, mcpText } from './mcp.js';
+import { mcpJson, mcpText, mcpWarnings } from './mcp.js';
 import { capsText, paintState, placeText } from './parts.js';
 import { paint, print, remark, rows } from './terminal.js';
 import { visible } from './visible.js';
@@ -46,12 +46,13 @@ export async function introduce(
 ): Promise<Introduction & { mcp: object }> {
   const settings = readSettings(folder.path);
   const introduction = await introductionOf(folder, settings, project);
-  for (const warning of [...mcp.faults, ...instructionWarnings(introduction.instructions)]) remark(warning, 'yellow');
+  for (const warning of [...mcpWarnings(mcp, settings.allow), ...instructionWarnings(introduction.instructions)])
+    remark(warning, 'yellow');
   if (!json) print(introductionText(folder, settings, introduction, mcp));
   else if (wait) {
     // The events of `--wait` have no place for these.
     for (const line of fileLines(introduction.withheld.files)) remark(`Withheld from commands: ${visible(line)}`);
-    if (mcpText(mcp)) remark(`MCP: ${mcpText(mcp)}`);
+    if (mcpText(mcp, settings.allow)) remark(`MCP: ${mcpText(mcp, settings.allow)}`);
   }
   return { ...introduction, mcp: mcpJson(mcp) };
 }
@@ -107,7 +108,7 @@ function introductionText(
     ['Writable', settings.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
     ['Withheld', visible([some(withheld.variables, 20), ...fileLines(withheld.files)].filter(Boolean).join('\n'))],
     ['Loaded', loadedText(instructions)],
-    ['MCP', mcpText(mcp)],
+    ['MCP', mcpText(mcp, settings.allow)],
     ['Allowed', visible(settings.allow.map(redact).join('\n'))],
     ['Protected', visible(settings.protect.join('\n'))],
   );

@@ -1,6 +1,6 @@
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { hasEnded } from '../../workflows/state/status.js';
-import { clip, dollars, paragraphs } from '../../workflows/words.js';
+import { clip, dollars, oneLine, paragraphs } from '../../workflows/words.js';
 import { deliveryLines, nextSteps } from './next-steps.js';
 import {
   activityOf,
@@ -48,6 +48,9 @@ export function statusText(status: FullStatus): string {
     [state === 'queued' ? 'Queue' : status.waiting ? 'Waiting' : 'Doing', !isWorkerless && activityOf(status)],
     ['Worker', isWorkerless && paint('yellow', 'No worker is alive, so the goal stands still.')],
     ['Notifier', notifierText(status)],
+    ...Object.entries(status.mcpFaults ?? {}).map(
+      ([name, fault]): Row => ['MCP', paint('yellow', visible(`${name} could not be started: ${oneLine(fault, 300)}`))],
+    ),
     ...pendingRows(status),
     ...finalChangeRows(status),
     [

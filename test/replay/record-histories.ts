@@ -64,6 +64,11 @@ async function recordOn(stack: Stack, fixture: Fixture): Promise<void> {
     await goal('say', 'Yes.');
   });
 
+  await record('queued-behind-another', { work: turns([wait(1), bash('true')]) }, async ({ start, until }) => {
+    const first = await start('the first is done', '--queue', '--check', 'true');
+    await until('met', await start('the second is done', '--after', first.id));
+  });
+
   /** Stores the history of the goal's last run. */
   async function record(name: string, options: ScenarioOptions, play: (user: Scenario) => Promise<unknown>) {
     const user = await Scenario.create(stack, options);

@@ -5,7 +5,7 @@ import { trustedPath } from '../../util/programs.js';
 import { cacheVariables } from './caches.js';
 import type { Layout } from './layout.js';
 import { withoutLogin } from './settings.js';
-import { installedPrograms, type ToolFolders } from './tool-folders.js';
+import { installedPrograms, setupTools, type ToolFolders } from './tool-folders.js';
 import type { Command, SandboxPolicy } from './types.js';
 import { wrapperFolder } from './wrappers.js';
 
@@ -34,7 +34,7 @@ const GIT_SETTINGS = {
 
 /** Test runners leave watch mode when CI is set. The model's commands go without it, since it freezes lock files. */
 export function purposeVariables({ env }: SandboxPolicy, by: Command['by']): Environment {
-  return by === 'check' ? { CI: env.CI || 'true' } : {};
+  return by === 'model' ? {} : { CI: env.CI || 'true' };
 }
 
 /** The environment of an ordinary command, in a sandbox or not. */
@@ -54,9 +54,11 @@ export function insideEnvironment(policy: SandboxPolicy, layout: Layout, tools: 
     GOAL_TOOLS: tools.path,
     XDG_CONFIG_HOME: join(tools.path, 'config'),
     CARGO_HOME: join(tools.path, 'cargo'),
-    PATH: [join(wrapperFolder(policy), 'bin'), ...installedPrograms(tools.path), env.PATH || '/usr/bin:/bin'].join(
-      delimiter,
-    ),
+    PATH: [
+      join(wrapperFolder(policy), 'bin'),
+      ...[tools.path, setupTools(policy)].flatMap(installedPrograms),
+      env.PATH || '/usr/bin:/bin',
+    ].join(delimiter),
     // Husky's installer would fail on the locked git config.
     HUSKY: env.HUSKY ?? '0',
     TMPDIR: layout.tmp,

@@ -9,7 +9,7 @@ import { requestFolder } from './git-requests.js';
 import { hiddenMounts, userHomes } from './hidden.js';
 import { followLinks, mountAt, sourceOf } from './mounts.js';
 import { settingsMounts } from './settings.js';
-import { toolFolders } from './tool-folders.js';
+import { setupTools, toolFolders } from './tool-folders.js';
 import type { SandboxPolicy, Mount, WorkspaceView } from './types.js';
 import { hostPathInView } from './view-paths.js';
 import { wrapperFolder } from './wrappers.js';
@@ -75,6 +75,7 @@ export function layoutOf(policy: SandboxPolicy, view?: WorkspaceView): Layout {
       { path: tmp, access: 'write', source: join(folder, 'tmp'), role: 'scratch' },
       ...caches.mounts,
       ...toolFolders(policy).mounts,
+      { path: setupTools(policy), access: 'read' },
       { path: wrapperFolder(policy), access: 'read' },
       { path: requestFolder(policy), access: 'write', role: 'scratch' },
       { path: spills, access: 'read' },

@@ -20,7 +20,7 @@ import { openPrivateNetwork, type PrivateNetwork } from './network.js';
 import { prepare } from './prepare.js';
 import { NO_BUBBLEWRAP } from './probe.js';
 import { refreshModules, removeEmptyModules } from './submodules.js';
-import { linkSettings, type ToolFolders, toolFolders } from './tool-folders.js';
+import { linkSettings, setupTools, type ToolFolders, toolFolders } from './tool-folders.js';
 import type { Argv, Command, Mount, SandboxPolicy } from './types.js';
 import { writeWrappers } from './wrappers.js';
 
@@ -114,7 +114,11 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks)
       const openCovers = noteCovers(guarded, [...layout.mounts], (name) => systemProgram(name, policy));
       const ofCheck = purpose.by === 'check' ? join(policy.folder, 'check-tools', newId()) : undefined;
 
-      const tree = await startTree(pipes, purpose, toolFolders(policy, ofCheck));
+      const tree = await startTree(
+        pipes,
+        purpose,
+        toolFolders(policy, purpose.by === 'setup' ? setupTools(policy) : ofCheck),
+      );
       const launcher = await openLauncher(tree);
       const covers = openCovers(tree.namespaces);
       return {

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { attempt, pathsIn, realPath } from '../../util/inspect.js';
 import { usersCargoHome } from './caches.js';
 import { userHomes } from './hidden.js';
@@ -29,6 +29,11 @@ export function toolFolders({ home, folder }: SandboxPolicy, source = join(folde
     (name): Mount => ({ path: join(path, name), source: join(source, name), access: 'write', role: 'scratch' }),
   );
   return { path, source, mounts };
+}
+
+/** The set-up's. All other commands of the goal find its programs, and cannot change them. */
+export function setupTools({ folder }: SandboxPolicy): string {
+  return join(dirname(folder), 'setup-tools');
 }
 
 /** Where `npm install --global` and `cargo install` put programs. */

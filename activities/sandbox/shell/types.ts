@@ -24,8 +24,8 @@ export interface SandboxPolicy {
 
 export interface Command {
   command: string;
-  /** A check never runs from a launcher that the model could have altered. */
-  by: 'model' | 'check';
+  /** A check or the set-up never runs from a launcher that the model could have altered. */
+  by: 'model' | 'check' | 'setup';
   /** Where it starts. The shell keeps no directory: the caller carries `CommandResult.cwd` forward. */
   cwd: string;
   /** Run unconfined, with the user's credentials and secret variables, less the model key. */

@@ -56,6 +56,11 @@ export function isOpenToAudit(call: McpCall, settings: Pick<Settings, 'rules' | 
   return mcpDecision({ ...call, isReadOnly }, { ...settings, allow: [] }).decision === 'allow';
 }
 
+export function allowsSomeOf(pattern: string, server: string): boolean {
+  const words = isMcpPattern(pattern) ? parsePattern(pattern) : [];
+  return matches(words, server, words[2]?.text ?? '');
+}
+
 function matches([, server, tool, ...rest]: PatternWord[], serverName: string, toolName: string): boolean {
   if (!server || !rest.every(({ wild }) => wild)) return false;
   return fits(server, serverName) && (tool ? fits(tool, toolName) : server.wild);

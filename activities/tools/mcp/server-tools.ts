@@ -21,6 +21,8 @@ import type { McpServers } from './servers.js';
 export interface McpUser {
   role: Role;
   servers(): Promise<McpServers>;
+  /** A tool that would always be refused is not offered. */
+  offers(call: McpCall): boolean;
   /** Runs something that may change files. */
   changing<Result>(work: () => Promise<Result>): Promise<Result>;
   /** Whether this call was begun before a crash. */
@@ -48,7 +50,12 @@ export class ServerTools implements ToolSet {
   async definitions(): Promise<ToolDefinition[]> {
     const connection = await this.connect();
     if (typeof connection === 'string') return [anyTool(this.server.name, connection)];
-    return definitionsFor(this.server.name, connection.tools, connection.instructions);
+    const { server, user } = this;
+    const offered = connection.tools.filter(({ name, annotations, inputSchema }) => {
+      const input = inputSchema.required?.includes('url') ? { url: 'http://localhost' } : {};
+      return user.offers({ server, tool: name, isReadOnly: annotations?.readOnlyHint === true, input });
+    });
+    return definitionsFor(server.name, offered, connection.instructions);
   }
 
   async run(name: string, given: unknown, call: Call): Promise<ToolResult | Outcome> {

@@ -11,7 +11,7 @@ import type { McpServer } from '../../store/mcp-server.js';
 
 /** What a server may send between two messages of ours. */
 const MAX = { bytes: 32 << 20, lines: 10_000 };
-const FLOOD = `it sent over ${MAX.bytes >> 20} MB or ${MAX.lines} lines without being asked again`;
+const FLOOD = `it sent over ${MAX.bytes >> 20} MB or ${MAX.lines} lines in answer to one request`;
 const NEWLINE = 10;
 
 /** Told why the connection can no longer be used. */

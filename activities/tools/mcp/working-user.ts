@@ -17,6 +17,7 @@ export function workingUser(
   return {
     role: 'work',
     servers: async () => mcp,
+    offers: () => true,
     changing: (work) => checkpoints.start().then(() => shared.asGoal([], work)),
     hasBegun: (call) => calls.started(call) !== undefined,
     once(call, wanted, act) {

@@ -20,6 +20,12 @@ import { maxTokensFor, noteOnReply, obstacleIn } from './step.js';
 const MAX_STEPS = 100;
 const MAX_SUMMARY_CHARS = 8000;
 
+const LOST_BACKGROUND = {
+  restart: 'The shell was restarted: background processes that you started are gone.',
+  checks:
+    'Your background processes were stopped before the checks ran again, since they were older than your last edit.',
+};
+
 /** The tool loop over the Messages API. The journal alone says what comes next. */
 export class BuiltinAgent implements Agent {
   constructor(
@@ -87,8 +93,8 @@ export class BuiltinAgent implements Agent {
       return outcome === 'no summary' ? this.beginConversation('') : outcome;
     }
 
-    const shellNote =
-      state.commands.hasLostBackground && 'The shell was restarted: background processes that you started are gone.';
+    const { lostBackgroundTo } = state.commands;
+    const shellNote = lostBackgroundTo && LOST_BACKGROUND[lostBackgroundTo];
     const notes = [noteOnReply(conversation), shellNote].filter(Boolean);
     if (notes.length > 0) journal.append({ type: 'message', role: 'work', text: notes.join('\n\n') });
     control.doing('waiting for the model');

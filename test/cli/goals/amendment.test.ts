@@ -23,7 +23,7 @@ let goals = 0;
 function goalWith(changes: Changes = {}): GoalFolder {
   const usual = { ...changesFrom({ ...fromDefaults(), maxTokens: null }), ...LISTS, condition: '', models: {} };
   const folder = new GoalFolder(home, `abcdef-${++goals}`);
-  addAction(folder.path, { kind: 'start', settings: withChanges(usual as Settings, changes) });
+  addAction(folder, { kind: 'start', settings: withChanges(usual as Settings, changes) });
   return folder;
 }
 

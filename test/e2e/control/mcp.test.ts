@@ -32,9 +32,13 @@ test('a stdio server runs in the sandbox, its calls are evidence, and the audit 
   const flags = ['--mcp', 'web', '--mcp', 'broken', '--allow', 'mcp web *', '--no-network', '--read', PROJECT];
   const { stdout } = await goal('start', 'the page is dark', ...flags);
 
-  expect(stdout).toMatch(/MCP +web: [^]*from\s+\S*\.mcp\.json[^]*left off: other/);
+  expect(stdout).toMatch(/MCP +web: [^]*from\s+\S*\.mcp\.json[^]*--allow "mcp broken \*"\s+left off: other/);
   // The pattern does not let a program named `mcp` out of the sandbox.
-  expect(await until('met')).toMatchObject({ turns: 1, aftermath: { outside: [] } });
+  expect(await until('met')).toMatchObject({
+    turns: 1,
+    aftermath: { outside: [] },
+    mcpFaults: { broken: expect.stringContaining('not found') },
+  });
   const [worked, judged, audited] = ['work', 'verdict', 'audit'].map((kind) => model.requestsOf(kind)[1]);
   expect(worked.results.slice(1)).toEqual([
     { isError: false, text: 'dark page' },

@@ -84,7 +84,7 @@ test('a failing set-up blocks before anything is spent, and a deleted worktree i
   const { finish, goal, until, model, workspace } = await scenario({
     files: { '.gitignore': 'ready\n' },
     work: turns(
-      [bash('echo kept > kept.txt'), askUser('Go on?'), bash('cat kept.txt ready')],
+      [bash('echo kept > kept.txt'), askUser('Go on?'), bash('show kept.txt ready')],
       [bash('touch more.txt')],
     ),
   });
@@ -95,7 +95,11 @@ test('a failing set-up blocks before anything is spent, and a deleted worktree i
   });
   expect(model.requests).toEqual([]);
 
-  await goal('resume', '--setup', 'echo set up > ready');
+  await goal(
+    'resume',
+    '--setup',
+    'echo set up > ready; mkdir -p $GOAL_TOOLS/npm/bin; ln -sf /bin/cat $GOAL_TOOLS/npm/bin/show',
+  );
   await until('needs_answer');
   rmSync(blocked.workspace, { recursive: true });
   await goal('say', 'Yes.');
@@ -135,6 +139,21 @@ test("another branch that the user checks out in a worktree is never taken for t
   await goal('clear');
   expect(await until('cleared')).toMatchObject({ commit: { problem: expect.stringContaining('branch mine') } });
   expect(workspace.git('log', '--format=%s', String(branch), 'mine')).toBe('Start');
+});
+
+test('work that the goal did on top of another commit undoes nothing, and the commits that it left are kept', async () => {
+  const { finish, workspace } = await scenario({
+    work: turns([bash('git commit -q --allow-empty -m Early; git switch -q --detach HEAD~2; touch fix.txt')]),
+  });
+  workspace.write({ 'mine.txt': '' });
+  workspace.git('add', 'mine.txt');
+  workspace.git('commit', '--quiet', '--message', 'Mine');
+  const { commit } = await finish('it is done', '--branch', 'fix');
+
+  workspace.git('merge', '--quiet', '--no-edit', 'fix');
+  expect(workspace.git('ls-files')).toBe('README.md\nfix.txt\nmine.txt');
+  const aside = /on (fix-\w+)/.exec(JSON.stringify(commit))?.[1];
+  expect(workspace.git('log', '-1', '--format=%s', String(aside))).toBe('Early');
 });
 
 test('prune removes a clean worktree and a merged branch, and nothing else', async () => {
