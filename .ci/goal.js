@@ -1,4 +1,5 @@
 // Runs `goal` from a checkout, as if the user had typed it in place of `npm start` or `npm run demo`.
+import { spawnSync } from 'node:child_process';
 import { delimiter } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import './prepare.js';
@@ -18,8 +19,8 @@ if (env.npm_lifecycle_event) {
     if (/^(npm_.*|INIT_CWD|NODE|COLOR)$/.test(name) && name !== 'npm_config_registry') delete env[name];
   }
 
-  const { findProgram } = await import('../dist/activities/util/programs.js');
-  if (process.stderr.isTTY && !findProgram('goal', env.PATH)) process.once('exit', offerAlias);
+  if (process.stderr.isTTY && spawnSync('/bin/sh', ['-c', 'command -v goal']).status !== 0)
+    process.once('exit', offerAlias);
 }
 
 await import('../dist/cli/main.js');

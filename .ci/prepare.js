@@ -1,6 +1,6 @@
 // Brings a checkout up to date: its dependencies, then its build. It must run before either exists.
 // With --rebuild, it builds even if no source has changed.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -22,7 +22,7 @@ function hasDependencies() {
 
 function install() {
   console.error('Installing the dependencies...');
-  // A global install from a git URL passes its own settings down, which would put the compiler in the wrong place.
+  // A global install from a git URL passes its own settings down, which would put the bundler in the wrong place.
   const here = ['--prefix', ROOT, '--global=false', '--location=project', '--dry-run=false', '--include=dev'];
   run('npm', ['install', ...here, '--no-save', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
 }
@@ -30,25 +30,20 @@ function install() {
 function build(sources) {
   console.error('Building...');
   rmSync(BUILT_FROM, { force: true });
-  run(join(ROOT, 'node_modules', '.bin', 'tsc'), []);
-  // The folder is not emptied first, since a stack may be running from it.
-  for (const file of filesIn('dist')) {
-    const isBundle = file.endsWith('workflow-bundle.js');
-    const source = join(ROOT, file.replace(/^dist\/(.*)\.js$/, '$1.ts'));
-    if (!isBundle && !existsSync(source)) rmSync(join(ROOT, file));
-  }
-  run(process.execPath, ['dist/worker/bundle-workflows.js']);
-  writeFileSync(
-    join(ROOT, 'dist/cli/help.txt'),
-    execFileSync(process.execPath, [join(ROOT, 'dist/cli/main.js'), 'help']),
-  );
+  run(process.execPath, ['.ci/build.js']);
   writeFileSync(BUILT_FROM, sources);
 }
 
 function hashOfSources() {
   const { include } = JSON.parse(read(join(ROOT, 'tsconfig.json')));
   const hash = createHash('sha256');
-  for (const file of ['package.json', 'package-lock.json', 'tsconfig.json', ...include.flatMap(filesIn)]) {
+  for (const file of [
+    'package.json',
+    'package-lock.json',
+    'tsconfig.json',
+    '.ci/build.js',
+    ...include.flatMap(filesIn),
+  ]) {
     hash.update(`${file}\0${read(join(ROOT, file))}\0`);
   }
   return hash.digest('hex');

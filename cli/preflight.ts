@@ -1,16 +1,15 @@
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Settings } from '../activities/store/settings.js';
 import { envFilesIn } from '../activities/sandbox/secrets/env-files.js';
 import { namedIn, withheldVariables } from '../activities/sandbox/secrets/wanted.js';
 import { NO_BUBBLEWRAP, probeSandbox } from '../activities/sandbox/shell/probe.js';
 import type { Environment } from '../activities/util/environment.js';
 import { isWithin } from '../activities/util/files.js';
+import { INSTALL } from '../activities/util/install.js';
 import { findProgram } from '../activities/util/programs.js';
 import { UserError } from '../activities/util/user-error.js';
 import { remark } from './views/terminal.js';
 
-const INSTALL = fileURLToPath(new URL('../..', import.meta.url));
 const OWN_CODE = [join(INSTALL, 'dist'), join(INSTALL, 'node_modules'), process.execPath];
 
 /** Refuses a goal that could not run here, and warns of settings that look like a slip. `env` is the goal's. */

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from '@jest/globals';
 import type { Command } from 'commander';
-import { createProgram } from '../dist/cli/program.js';
+import { createProgram } from '../cli/program.js';
 import { flagOf, SETTING_NAMES, settingOf } from '../cli/settings/catalog.js';
 import { Stack } from './support/stack.js';
 

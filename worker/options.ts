@@ -1,6 +1,6 @@
 import { DefaultLogger, makeTelemetryFilterString, Runtime, type WorkerOptions } from '@temporalio/worker';
 import type { Logger } from 'pino';
-import { builtPath } from './stack/build.js';
+import { builtPath } from '../activities/util/install.js';
 
 export function installRuntime(log: Logger): void {
   Runtime.install({
@@ -19,7 +19,7 @@ export function installRuntime(log: Logger): void {
 
 export function workerOptions(): Partial<WorkerOptions> {
   return {
-    workflowBundle: { codePath: builtPath('workflow-bundle.js') },
+    workflowBundle: { codePath: builtPath('worker/workflow-bundle.js') },
     // A workflow whose history cannot be replayed after an upgrade would be stuck. Failing it lets the reconciler start
     // a new run.
     workflowFailureErrorTypes: { '*': ['NondeterminismError'] },

@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { UserError } from './user-error.js';
 
 /** The system's own tools, which follow no symlink that a goal left in its private /tmp. */
 export const system = execa({
@@ -12,5 +13,6 @@ export async function removeTree(path: string): Promise<void> {
   if (!(await system('rm', ['-rf', '--', path])).failed) return;
   // Some tools leave read-only folders behind.
   await system('chmod', ['-R', 'u+rwX', path]);
-  await system('rm', ['-rf', '--', path], { reject: true });
+  const { failed, stderr } = await system('rm', ['-rf', '--', path]);
+  if (failed) throw new UserError(`${path} could not be removed: ${stderr.split('\n')[0]}`);
 }

@@ -1,8 +1,8 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { builtPath } from '../../activities/util/install.js';
 import { openHome } from '../../activities/store/home.js';
 import { findBubblewrap } from '../../activities/sandbox/shell/bubblewrap.js';
 import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/probe.js';
@@ -12,7 +12,7 @@ import { serveScript } from './scripted-model.js';
 import { type Stage, setStage } from './stage.js';
 import { story } from './story.js';
 
-const MAIN = fileURLToPath(new URL('../main.js', import.meta.url));
+const MAIN = builtPath('cli/main.js');
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const READING_PAUSE_MS = 1500;
 

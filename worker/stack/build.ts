@@ -1,12 +1,12 @@
-import { fileURLToPath } from 'node:url';
 import { readJson } from '../../activities/util/files.js';
+import { builtPath } from '../../activities/util/install.js';
 
 export interface Build {
   readonly version: string;
   readonly builtAt: number;
 }
 
-export const buildFile = builtPath('build.json');
+const buildFile = builtPath('worker/build.json');
 
 let loaded: Build | undefined;
 
@@ -20,9 +20,4 @@ export function thisBuild(): Build {
 export function isOlder(build: Build, than: Build): boolean {
   if (build.version === than.version) return build.builtAt < than.builtAt;
   return build.version.localeCompare(than.version, 'en', { numeric: true }) < 0;
-}
-
-/** A file in this build's `worker` folder. */
-export function builtPath(name: string): string {
-  return fileURLToPath(new URL(`../${name}`, import.meta.url));
 }

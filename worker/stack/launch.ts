@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { builtPath } from './build.js';
+import { builtPath } from '../../activities/util/install.js';
 import { emptyFolder, logPath } from './paths.js';
 import { withLogOutput } from './log-file.js';
 import type { Plan } from './plan.js';
@@ -10,7 +10,7 @@ export const supervisorArguments = [
   '--no-sparkplug',
   '--max-semi-space-size=1',
   '--v8-pool-size=1',
-  builtPath('stack/supervisor-main.js'),
+  builtPath('worker/stack/supervisor-main.js'),
 ];
 
 export function launchSupervisor(home: string, plan: Plan): ChildProcess {
@@ -30,7 +30,7 @@ export function launchSupervisor(home: string, plan: Plan): ChildProcess {
 /** A heap that grows slowly and few malloc arenas take a quarter off a busy worker's memory. */
 export function launchWorker(home: string, plan: Plan): ChildProcess {
   return withLogOutput(logPath(home, 'worker'), (log) =>
-    spawn(process.execPath, ['--heap-growing-percent=30', builtPath('main.js')], {
+    spawn(process.execPath, ['--heap-growing-percent=30', builtPath('worker/main.js')], {
       cwd: emptyFolder(home),
       env: { ...plan.env, MALLOC_ARENA_MAX: '2' },
       stdio: plan.foreground ? ['ignore', 'inherit', 'inherit'] : ['ignore', log, log],

@@ -1,4 +1,5 @@
-import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { builtPath } from '../../util/install.js';
 import { oneLine } from '../../../workflows/words.js';
 import type { ImageStore } from '../../journal/image-store.js';
 import { imageFormatOf, MAX_IMAGE_FILE_BYTES } from '../../util/image-bytes.js';
@@ -38,8 +39,7 @@ export function imageShower(store: ImageStore, signal: AbortSignal): ShowImage {
 
 /** A text says why it failed. */
 async function convert(bytes: Buffer, first: number, count: number, signal: AbortSignal): Promise<Converted | string> {
-  const { execa } = await import('execa');
-  const main = fileURLToPath(new URL('convert-main.js', import.meta.url));
+  const main = builtPath('activities/tools/images/convert-main.js');
   const result = await execa(process.execPath, [main, String(first), String(count)], {
     input: bytes,
     cwd: '/',

@@ -11,7 +11,7 @@ import { JournalState } from '../../../activities/journal/state.js';
 import { classify } from '../../../activities/model/faults.js';
 import { fitImages, isNearlyFullOfImages } from '../../../activities/tools/images/fit-images.js';
 // The built one, since it starts the converter that lies beside it.
-import { imageShower } from '../../../dist/activities/tools/images/show-image.js';
+import { imageShower } from '../../../activities/tools/images/show-image.js';
 import { NO_ROLE_USAGE } from '../../../workflows/state/goal.js';
 import { decodeImages, imageFaults } from '../../support/model/images.js';
 import { colourOf, picture } from '../../support/pictures.js';

@@ -75,7 +75,7 @@ test('a later caller gets a renewed secret, but nothing from a definition that h
   at('https://a.invalid', SECRET);
   const { on } = await choose(['a']);
   const folder = new GoalFolder(home, 'abcdef');
-  addAction(folder, { kind: 'start', settings: { cwd, mcpServers: on, caps: {} } });
+  addAction(folder, { kind: 'start', settings: { workspace: cwd, cwd, mcpServers: on, caps: {} } });
   const secretNow = async () => (await withServerSecrets({ env: ENV }, folder)).env[on[0].secrets[0]];
 
   at('https://a.invalid', `${SECRET}2`);

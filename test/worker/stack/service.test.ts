@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 // The built module, since a service names the built supervisor.
-import { installService, serviceInstalled, uninstallService } from '../../../dist/worker/stack/service.js';
+import { installService, serviceInstalled, uninstallService } from '../../../worker/stack/service.js';
 import { readyWorkerBuild } from '../../../worker/stack/worker-claim.js';
 import { eventually } from '../../support/eventually.js';
 import { processesIn } from '../../support/processes.js';

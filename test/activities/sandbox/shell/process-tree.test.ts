@@ -6,7 +6,7 @@ import { findProgram } from '../../../../activities/util/programs.js';
 import { eventually } from '../../../support/eventually.js';
 import { newMarker, processesWith, signal } from '../../../support/processes.js';
 
-const PROCESS_TREE = new URL('../../../../dist/activities/sandbox/shell/process-tree.js', import.meta.url);
+const PROCESS_TREE = new URL('../../../../activities/sandbox/shell/process-tree.ts', import.meta.url);
 
 const marker = newMarker();
 afterAll(() => processesWith(marker).forEach(({ pid }) => signal(pid, 'SIGKILL')));
@@ -18,7 +18,7 @@ test('a sandbox that is still being made dies with its worker', async () => {
     void inNamespace(...${JSON.stringify(call)});
     process.kill(process.pid, 'SIGKILL');`;
   const exits = Array.from({ length: 3 }, () =>
-    once(spawn(process.execPath, ['--input-type=module', '-e', worker]), 'exit'),
+    once(spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', worker]), 'exit'),
   );
 
   for (const exit of await Promise.all(exits)) expect(exit).toEqual([null, 'SIGKILL']);

@@ -1,0 +1,63 @@
+// Bundles the sources into dist/. Loading the libraries file by file would take most of a command's time, and a third of
+// the worker's start.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { build } from 'esbuild';
+
+const OPTIONS = {
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  outbase: '.',
+  outdir: 'dist',
+  write: false,
+  // Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  lineLimit: 120,
+  // These load native code or threads from their own folders.
+  external: ['@temporalio/*', 'pino', 'sharp'],
+  // Libraries in CommonJS need it for Node's own modules.
+  banner: {
+    js: "import { createRequire as _createRequire } from 'node:module';\nconst require = _createRequire(import.meta.url);",
+  },
+};
+
+const [commands, programs, workflows] = await Promise.all([
+  // Split, so that each command loads only its own code.
+  build({
+    ...OPTIONS,
+    entryPoints: ['cli/main.ts', 'worker/stack/supervisor-main.ts'],
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+  }),
+  // Whole, so that a running worker needs no file that an upgrade takes away.
+  build({ ...OPTIONS, entryPoints: ['worker/main.ts', 'activities/tools/images/convert-main.ts'] }),
+  // A worker starts a second sooner when it need not do this itself.
+  bundleWorkflowCode({
+    workflowsPath: resolve('workflows/index.ts'),
+    payloadConverterPath: resolve('workflows/payload-converter.ts'),
+    logger: new DefaultLogger('WARN'),
+  }),
+]);
+
+const written = new Set();
+for (const { path, contents } of [...commands.outputFiles, ...programs.outputFiles]) replace(path, contents);
+replace('dist/worker/workflow-bundle.js', workflows.code);
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+replace('dist/worker/build.json', JSON.stringify({ version, builtAt: Date.now() }));
+replace('dist/cli/help.txt', execFileSync(process.execPath, ['dist/cli/main.js', 'help']));
+for (const name of readdirSync('dist', { recursive: true })) {
+  if (name.endsWith('.js') && !written.has(resolve('dist', name))) rmSync(join('dist', name));
+}
+
+/** A running stack may read the file at any moment. */
+function replace(path, content) {
+  const draft = `${path}.${process.pid}.draft`;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(draft, content, { mode: path.endsWith('cli/main.js') ? 0o755 : 0o644 });
+  renameSync(draft, path);
+  written.add(resolve(path));
+}
