@@ -131,7 +131,8 @@ export const COMMANDS: CommandSpec[] = [
         '--drop-checks': 'remove all checks',
         '--drop-allow': 'empty the allow list',
       },
-      settings: CHANGEABLE,
+      // Another agent needs another login, which only `resume` brings.
+      settings: CHANGEABLE.filter((name) => name !== 'agent'),
       keepsSettings: true,
       load: async () => (await import('./commands/amend.js')).amend,
     },

@@ -10,9 +10,16 @@ export type Fault =
   | { kind: 'passing'; why: string; retryAfterMs?: number; mostTries?: number }
   /** A changed request may succeed. */
   | { kind: 'fallback'; why: string; fallback: Fallback }
-  /** A spend limit whose end is known. */
-  | { kind: 'spend_limit'; why: string; until: number }
+  /** A spend limit whose end is known. With `isPlan`, it is the usage limit of a subscription. */
+  | { kind: 'spend_limit'; why: string; until: number; isPlan?: true }
   | { kind: 'lasting'; why: string };
+
+/** Thrown where the fault is known without an answer of the API's. */
+export class KnownFault extends Error {
+  constructor(readonly fault: Fault) {
+    super(fault.why);
+  }
+}
 
 const OUT_OF_MONEY = /credit balance is too low|reached your (specified )?(workspace )?API usage limits/i;
 /** The first that matches what the provider said is tried. */
@@ -52,6 +59,7 @@ const STATUS_OF_TYPE: Partial<Record<string, number>> = {
 };
 
 export function classify(error: unknown, role: Role, model: string, hasImages = false): Fault {
+  if (error instanceof KnownFault) return error.fault;
   if (error instanceof CredentialsError || error instanceof WorkloadIdentityError) return signInFault(error);
   if (error instanceof APIUserAbortError) return { kind: 'passing', why: 'the reply stalled' };
   if (error instanceof APIConnectionError) return { kind: 'passing', why: `the connection failed (${root(error)})` };

@@ -15,6 +15,7 @@ import { classify } from './faults.js';
 import { messagesOf, paramsFor, type Request } from './params.js';
 import type { Limits, Provider } from './provider.js';
 import { asSummary, readReply } from './reply.js';
+import { afterSpendLimit } from './spend-limit.js';
 import { streamReply } from './stream.js';
 
 /** Guessed for a reply of which nothing was seen. */
@@ -38,9 +39,11 @@ export class Model {
   async request(wanted: Request): Promise<Outcome | undefined> {
     const { role, conversation, maxTokens } = wanted;
     const { settings, journal, signal } = this;
-    const { client } = this.provider;
+    const { client, claudeCode } = this.provider;
     const model = modelFor(role, settings);
     const provider = journal.state.provider[role];
+    const overage = claudeCode?.obstacle(settings.paysOverage ?? false);
+    if (overage) return afterSpendLimit(journal.state.goal, overage, Date.now());
     const inputTokens = conversation.mostTokens(model) + (conversation.replies === 0 ? provider.addedTokens : 0);
     const planned = { role, inputTokens, maxTokens, cacheLife: this.cacheLifeFor(role) };
     const reservation = reserveBudget(planned, settings, journal.state.usage);
@@ -56,7 +59,12 @@ export class Model {
     const effort = role === 'work' && settings.effort && { output_config: { effort: settings.effort } };
     const messages = await messagesOf(conversation, this.images);
     const params = paramsFor({ ...wanted, ...effort }, model, reservation, provider.fallbacks, messages);
-    const streamed = await streamReply(client, params, signal);
+    const streamed = await (claudeCode?.reply(params, { role, conversation, messages }, signal) ??
+      streamReply(
+        (stop) => client.messages.create({ ...params, stream: true }, { signal: stop }),
+        params.max_tokens,
+        signal,
+      ));
 
     if ('reply' in streamed) {
       const reply = readReply(streamed.reply, conversation.callIds);

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import Anthropic from '@anthropic-ai/sdk';
 import type { Caller } from '../store/goal-folder.js';
 import type { ModelFacts, Settings } from '../store/settings.js';
 import { factsOf } from './catalog.js';
+import { ClaudeCode } from './claude-code/claude-code.js';
 
 export type Limits = Required<Omit<ModelFacts, 'price'>>;
 
@@ -14,13 +16,19 @@ export class Provider {
   readonly client: Anthropic;
   private readonly listed = new Map<string, Promise<Anthropic.ModelInfo | null>>();
 
-  constructor(caller: Caller) {
+  /** Set if replies come through the user's Claude Code, and not from the client. */
+  readonly claudeCode: ClaudeCode | undefined;
+
+  constructor(caller: Caller, home: string) {
+    const { claude: program, env } = caller;
+    this.claudeCode =
+      program === undefined ? undefined : new ClaudeCode({ program, env, folder: join(home, 'claude-code') });
     this.client = createClient(caller);
   }
 
   /** The limits come from the user's config, else from the server's Models API, else from the catalog. */
   async limits(model: string, settings: Pick<Settings, 'models'>): Promise<Limits> {
-    if (!this.listed.has(model)) {
+    if (!this.claudeCode && !this.listed.has(model)) {
       const signal = AbortSignal.timeout(MODELS_API_MS);
       this.listed.set(
         model,

@@ -23,11 +23,15 @@ export function accessReturnsAt(
 }
 
 /** Waits for access to return, if that comes before the time cap. */
-export function afterSpendLimit(goal: Goal, { why, until }: { why: string; until: number }, now: number): Outcome {
+export function afterSpendLimit(
+  goal: Goal,
+  { why, until, isPlan }: { why: string; until: number; isPlan?: true },
+  now: number,
+): Outcome {
   const time = `${new Date(until).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
   const blocked = (when: string, orElse = ''): Outcome => ({
     kind: 'blocked',
-    reason: `${why} Access ${when}. Add credit or raise its limit, then run \`goal resume\`${orElse}.`,
+    reason: `${why} Access ${when}. ${isPlan ? 'After that,' : 'Add credit or raise its limit, then'} run \`goal resume\`${orElse}.`,
   });
   if (now - until > LATE.patienceMs) return blocked(`was to return at ${time}, and has not`);
   const isLate = until <= now;
@@ -36,6 +40,6 @@ export function afterSpendLimit(goal: Goal, { why, until }: { why: string; until
   if (elapsedMs(goal, now) + (wakeAt - now) >= (goal.settings.caps.timeMs ?? Infinity)) {
     return blocked(`${when}, and the time cap would come first`, '; or wait for it with `goal resume --max-time none`');
   }
-  const reason = `the account has reached a spend limit, and access ${when}`;
+  const reason = `${isPlan ? 'your Claude plan has reached its usage limit' : 'the account has reached a spend limit'}, and access ${when}`;
   return { kind: 'sleep', sleep: { cause: 'provider', reason, wakeAt } };
 }

@@ -1,6 +1,5 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import { APIConnectionError, APIUserAbortError } from '@anthropic-ai/sdk';
-import type { MessageCreateParamsBase, Usage } from '@anthropic-ai/sdk/resources/messages';
+import type { RawMessageStreamEvent, Usage } from '@anthropic-ai/sdk/resources/messages';
 import { Draft, type Reply } from './draft.js';
 
 /** `usage` is what the provider counted, with the output guessed where it gave no final count. */
@@ -14,9 +13,12 @@ const SILENCE_MS = { beforeContent: 2 * 60_000, amidContent: 15 * 60_000 };
 /** Thinking is billed and not shown, so time is all there is to guess it from. */
 const TOKENS_PER_MS = 0.1;
 
+type Events = AsyncIterable<RawMessageStreamEvent>;
+
+/** `open` makes the request, and gives it up when its signal aborts. */
 export async function streamReply(
-  client: Anthropic,
-  params: MessageCreateParamsBase,
+  open: (signal: AbortSignal) => Events | Promise<Events>,
+  maxTokens: number,
   signal: AbortSignal,
   silenceMs = SILENCE_MS,
 ): Promise<Streamed> {
@@ -24,30 +26,34 @@ export async function streamReply(
   let contentSince: number | undefined;
   let watchdog: NodeJS.Timeout | undefined;
   let connected = false;
+  const stalled = new AbortController();
+  const stop = AbortSignal.any([signal, stalled.signal]);
   const guessOutput = (): number => {
     const byTime = contentSince === undefined ? 0 : (Date.now() - contentSince) * TOKENS_PER_MS;
-    return Math.min(params.max_tokens, Math.ceil(Math.max(draft.chars / 3, byTime)));
+    return Math.min(maxTokens, Math.ceil(Math.max(draft.chars / 3, byTime)));
   };
 
   try {
-    const stream = await client.messages.create({ ...params, stream: true }, { signal });
-    connected = true;
+    const stream = await open(stop);
+    // A process that we drive has been sent nothing yet.
+    connected = !('next' in stream);
     const allowSilence = (): void => {
       clearTimeout(watchdog);
       const ms = contentSince === undefined ? silenceMs.beforeContent : silenceMs.amidContent;
-      watchdog = setTimeout(() => stream.controller.abort(), ms);
+      watchdog = setTimeout(() => stalled.abort(), ms);
     };
     allowSilence();
     for await (const event of stream) {
       if (event.type === 'content_block_start') contentSince ??= Date.now();
       allowSilence();
+      connected = true;
       draft.take(event);
     }
     // The SDK ends the iteration without an error, both on an abort and when the body ends early.
-    if (draft.state !== 'whole') throw endedEarly(draft, stream.controller.signal.aborted);
+    if (draft.state !== 'whole') throw endedEarly(draft, stop.aborted);
   } catch (error) {
     const usage = connected ? { ...draft.usage, output_tokens: guessOutput() } : undefined;
-    if (draft.state !== 'whole') return { error, usage };
+    if (draft.state !== 'whole') return { error: stop.aborted ? new APIUserAbortError() : error, usage };
   } finally {
     clearTimeout(watchdog);
   }

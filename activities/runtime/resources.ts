@@ -14,6 +14,7 @@ import { McpServers } from '../tools/mcp/servers.js';
 import { SharedWorkspace } from '../tools/workspace/shared-workspace.js';
 import { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
 import { noteUncommitted } from '../tools/workspace/users-work.js';
+import { trustedPath } from '../util/programs.js';
 
 /** What a goal keeps open from one activity to the next, so that its servers live on and nothing is read twice. */
 export class Resources {
@@ -35,7 +36,7 @@ export class Resources {
     readonly policy: SandboxPolicy,
   ) {
     const { workspace } = settings;
-    this.provider = new Provider(caller);
+    this.provider = new Provider(withTrustedPath(caller, settings), folder.home);
     this.shell = openShell(policy);
     this.files = openFiles(policy);
     this.images = new ImageStore(folder.file('images'));
@@ -48,9 +49,25 @@ export class Resources {
     );
   }
 
+  /** Gives up the processes that an idle goal can do without. */
+  async rest(): Promise<void> {
+    await Promise.all([this.shell.rest(), this.provider.claudeCode?.rest()]);
+  }
+
   /** Resolves once the goal's processes are gone. It also ends a checkpoint that is under way. */
   async close(): Promise<void> {
-    await Promise.allSettled([this.mcp.close(), this.shell.close(), this.store.close({ save: true })]);
+    await Promise.allSettled([
+      this.provider.claudeCode?.rest(),
+      this.mcp.close(),
+      this.shell.close(),
+      this.store.close({ save: true }),
+    ]);
     this.shared.close();
   }
+}
+
+/** Claude Code runs outside the sandbox, and must start no program that the goal has written. */
+function withTrustedPath(caller: Caller, { workspace, write }: Settings): Caller {
+  const PATH = [workspace, ...write].reduce((path, folder) => trustedPath(path, folder), caller.env.PATH ?? '');
+  return { ...caller, env: { ...caller.env, PATH } };
 }

@@ -22,6 +22,7 @@ import { openJournal } from './open-journal.js';
 import { Resources } from './resources.js';
 
 const REST_AFTER_MS = 5000;
+const PARKS: Outcome['kind'][] = ['needs_person', 'sleep', 'blocked'];
 const MAX_FAULTS = 3;
 
 /**
@@ -127,12 +128,13 @@ export class Runner {
     if (made && move < made.moves) return void (this.last = { move: made.moves - 1, report: made });
 
     const outcome = await this.outcomeOf(activity).catch((error: unknown) => this.outcomeOfFault(error));
+    if (PARKS.includes(outcome.kind)) await this.resources?.provider.claudeCode?.rest();
     const report = await this.record(outcome).catch(() => undefined);
     this.last = { move, report: report ?? { outcome, at: Date.now(), actionsRead: this.actions.length, moves: move } };
     this.showDoing(null);
     // A status that calls for a person must find the approval already there.
     if (outcome.kind === 'needs_person') this.live.flush();
-    this.restTimer = setTimeout(() => void this.resources?.shell.rest(), REST_AFTER_MS).unref();
+    this.restTimer = setTimeout(() => void this.resources?.rest(), REST_AFTER_MS).unref();
   }
 
   private async outcomeOf(activity: ActivityName): Promise<Outcome> {
@@ -207,7 +209,7 @@ export class Runner {
 }
 
 /** Leaves out the variables that differ from one command to the next in the same shell. */
-function lastingPart({ env, profile }: Caller): string {
+function lastingPart({ env, ...login }: Caller): string {
   const { PWD: _pwd, OLDPWD: _oldPwd, SHLVL: _level, _: _last, ...lasting } = env;
-  return JSON.stringify([lasting, profile]);
+  return JSON.stringify([lasting, login]);
 }

@@ -15,6 +15,8 @@ export interface Caller {
   env: Environment;
   /** Their Anthropic profile, when they have no key. */
   profile?: AnthropicConfig;
+  /** Their Claude Code, under `--agent claude`. */
+  claude?: string;
 }
 
 /** What changes faster than the workflow hears of it. */

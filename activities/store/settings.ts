@@ -4,6 +4,7 @@ import type { UserRule } from '../guard/types.js';
 import { usualInstall } from '../util/usual-install.js';
 import type { McpServer } from './mcp-server.js';
 
+export const AGENTS = ['builtin', 'claude'] as const;
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 
 /** US dollars per million tokens. */
@@ -39,6 +40,10 @@ export interface Settings extends PublicSettings {
   network: boolean;
   sandbox: boolean;
   compactAtTokens: number;
+  /** Left out, it is `builtin`. */
+  agent?: (typeof AGENTS)[number];
+  /** The user typed a cost cap for this goal, so it may pay beyond their Claude plan. */
+  paysOverage?: boolean;
   rules: UserRule[];
   models: Record<string, ModelFacts>;
   mcpServers?: McpServer[];

@@ -36,7 +36,7 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
     );
   const typed = await typedCondition(args[0], options.file, cwd);
   const { settings: planned, project, plan } = await planGoal(kind, typed, invocation);
-  const user = await currentCaller();
+  const user = await currentCaller(planned);
   const mcp = await chooseServers(options, invocation, planned, user.env);
   const wanted = { ...planned, ...(mcp.on.length > 0 && { mcpServers: mcp.on }) };
   const caller = { ...user, env: { ...user.env, ...mcp.variables } };

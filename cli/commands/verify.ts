@@ -1,3 +1,4 @@
+import { readSettings } from '../../activities/store/actions.js';
 import { findFolder } from '../goals/find.js';
 import { verifyGoal } from '../goals/verify.js';
 import { dollars } from '../../workflows/words.js';
@@ -13,7 +14,10 @@ const ONLY_FILES = 'This goal has no check, so nothing was run: only what the fi
 
 export async function verify(invocation: Invocation): Promise<number> {
   const folder = await findFolder(invocation, invocation.args[0]);
-  const { outcome, ...found } = await verifyGoal(folder, await withServerSecrets(await currentCaller(), folder));
+  const { outcome, ...found } = await verifyGoal(
+    folder,
+    await withServerSecrets(await currentCaller(readSettings(folder.path)), folder),
+  );
   const isMet = outcome === 'met';
   if (invocation.options.json) printJson({ id: folder.id, verdict: outcome, met: isMet, ...found });
   else {

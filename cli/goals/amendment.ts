@@ -22,6 +22,7 @@ export function changesFor(folder: GoalFolder, { asked, dropsAllow }: Amendment)
   assertSafeAccess({ passEnv, read, write }, folder.home);
   const settings = readSettings(folder.path);
   const changes: Changes = { ...(dropsAllow && { allow: [] }), ...asked };
+  if (asked.caps?.costUsd !== undefined) changes.paysOverage = true;
   for (const name of LISTS_THAT_ADD) {
     const [added, kept] = [asked[name], name === 'allow' && dropsAllow ? [] : settings[name]];
     if (added) changes[name] = [...new Set([...kept, ...added])];

@@ -36,7 +36,8 @@ export async function resumeGoal(folder: GoalFolder, given: Amendment, words?: s
   const { workspace } = goalIn(folder).settings;
   const amendment = await withPrices(folder, given);
   await assertResumable(folder, changesFor(folder, amendment), words);
-  const caller = await withServerSecrets(withVariablesLetIn(folder, await currentCaller()), folder);
+  const user = await currentCaller(withChanges(readSettings(folder.path), changesFor(folder, amendment)));
+  const caller = await withServerSecrets(withVariablesLetIn(folder, user), folder);
   await preflightAmended(folder, amendment, caller.env);
   await startStackFor(folder);
 

@@ -21,6 +21,7 @@ export const SETTINGS = {
   maxTokens: { value: 'N', help: 'token cap, for a model with no known price' },
   stallAfter: { value: 'N', default: '4', help: 'turns with no progress that end it, or none' },
   every: { value: 'D', help: 'least time between the starts of two turns' },
+  agent: { value: 'NAME', default: 'builtin', help: 'claude to use your own Claude Code, with no key' },
   model: { value: 'NAME', default: 'claude-opus-5-6', help: 'the working model' },
   evaluatorModel: { value: 'NAME', default: 'claude-haiku-5-5', help: 'the judging model' },
   auditModel: { value: 'NAME', help: 'the model that audits before "met", or none (default: the working model)' },

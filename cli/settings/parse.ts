@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { validateAllowPattern } from '../../activities/guard/allow.js';
 import type { Environment } from '../../activities/util/environment.js';
-import { EFFORTS } from '../../activities/store/settings.js';
+import { AGENTS, EFFORTS } from '../../activities/store/settings.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { type Flags, flagOf, SETTING_NAMES, SETTINGS, type SettingName, settingOf, variableOf } from './catalog.js';
 import {
@@ -32,6 +32,7 @@ const PARSERS = {
   maxTokens: orNone(wholeNumber),
   stallAfter: orNone(turnCount),
   every: orNone(durationMs),
+  agent: oneOf(AGENTS),
   model: someText,
   evaluatorModel: someText,
   auditModel: orNone(someText),

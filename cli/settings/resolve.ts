@@ -66,6 +66,7 @@ export async function settingsFor(
   assertSafeAccess(settings, home);
   const costIsAsked = (given.maxCost ?? caps.maxCost) !== undefined;
   if (!costIsAsked && settings.caps.tokens !== null && unpricedModel(settings)) settings.caps.costUsd = null;
+  if (costIsAsked) settings.paysOverage = true;
   assertPriced(settings);
   return { settings, wantsWorktree, project };
 }

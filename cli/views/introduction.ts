@@ -96,6 +96,10 @@ function introductionText(
     [settings.kind === 'goal' ? 'Condition' : 'Prompt', visible(oneLine(redact(settings.condition), 200))],
     ['Branch', worktree && visible(`${worktree.branch}, from ${after ? 'the result of ' : ''}${origin}`)],
     ['Queue', queue && `${placeText(queue)}. ${costText(queue)}`],
+    [
+      'Agent',
+      settings.agent === 'claude' && 'your Claude Code. Costs are at list prices, and one request can pass the cap',
+    ],
     ['Caps', capsText(settings.caps)],
     [PROJECT_FILE, visible(fromProject.join('\n'))],
     [

@@ -143,7 +143,7 @@ export function actionText(action: Action): string {
       return `the user denied${action.reason && ` (${action.reason})`}: ${action.approval.command}`;
     case 'amend':
     case 'resume': {
-      const { models: _models, rules: _rules, worktree, ...changes } = action.changes;
+      const { models: _models, rules: _rules, paysOverage: _pays, worktree, ...changes } = action.changes;
       const remade = worktree ? ', in a worktree that was made again' : '';
       const detail = Object.keys(changes).length > 0 ? `: ${JSON.stringify(changes)}` : '';
       return `the user ${action.kind === 'amend' ? 'amended' : 'resumed'} it${remade}${detail}`;

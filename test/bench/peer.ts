@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { withoutAttribution } from '../support/claude-code.js';
 import { call, json } from '../support/model/index.js';
 import { type Body, blocksOf } from '../support/model/prompt.js';
 import { processTree, signal } from '../support/processes.js';
@@ -75,12 +76,6 @@ export function startPeer(binary: string): Contender {
       rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     },
   };
-}
-
-/** The peer's first system block is a billing header. Read as prompt, it could spoil the peer's modelled cache. */
-function withoutAttribution(body: Body): Body {
-  const system = blocksOf(body.system).filter((block) => block.type === 'text');
-  return { ...body, system: system.filter(({ text }) => !text.startsWith('x-anthropic-billing-header')) };
 }
 
 /** The peer's evaluator is sent the work's thinking under another system prompt. A rejection would cost it a retry. */

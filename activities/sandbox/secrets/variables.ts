@@ -8,7 +8,13 @@ import type { Environment } from '../../util/environment.js';
 
 type Setting = readonly [name: string, value: string | undefined];
 
-const MODEL_KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_CUSTOM_HEADERS'];
+const MODEL_KEYS = [
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'ANTHROPIC_CUSTOM_HEADERS',
+  'CLAUDE_CODE_OAUTH_TOKEN',
+  'CLAUDE_CODE_OAUTH_REFRESH_TOKEN',
+];
 const MIN_KEY_LENGTH = 8;
 const MIN_PACKED_LENGTH = 24;
 /** A name and its value, as JSON, a shell or a query string writes them. */

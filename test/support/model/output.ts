@@ -28,7 +28,7 @@ export function generate(answer: Answer, body: Body, parts: readonly Part[]): Ou
     blocks.push({ type: 'thinking', thinking, signature: signThinking(parts, thinking) });
     tokens += answer.thinkingTokens ?? USUAL_THINKING_TOKENS;
   }
-  for (const block of answer.content) {
+  for (const block of answer.content.map((each) => asOffered(each, body))) {
     const whole = block.type === 'text' ? block.text : JSON.stringify(block.input);
     const room = (body.max_tokens - tokens) * BYTES_PER_TOKEN;
     tokens += tokensOf(whole.length);
@@ -44,6 +44,15 @@ export function generate(answer: Answer, body: Body, parts: readonly Part[]): Ou
   if (tokens > body.max_tokens) return { blocks, stop: 'max_tokens', tokens: body.max_tokens };
   const calls = blocks.some(({ type }) => type === 'tool_use');
   return { blocks, stop: answer.stop ?? (calls ? 'tool_use' : 'end_turn'), tokens };
+}
+
+/** Claude Code offers our tools under a prefix, and takes an answer in a format as a call. */
+function asOffered(block: Answer['content'][number], { tools = [] }: Body): Answer['content'][number] {
+  const offers = (wanted: string) => tools.some(({ name }) => name === wanted);
+  if (block.type === 'tool_use')
+    return offers(`mcp__goal__${block.name}`) ? { ...block, name: `mcp__goal__${block.name}` } : block;
+  const isAnswer = offers('StructuredOutput') && block.text.startsWith('{');
+  return isAnswer ? { type: 'tool_use', name: 'StructuredOutput', input: JSON.parse(block.text) } : block;
 }
 
 export function newId(kind: string): string {

@@ -7,6 +7,7 @@ export interface Answer {
   /** By default `tool_use` if it calls a tool, else `end_turn`. */
   stop?: Anthropic.StopReason | (string & {});
   thinkingTokens?: number;
+  headers?: Record<string, string>;
   /** What happens in place of the stream's last events. */
   breaks?: 'drop' | 'end' | 'stall' | 'ping' | 'error';
 }

@@ -99,10 +99,11 @@ export class ModelRequest {
 }
 
 function kindOf({ output_config, system, messages, tools }: Body): RequestKind {
-  const format = output_config?.format;
-  const asked = format ? JSON.stringify(format.schema) : textOf(system);
-  if (asked.includes('"sameMissing"')) return tools?.some(({ name }) => name === 'bash') ? 'audit' : 'verdict';
+  const format = output_config?.format?.schema ?? tools?.find(({ name }) => name === 'StructuredOutput');
+  const asked = format ? JSON.stringify(format) : textOf(system);
+  if (asked.includes('"sameMissing"'))
+    return tools?.some(({ name }) => /^(mcp__goal__)?bash$/.test(name)) ? 'audit' : 'verdict';
   if (asked.includes('"provable"')) return 'criteria';
   const lastText = blocksOf(messages.at(-1)?.content).findLast((block) => block.type === 'text');
-  return lastText?.text.startsWith('<compaction>') ? 'summary' : 'work';
+  return /^<compaction>/m.test(lastText?.text ?? '') ? 'summary' : 'work';
 }

@@ -123,6 +123,7 @@ export class ModelServer {
     this.#isPaused = output.stop === 'pause_turn';
     const sizes = { ...input, output: output.tokens, requestBytes: bytes.length };
     this.bills.push({ kind, key, model: body.model, ...sizes, receivedAt, repliedAt: performance.now() });
+    for (const [name, value] of Object.entries(reply.headers ?? {})) response.setHeader(name, value);
     sendAnswer(response, { body, input, output, breaks: reply.breaks });
   }
 
