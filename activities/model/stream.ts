@@ -13,11 +13,11 @@ const SILENCE_MS = { beforeContent: 2 * 60_000, amidContent: 15 * 60_000 };
 /** Thinking is billed and not shown, so time is all there is to guess it from. */
 const TOKENS_PER_MS = 0.1;
 
-type Events = AsyncIterable<RawMessageStreamEvent>;
+export type Events = AsyncIterable<RawMessageStreamEvent>;
 
-/** `open` makes the request, and gives it up when its signal aborts. */
+/** `open` makes the request and resolves when the answer begins. It gives it up when its signal aborts. */
 export async function streamReply(
-  open: (signal: AbortSignal) => Events | Promise<Events>,
+  open: (signal: AbortSignal) => Promise<Events>,
   maxTokens: number,
   signal: AbortSignal,
   silenceMs = SILENCE_MS,
@@ -35,8 +35,7 @@ export async function streamReply(
 
   try {
     const stream = await open(stop);
-    // A process that we drive has been sent nothing yet.
-    connected = !('next' in stream);
+    connected = true;
     const allowSilence = (): void => {
       clearTimeout(watchdog);
       const ms = contentSince === undefined ? silenceMs.beforeContent : silenceMs.amidContent;
@@ -46,7 +45,6 @@ export async function streamReply(
     for await (const event of stream) {
       if (event.type === 'content_block_start') contentSince ??= Date.now();
       allowSilence();
-      connected = true;
       draft.take(event);
     }
     // The SDK ends the iteration without an error, both on an abort and when the body ends early.

@@ -2,7 +2,7 @@ import type { MessageCreateParamsBase } from '@anthropic-ai/sdk/resources/messag
 import { paragraphs } from '../../../workflows/words.js';
 import type { Conversation, Message } from '../../journal/conversation.js';
 import type { Role } from '../../journal/entries.js';
-import { type Streamed, streamReply } from '../stream.js';
+import { type Events, type Streamed, streamReply } from '../stream.js';
 import { overageFault, type PlanLimit, type PlanUsage } from './events.js';
 import type { Installation } from './launch.js';
 import { asOurs } from './names.js';
@@ -58,23 +58,15 @@ export class ClaudeCode {
     this.held.set(role, { ...held, length: messages.length + 1 });
 
     const last = messages.at(-1);
-    const open = (stop: AbortSignal): ReturnType<Session['begin']> =>
+    const open = (stop: AbortSignal): Promise<Events> =>
       goesOn && last ? session.goOn(last, stop) : session.begin(messages, stop);
     const streamed = await streamReply(open, held.params.max_tokens, signal);
     this.plan = session.plan ?? this.plan;
-    const result =
-      'reply' in streamed
-        ? {
-            ...streamed,
-            reply: asOurs(
-              streamed.reply,
-              conversation.tools.map(({ name }) => name),
-            ),
-          }
-        : streamed;
-    const stop = 'reply' in result && result.reply.stop_reason;
-    if (!session.isUsable || !(stop === 'tool_use' || (stop === 'end_turn' && role === 'work'))) await this.drop(role);
-    return result;
+    if ('reply' in streamed) streamed.reply = asOurs(streamed.reply, conversation.tools);
+    const stop = 'reply' in streamed && streamed.reply.stop_reason;
+    const mayGoOn = stop === 'tool_use' || (stop === 'end_turn' && role === 'work');
+    if (!session.isUsable || !mayGoOn) await this.drop(role);
+    return streamed;
   }
 
   /** Ends its processes. Nothing is lost by that but the provider's cache. */

@@ -31,6 +31,7 @@ export type Event =
       request_id: string;
       request: { subtype: string; server_name?: string; message?: McpRequest };
     }
+  | { type: 'control_response' }
   | { type: 'user'; message: { content: string | ContentBlockParam[] } }
   | { type: 'system'; subtype: string; status?: string }
   | { type: 'rate_limit_event'; rate_limit_info: PlanUsage }

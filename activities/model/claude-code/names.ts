@@ -1,5 +1,5 @@
 // Claude Code knows our tools as those of an MCP server named `goal`. The tools of the user's own servers keep their names.
-import type { ContentBlock, ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { ContentBlock, ContentBlockParam, Tool } from '@anthropic-ai/sdk/resources/messages';
 import type { Reply } from '../draft.js';
 
 export const OWN_SERVER = 'goal';
@@ -23,7 +23,7 @@ export function asTheirs(content: readonly ContentBlockParam[]): ContentBlockPar
 }
 
 /** The reply as the Messages API would have given it for our own request. */
-export function asOurs(reply: Reply, tools: readonly string[]): Reply {
+export function asOurs(reply: Reply, tools: readonly Tool[]): Reply {
   const answer = reply.content.find((block) => block.type === 'tool_use' && block.name === ANSWER_TOOL);
   if (answer?.type === 'tool_use' && reply.stop_reason === 'tool_use') {
     const text = JSON.stringify(answer.input ?? null);
@@ -31,7 +31,7 @@ export function asOurs(reply: Reply, tools: readonly string[]): Reply {
   }
   const content = reply.content.flatMap((block): ContentBlock[] => {
     if (block.type !== 'tool_use') return block.type === 'text' ? [block] : [];
-    return [{ ...block, name: tools.find((name) => theirName(name) === block.name) ?? block.name }];
+    return [{ ...block, name: tools.find(({ name }) => theirName(name) === block.name)?.name ?? block.name }];
   });
   return { ...reply, content };
 }

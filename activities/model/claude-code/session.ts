@@ -1,12 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { EventEmitter, on, once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { APIConnectionError } from '@anthropic-ai/sdk';
+import { APIConnectionError, APIUserAbortError } from '@anthropic-ai/sdk';
 import type { ContentBlockParam, RawMessageStreamEvent, Tool } from '@anthropic-ai/sdk/resources/messages';
 import { oneLine } from '../../../workflows/words.js';
 import type { Message } from '../../journal/conversation.js';
 import type { ProcessTree } from '../../sandbox/shell/process-tree.js';
 import { attempt } from '../../util/inspect.js';
 import { KnownFault } from '../faults.js';
+import type { Events } from '../stream.js';
 import { type Event, errorFrom, type PlanUsage } from './events.js';
 import { type Installation, launch, type Options } from './launch.js';
 import { asTheirs } from './names.js';
@@ -21,13 +23,15 @@ export interface Prompt {
 
 /** About a minute of tries. One that is killed, or that is being updated, works again long before that. */
 const MAX_EXITS = 8;
+/** As long as the SDK waits for a reply to begin. */
+const PATIENCE_MS = 10 * 60_000;
 
 /** One process of Claude Code, which holds one conversation and is allowed one request at a time. */
 export class Session {
   plan: PlanUsage | undefined;
   private readonly tree: ProcessTree;
   private readonly tools: ToolServer;
-  /** It has the `stream` of the reply under way, each `result`, and an `error` after which the process is of no use. */
+  /** It has the `stream` of the reply under way, each `result` and `response`, and an `error` after which the process is of no use. */
   private readonly events = new EventEmitter().on('error', () => undefined);
   private failure: Error | undefined;
   private isAsked = false;
@@ -46,8 +50,7 @@ export class Session {
     createInterface({ input: child.stdout })
       .on('line', (line) => this.take(attempt(() => JSON.parse(line) as Event)))
       .on('close', () => this.fail(this.exited()));
-    const request = { subtype: 'initialize', sdkMcpServers: servers, systemPrompt: [system], jsonSchema: format };
-    this.write({ type: 'control_request', request_id: 'initialize', request });
+    this.control('initialize', { sdkMcpServers: servers, systemPrompt: [system], jsonSchema: format });
   }
 
   get isUsable(): boolean {
@@ -55,9 +58,8 @@ export class Session {
   }
 
   /** Gives a new process the conversation so far, at no cost, and gets the reply to its last message. */
-  async *begin(messages: readonly Message[], signal: AbortSignal): AsyncGenerator<RawMessageStreamEvent> {
+  async begin(messages: readonly Message[], signal: AbortSignal): Promise<Events> {
     for (const [at, { role, content }] of messages.slice(0, -1).entries()) {
-      if (this.failure) throw this.failure;
       if (role === 'assistant') {
         const message = {
           id: `msg_${at}`,
@@ -70,14 +72,14 @@ export class Session {
       } else {
         // It queues the user's messages but not the model's, so each must be taken in before the next is sent.
         this.say(content, { shouldQuery: false });
-        await once(this.events, 'result', { signal });
+        await this.next('result', signal);
       }
     }
-    yield* this.reply(() => this.say(messages.at(-1)?.content ?? []), signal);
+    return this.reply(() => this.say(messages.at(-1)?.content ?? []), signal);
   }
 
   /** Gets the reply to the message that follows its last one. */
-  goOn({ content }: Message, signal: AbortSignal): AsyncGenerator<RawMessageStreamEvent> {
+  goOn({ content }: Message, signal: AbortSignal): Promise<Events> {
     return this.reply(() => {
       // Words that come before the results arrive with them.
       const words = content.filter((block) => block.type !== 'tool_result');
@@ -91,15 +93,29 @@ export class Session {
     return this.tree.destroy();
   }
 
-  private async *reply(ask: () => void, signal: AbortSignal): AsyncGenerator<RawMessageStreamEvent> {
-    if (this.failure) throw this.failure;
+  /** Resolves once the provider has begun to answer. */
+  private async reply(ask: () => void, signal: AbortSignal): Promise<Events> {
     const stream = on(this.events, 'stream', { signal }) as AsyncIterable<[RawMessageStreamEvent]>;
     this.isAsked = true;
     ask();
+    await this.next('stream', signal);
+    return this.untilStop(stream, signal);
+  }
+
+  private async *untilStop(stream: AsyncIterable<[RawMessageStreamEvent]>, signal: AbortSignal): Events {
     for await (const [event] of stream) {
       yield event;
-      if (event.type === 'message_stop') return;
+      if (event.type === 'message_stop') break;
     }
+    // It tells of a change in the plan's usage just after the reply, and before it answers any question of ours.
+    this.control('mcp_status');
+    await this.next('response', signal);
+  }
+
+  private async next(event: 'stream' | 'result' | 'response', signal: AbortSignal): Promise<void> {
+    if (this.failure) throw this.failure;
+    const timer = setTimeout(() => this.fail(new APIUserAbortError()), PATIENCE_MS);
+    await once(this.events, event, { signal }).finally(() => clearTimeout(timer));
   }
 
   private take(event: Event | undefined): void {
@@ -109,6 +125,8 @@ export class Session {
         return void this.events.emit('stream', event.event);
       case 'control_request':
         return void this.serve(event);
+      case 'control_response':
+        return void this.events.emit('response');
       case 'rate_limit_event':
         return void (this.plan = event.rate_limit_info);
       case 'assistant':
@@ -153,6 +171,10 @@ export class Session {
       client_composed: true,
       ...more,
     });
+  }
+
+  private control(subtype: string, more: object = {}): void {
+    this.write({ type: 'control_request', request_id: randomUUID(), request: { subtype, ...more } });
   }
 
   private write(line: object): void {

@@ -18,7 +18,8 @@ function stream(reply, { url = server.url, silence = PATIENT } = {}) {
   server.script = { work: reply };
   const client = createClient({ env: { ANTHROPIC_API_KEY: 'key', ANTHROPIC_BASE_URL: url } });
   const params = { model: 'm', max_tokens: 500, messages: [{ role: 'user' as const, content: 'Go' }] };
-  return streamReply(client, params, new AbortController().signal, silence);
+  const open = (signal) => client.messages.create({ ...params, stream: true }, { signal });
+  return streamReply(open, params.max_tokens, new AbortController().signal, silence);
 }
 
 async function faultOf(...args: Parameters<typeof stream>) {

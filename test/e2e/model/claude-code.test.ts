@@ -14,7 +14,6 @@ import {
   read,
   type ScenarioOptions,
   signal,
-  text,
   together,
   turns,
   useSteering,
@@ -94,7 +93,7 @@ test('a goal is met with no key, and nothing in the workspace acts outside the s
   expect(second.results.map(({ isError }) => isError)).toEqual([false, false, true]);
   expect(requests().at(-1)?.text).toMatch(/Use tabs.*one\ntwo.*<turn number="2"/s);
   expect(requests().at(-2)?.images).toHaveLength(1);
-  expect(requests('audit')[1].results[0].text).toContain('one\ntwo');
+  expect(requests('audit')[1].results[0].text).toContain('| one\n| two');
   expect(JSON.stringify([user.model.requests.map(({ body }) => body), stack.journalOf(id)])).not.toMatch(
     /Not to be attached|sk-ant-oat01/,
   );
@@ -124,7 +123,6 @@ test("a plan's limit is waited for, overage is not run into unasked, and a faile
       httpError(429, { headers: planHeaders({ 'overage-status': 'rejected' }) }),
       { ...bash('true'), headers: planHeaders({ 'overage-status': 'allowed' }) },
       httpError(401),
-      text('Done.'),
     ),
   });
   await user.start('--check', 'true');
