@@ -1,18 +1,7 @@
 import { expect, test } from '@jest/globals';
-import {
-  bash,
-  gate,
-  jsonOf,
-  newMarker,
-  processesWith,
-  type Status,
-  text,
-  turns,
-  useStack,
-  wait,
-} from '../support/e2e.js';
+import { bash, gate, jsonOf, newMarker, processesWith, type Status, text, turns, useStack } from '../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 async function stubborn(...flags: string[]) {
   const marker = newMarker();
@@ -85,15 +74,4 @@ test('a new goal replaces the active one, says so, and starts once that has stop
   expect(JSON.parse(stdout)).toMatchObject({ condition: 'y', replaced: old.id });
   expect((await run).exitCode).toBe(6);
   expect(await jsonOf<Status>(goal('status', old.id.slice(0, 6), '--json'))).toMatchObject({ state: 'replaced' });
-});
-
-test('logs ends with a clear that was made with the stack down', async () => {
-  const { goal, start, until } = await scenario({ work: turns([wait(600)]) });
-  await start('x');
-  await until('waiting');
-  await goal('down');
-
-  await goal('clear');
-
-  expect((await goal('logs', '--tail', '2')).stdout).toMatch(/^\S+ the user cleared it\n\S+ ended: cleared.*\n$/);
 });

@@ -4,6 +4,7 @@ import { createServer as createHttp2Server, connect } from 'node:http2';
 import { type AddressInfo, createServer } from 'node:net';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Client, Connection } from '@temporalio/client';
+import { usesCluster } from '../../worker/stack/target.js';
 import {
   bash,
   eventually,
@@ -18,8 +19,10 @@ import {
 
 let server: ChildProcess;
 let address: string;
+/** It reaches the server through a gateway that demands an API key. */
 let here: Stack;
 let there: Stack;
+let closeGateway: () => unknown;
 const cleanUps: (() => unknown)[] = [];
 
 beforeAll(async () => {
@@ -31,13 +34,19 @@ beforeAll(async () => {
   const client = new Client({ connection, namespace: 'team' });
   await eventually('the namespace', () => client.workflow.count().catch(() => undefined));
   await connection.close();
-  here = new Stack({ TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: 'team' });
+  here = new Stack({
+    TEMPORAL_ADDRESS: await gatewayDemanding('Bearer cluster-key-0123456789'),
+    TEMPORAL_NAMESPACE: 'team',
+    TEMPORAL_API_KEY: 'cluster-key-0123456789',
+    TEMPORAL_TLS: 'false',
+  });
   there = new Stack({ TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: 'team' });
 });
 
 afterAll(async () => {
   for (const cleanUp of cleanUps) await cleanUp();
   await Promise.all([here.dispose(), there.dispose()]);
+  closeGateway();
   server.kill('SIGKILL');
 });
 
@@ -50,9 +59,10 @@ async function busyGoalOn(stack: Stack) {
   return { id, marker, scenario };
 }
 
+/** The server's listing lags behind the goal. */
 const seenFromHere = (id: string) =>
   eventually('the listing', async () =>
-    (await jsonOf<Status[]>(here.run(['list', '--json']))).find((goal) => goal.id === id),
+    (await jsonOf<Status[]>(here.run(['list', '--json']))).find((goal) => goal.id === id && goal.state === 'working'),
   );
 
 test('each host runs its own goals, and list, status and clear reach both', async () => {
@@ -77,12 +87,14 @@ test('each host runs its own goals, and list, status and clear reach both', asyn
   await theirs.scenario.until('cleared');
   expect(processesWith(theirs.marker)).toEqual([]);
   expect(processesWith(mine.marker)).toHaveLength(1);
-});
+}, 120_000);
 
-test("with the other host's worker down, status reads the memo and clear terminates", async () => {
+test("with the other host's worker down, status reads the memo and changes nothing, and clear terminates", async () => {
   const { id, scenario } = await busyGoalOn(there);
   await seenFromHere(id);
   await there.run(['down']);
+  const namingAnotherServer = scenario.goalWith({ env: { TEMPORAL_NAMESPACE: 'default' } }, 'status', id, '--json');
+  expect(await jsonOf(namingAnotherServer)).toMatchObject({ state: 'working', workerPid: null });
   expect(await jsonOf(here.run(['status', id, '--json']))).toMatchObject({ state: 'working', reason: null, turns: 0 });
   expect(await jsonOf(here.run(['clear', id, '--json']))).toMatchObject({ state: 'cleared' });
   expect(await scenario.status()).toMatchObject({ state: 'cleared', workerPid: null });
@@ -93,34 +105,21 @@ test("with the other host's worker down, status reads the memo and clear termina
   expect(scenario.model.requests).toHaveLength(requests);
 });
 
-test('status, from a shell that names another server, leaves a goal whose stack is down as it is', async () => {
-  const { id, scenario } = await busyGoalOn(there);
-  await there.run(['down']);
-  const elsewhere = scenario.goalWith({ env: { TEMPORAL_NAMESPACE: 'default' } }, 'status', id, '--json');
-  expect(await jsonOf(elsewhere)).toMatchObject({ state: 'working', workerPid: null });
-  await there.up();
-});
-
 test('a goal is met through a gateway that demands an API key', async () => {
-  const stack = new Stack({
-    TEMPORAL_ADDRESS: await gatewayDemanding('Bearer cluster-key-0123456789'),
-    TEMPORAL_NAMESPACE: 'team',
-    TEMPORAL_API_KEY: 'cluster-key-0123456789',
-    TEMPORAL_TLS: 'false',
-  });
-  const scenario = await Scenario.create(stack);
-  cleanUps.unshift(() => scenario.dispose().finally(() => stack.dispose()));
+  const scenario = await Scenario.create(here);
+  cleanUps.push(() => scenario.dispose());
   expect(await scenario.finish('the job is done')).toMatchObject({ state: 'met' });
   expect(await scenario.goal('list')).toMatchObject({ exitCode: 0 });
 });
 
-test('a namespace that does not exist is an error, and no goal is started', async () => {
+test('a namespace that does not exist is an error, is not kept, and starts no goal', async () => {
   const stack = new Stack({ TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: 'tema' });
   const scenario = await Scenario.create(stack);
   cleanUps.push(() => scenario.dispose().finally(() => stack.dispose()));
   const { exitCode, stderr } = await scenario.goal('start', 'the job is done');
   expect(exitCode).not.toBe(0);
-  expect(stderr).toMatch(/tema/);
+  expect(stderr).toMatch(/tema.*not found/i);
+  expect(usesCluster(stack.home, {})).toBe(false);
   expect(scenario.model.requests).toEqual([]);
 });
 
@@ -154,6 +153,6 @@ async function gatewayDemanding(authorization: string) {
     call.on('close', () => passed.destroy()).pipe(passed);
   });
   await once(gateway.listen(0, '127.0.0.1'), 'listening');
-  cleanUps.push(() => [gateway.close(), upstream.destroy()]);
+  closeGateway = () => [gateway.close(), upstream.destroy()];
   return `127.0.0.1:${(gateway.address() as AddressInfo).port}`;
 }

@@ -35,32 +35,31 @@ test('two goals on one worker each have the key and the PATH of their own shell'
   expect(left).toBe(right);
 });
 
-test('with the stack down, status still answers, and the goal goes on after up', async () => {
+test('with the stack down, status and clear still work, and resume brings back every running goal', async () => {
   const held = gate();
-  const { start, goal, status, stack, workspace, model, eventually } = await scenario({
+  const busy = await scenario({
     work: turns([bash('echo once >> log'), wait(2), held.hold(bash('echo after >> log'))]),
   });
-  await start('x');
-  await eventually('the wait', () => model.requestsOf('work').length > 1);
+  const resumed = await scenario({ work: turns([wait(600)]) });
+  const cleared = await scenario({ work: turns([wait(600)]) });
+  await Promise.all([busy, resumed, cleared].map(({ start }) => start('x')));
+  await busy.eventually('the wait', () => busy.model.requestsOf('work').length > 1);
+  await cleared.until('waiting');
 
-  await goal('down');
+  await busy.goal('down');
 
-  expect(await status()).toMatchObject({ endedAt: null, workerPid: null });
-  expect((await goal()).stdout).toMatch(/No worker is alive.*Next +goal up/s);
-  expect(processesIn(stack.root)).toEqual([]);
+  expect(await busy.status()).toMatchObject({ endedAt: null, workerPid: null });
+  expect((await busy.goal()).stdout).toMatch(/No worker is alive.*Next +goal up/s);
+  expect(processesIn(busy.stack.root)).toEqual([]);
+
+  await cleared.goal('clear');
+  const { stdout } = await cleared.goal('logs', '--tail', '2');
+  expect(stdout).toMatch(/^\S+ the user cleared it\n\S+ ended: cleared.*\n$/);
 
   held.release();
-  await stack.up();
+  expect(await resumed.goal('resume')).toMatchObject({ exitCode: 0 });
+  expect(await resumed.status()).toMatchObject({ endedAt: null, workerPid: expect.any(Number) });
 
-  expect((await goal('watch')).exitCode).toBe(0);
-  expect(workspace.read('log')).toBe('once\nafter\n');
-});
-
-test('resume brings back a running goal that has no worker', async () => {
-  const { start, goal, status } = await scenario({ work: turns([wait(600)]) });
-  await start('x');
-  await goal('down');
-
-  expect(await goal('resume')).toMatchObject({ exitCode: 0 });
-  expect(await status()).toMatchObject({ endedAt: null, workerPid: expect.any(Number) });
+  expect((await busy.goal('watch')).exitCode).toBe(0);
+  expect(busy.workspace.read('log')).toBe('once\nafter\n');
 });

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { askUser, bash, inOrder, jsonOf, met, notMet, turns, useStack } from '../support/e2e.js';
+import { askUser, bash, inOrder, jsonOf, met, notMet, type Status, turns, useStack } from '../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 test('Temporal has what its web UI shows: summary, named turns and verdicts, details and filters', async () => {
   const { finish, goal, until, eventually, stack, workspace } = await scenario({
@@ -13,6 +13,8 @@ test('Temporal has what its web UI shows: summary, named turns and verdicts, det
   const handle = workflow.getHandle(id);
 
   expect(await (await handle.describe()).staticSummary()).toBe('a and b exist');
+  // The goal's folder can be a step ahead of its workflow.
+  await eventually('the workflow', async () => (await handle.query<Status>('status')).state === 'needs_answer');
   expect(await handle.query('status')).toMatchObject({ id, state: 'needs_answer', turns: 1 });
   const { currentDetails } = await handle.query<{ currentDetails: string }>('__temporal_workflow_metadata');
   expect(currentDetails).toContain('**needs_answer** Which \\<b\\>one\\</b\\>?');

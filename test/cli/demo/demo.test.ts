@@ -1,8 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { execa } from 'execa';
 import { findProgram } from '../../../activities/util/programs.js';
 import { eventually, ModelServer, processesIn, Stack } from '../../support/e2e.js';
+
+const PROJECT = fileURLToPath(new URL('../../..', import.meta.url));
 
 let stack: Stack;
 let temp: string;
@@ -14,7 +18,7 @@ beforeEach(() => {
 });
 afterEach(() => stack.dispose());
 
-const demo = (args: string[] = [], env = {}) => stack.run(['demo', ...args], { env: { TMPDIR: temp, ...env } });
+const demo = (env = {}) => stack.run(['demo'], { env: { TMPDIR: temp, ...env } });
 const leftovers = () => [...readdirSync(temp).filter((name) => name.startsWith('goal-demo-')), ...processesIn(temp)];
 
 /** A user whose only bwrap is in the cache of tools, where an install leaves it. */
@@ -33,7 +37,7 @@ function withCachedBubblewrap() {
 }
 
 test('with no key, gets its sandbox, turns down a false claim, ends met and leaves nothing', async () => {
-  const { exitCode, stdout, stderr } = await demo([], withCachedBubblewrap());
+  const { exitCode, stdout, stderr } = await demo(withCachedBubblewrap());
   expect(stderr).toContain('scripted');
   expect(stderr).not.toContain('--no-sandbox');
   expect(stdout + stderr).toMatch(/"drops accents"[^]*all three tests passing/);
@@ -41,9 +45,24 @@ test('with no key, gets its sandbox, turns down a false claim, ends met and leav
   expect(leftovers()).toEqual([]);
 });
 
-test("prints only JSON under --json, and does not call the user's model server", async () => {
+test("runs from a package without tests or sources, prints only JSON under --json, and spares the user's model", async () => {
+  const pack = ['pack', '--ignore-scripts', '--json', '--no-update-notifier', '--pack-destination', stack.root];
+  const [{ filename, files }] = JSON.parse((await execa('npm', pack, { cwd: PROJECT })).stdout);
+  expect(files.filter(({ path }) => /^(test|\.ci)\/|\.ts$/.test(path))).toEqual([]);
+
+  await execa('tar', ['-xzf', filename], { cwd: stack.root });
+  symlinkSync(join(PROJECT, 'node_modules'), join(stack.root, 'node_modules'));
+  const goal = join(stack.root, 'package/dist/cli/main.js');
+  expect(statSync(goal).mode & 0o111).toBe(0o111);
+
   const usersOwn = await ModelServer.start();
-  const { exitCode, stdout } = await demo(['--json'], { ANTHROPIC_BASE_URL: usersOwn.url, ANTHROPIC_API_KEY: 'mine' });
+  const env = {
+    PATH: process.env.PATH,
+    HOME: stack.userHome,
+    ANTHROPIC_BASE_URL: usersOwn.url,
+    ANTHROPIC_API_KEY: 'mine',
+  };
+  const { exitCode, stdout } = await execa(goal, ['demo', '--json'], { env, extendEnv: false, reject: false });
   await usersOwn.close();
   expect(exitCode).toBe(0);
   expect(
@@ -53,7 +72,7 @@ test("prints only JSON under --json, and does not call the user's model server",
       .map((line) => JSON.parse(line)),
   ).not.toEqual([]);
   expect(usersOwn.requests).toEqual([]);
-});
+}, 120_000);
 
 test('leaves nothing after Ctrl-C', async () => {
   const run = demo();

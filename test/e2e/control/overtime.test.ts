@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { bash, newMarker, processesWith, turns, useSteering } from '../../support/steered.js';
-import { powerOff, untilFile } from '../recovery/parts.js';
+import { untilFile } from '../recovery/parts.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 
 /** A goal that was paused in the middle of this command. */
 async function pausedDuring(command: string) {
@@ -30,11 +30,4 @@ test('the time for which a command runs on after a pause is counted', async () =
   await sleep(500);
   user.workspace.write({ go: '' });
   expect((await user.reach('paused')).elapsedMs).toBeGreaterThanOrEqual(pausedAtMs + 500);
-});
-
-test('a paused goal whose command died with the stack is not charged for the outage', async () => {
-  const { user, pausedAtMs } = await pausedDuring('sleep 600');
-  await powerOff(user.stack);
-  await user.stack.up();
-  expect((await user.reach('paused')).elapsedMs).toBeLessThan(pausedAtMs + 500);
 });

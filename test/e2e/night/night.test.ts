@@ -103,12 +103,14 @@ test('time asleep is not counted, and a time cap that passes in it ends nothing'
   const { start, until, status, goal, stack } = await scenario({ work: held.hold(text('Done.')) });
   await start('--check', 'true');
   await held.reached;
-  const capMs = (await status()).elapsedMs + 5000;
+  // Long enough for a slow machine to amend the goal before the sleep, and to finish it afterwards.
+  const leftMs = 12_000;
+  const capMs = (await status()).elapsedMs + leftMs;
   await goal('amend', '--max-time', `${capMs}ms`);
 
   const parts = (['worker', 'server'] as const).map((part) => Number(pidOf(stack.home, part)));
   for (const pid of parts) signal(pid, 'SIGSTOP');
-  await sleep(5500);
+  await sleep(leftMs + 500);
   const asleep = await status();
   for (const pid of parts) signal(pid, 'SIGCONT');
   held.release();

@@ -3,7 +3,7 @@ import { deliver } from '../../../activities/store/inbox.js';
 import { askUser, eventually, useStack } from '../../support/e2e.js';
 import { folderOf } from './parts.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 test('no signal is lost as the workflow continues as new', async () => {
   const { start, status, stack, model } = await scenario({ work: askUser('And now?') });

@@ -17,7 +17,7 @@ import {
 } from '../../support/e2e.js';
 import { folderOf } from './parts.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 test('wherever a goal stands still, its journal adds up to what its workflow answers', async () => {
   const { start, goal, until, stack } = await scenario({

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -34,6 +36,14 @@ export function newStack(env?: Record<string, string>): Stack {
   const stack = new Stack(env);
   afterTest(() => stack.dispose());
   return stack;
+}
+
+/** Stands for a cluster that only has to be reachable. */
+export async function listener() {
+  const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  afterTest(() => server.close());
+  return { server, address: `127.0.0.1:${server.address().port}` };
 }
 
 export function writeScript(path: string, body: string): string {

@@ -8,7 +8,7 @@ import { installService, serviceInstalled, uninstallService } from '../../../dis
 import { readyWorkerBuild } from '../../../worker/stack/worker-claim.js';
 import { eventually } from '../../support/eventually.js';
 import { processesIn } from '../../support/processes.js';
-import { newFolder, newStack, writeScript } from './scratch.js';
+import { listener, newFolder, newStack, writeScript } from './scratch.js';
 
 /** A scratch user whose service managers only write down what they are asked. */
 function newUser({ systemctl = '', linger = 'no' } = {}) {
@@ -64,7 +64,7 @@ test.each([
   const { stack, env } = newUser();
   const home = join(stack.root, 'a "b" 100% <&>');
   mkdirSync(home);
-  const cluster = { TEMPORAL_ADDRESS: (await stack.up()).address, TEMPORAL_API_KEY: 'hush' };
+  const cluster = { TEMPORAL_ADDRESS: (await listener()).address, TEMPORAL_API_KEY: 'hush' };
   const definition = readFileSync(fileIn(await installService(home, { ...env, ...cluster }, platform)), 'utf8');
   expect(definition).toContain(escaped);
   expect(definition).not.toContain('hush');

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { join, relative } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createServer as createTlsServer } from 'node:tls';
@@ -11,14 +11,8 @@ import { UserError } from '../../../activities/util/user-error.js';
 import { stackEnvironment } from '../../../worker/stack/make-plan.js';
 import { describeStack, stopStack } from '../../../worker/stack/stack.js';
 import { temporalTarget, uiUrlFor, usesCluster } from '../../../worker/stack/target.js';
-import { afterTest, newFolder, newStack } from './scratch.js';
-
-async function listener() {
-  const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  afterTest(() => server.close());
-  return { server, address: `127.0.0.1:${server.address().port}` };
-}
+import { Stack } from '../../support/stack.js';
+import { afterTest, listener, newFolder, newStack } from './scratch.js';
 
 test('each home has a task queue of its own, and keeps it', async () => {
   const [home, other] = [newFolder(), newFolder()];
@@ -92,29 +86,8 @@ test('an unreachable cluster is an error, and no local server is started in its 
   expect(describeStack(stack.home)).toMatchObject({ supervisorPid: null, serverPid: null });
 });
 
-test('on a cluster only the worker runs, and its server is the one for every shell until `down`', async () => {
-  const { address } = await newStack().up();
-  const stack = newStack();
-  const lost = await stack.run(['up'], { env: { TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: 'lost' } });
-  expect(lost.exitCode).not.toBe(0);
-  expect(lost.stderr).toMatch(/lost.*not found/i);
-
-  expect((await stack.run(['up'], { env: { TEMPORAL_ADDRESS: address } })).exitCode).toBe(0);
-  expect(describeStack(stack.home)).toMatchObject({ serverPid: null, workerPid: expect.any(Number), address });
-  expect(await temporalTarget(stack.home, {})).toMatchObject({ local: false, address });
-  for (const env of [
-    { TEMPORAL_ADDRESS: (await listener()).address },
-    { TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: 'b' },
-  ]) {
-    await expect(temporalTarget(stack.home, env)).rejects.toThrow(`the running stack uses ${address}`);
-  }
-
-  await stopStack(stack.home);
-  expect(usesCluster(stack.home, {})).toBe(false);
-});
-
-test('the worker and the client both get through a gateway that demands a client certificate', async () => {
-  const { address } = await newStack().up();
+test('on a cluster that demands a client certificate only the worker runs, for every shell until `down`', async () => {
+  const { address } = await Stack.shared().up();
   const folder = newFolder();
   const issue = (name, ...flags) => {
     const request = `req -x509 -newkey rsa:2048 -nodes -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`;
@@ -133,8 +106,9 @@ test('the worker and the client both get through a gateway that demands a client
   await once(gateway.listen(0, '127.0.0.1'), 'listening');
   afterTest(() => gateway.close());
 
+  const cluster = `127.0.0.1:${gateway.address().port}`;
   const stack = newStack({
-    TEMPORAL_ADDRESS: `127.0.0.1:${gateway.address().port}`,
+    TEMPORAL_ADDRESS: cluster,
     TEMPORAL_TLS_SERVER_NAME: 'gateway',
     TEMPORAL_TLS_SERVER_CA_CERT_PATH: join(folder, 'ca.pem'),
   });
@@ -145,7 +119,19 @@ test('the worker and the client both get through a gateway that demands a client
     TEMPORAL_TLS_CLIENT_KEY_PATH: join(folder, 'client.key'),
   };
   expect(await stack.run(['up'], { env })).toMatchObject({ exitCode: 0 });
+  expect(describeStack(stack.home)).toMatchObject({ serverPid: null, workerPid: expect.any(Number), address: cluster });
+  expect(await temporalTarget(stack.home, {})).toMatchObject({ local: false, address: cluster });
   const connection = await Connection.connect((await temporalTarget(stack.home, {})).connection);
   afterTest(() => connection.close());
   expect((await connection.workflowService.getSystemInfo({})).serverVersion).toMatch(/^\d/);
+
+  for (const other of [
+    { TEMPORAL_ADDRESS: (await listener()).address },
+    { TEMPORAL_ADDRESS: cluster, TEMPORAL_NAMESPACE: 'b' },
+  ]) {
+    await expect(temporalTarget(stack.home, other)).rejects.toThrow(`the running stack uses ${cluster}`);
+  }
+
+  await stopStack(stack.home);
+  expect(usesCluster(stack.home, {})).toBe(false);
 });
