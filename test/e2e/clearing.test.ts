@@ -42,7 +42,9 @@ test.each([
   ['SIGINT', 130],
   ['SIGTERM', 143],
 ] as const)('%s under --wait clears the goal, and exits %i', async (signal, exitCode) => {
-  const { run, marker, status } = await stubborn('--wait');
+  const { run, marker, status, eventually } = await stubborn('--wait');
+  // The command heeds signals only once it follows the goal.
+  await eventually('the criteria', () => run.output.stdout.includes('C1'));
 
   run.child.kill(signal);
 

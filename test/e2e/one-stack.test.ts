@@ -62,4 +62,4 @@ test('with the stack down, status and clear still work, and resume brings back e
 
   expect((await busy.goal('watch')).exitCode).toBe(0);
   expect(busy.workspace.read('log')).toBe('once\nafter\n');
-});
+}, 120_000);

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, test } from '@jest/globals';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { readyWorkerBuild } from '../../../worker/stack/worker-claim.js';
 import { eventually } from '../../support/eventually.js';
 import { Scenario, type ScenarioOptions } from '../../support/scenario.js';
@@ -64,7 +64,10 @@ export function testWithOneOutage(
 
   afterAll(() => Promise.all(scenarios.map((each) => each.dispose())));
 
-  test.each(Object.keys(stories))('%s', (name) => endings.get(name)?.());
+  test.each(Object.keys(stories))('%s', async (name) => {
+    expect.hasAssertions();
+    await endings.get(name)?.();
+  });
 }
 
 function latch() {

@@ -1,4 +1,4 @@
-import { rmSync, statSync } from 'node:fs';
+import { renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { readCrashLoop } from '../../../worker/stack/keeper.js';
@@ -97,7 +97,10 @@ test('a stack can be stopped even when it is suspended, and keeps its address', 
 test.each(['alive', 'killed'])('the stack ends when its home is deleted, with the supervisor %s', async (state) => {
   const { supervisorPid, serverPid, workerPid } = await stack.up();
   if (state === 'killed') process.kill(supervisorPid, 'SIGKILL');
-  rmSync(stack.home, { recursive: true, maxRetries: 5 });
+  // Moved first, since the stack would write new files into a home that is half deleted.
+  const bin = join(stack.root, `deleted-${state}`);
+  renameSync(stack.home, bin);
+  rmSync(bin, { recursive: true, maxRetries: 5 });
   await eventually('the stack to end', () => processTree([supervisorPid, serverPid, workerPid]).length === 0);
   // A supervisor that the worker has just launched finds no plan, and ends by itself.
   await eventually('any latecomer to end', () => processesIn(stack.root).length === 0);
