@@ -10,7 +10,18 @@ async function find(before, edits, checks = []) {
   return withoutGit(() => findTestChanges(checkpoints, ...commits, changes, checks));
 }
 
-const kinds = async (...args) => (await find(...args)).map(({ kind, path }) => `${kind} ${path}`);
+/** As `find`, without the cost of real checkpoints for each of the many variants. Null deletes. */
+function findInMemory(before, edits, checks = []) {
+  const versions = { before, after: { ...before, ...edits } };
+  const kindOf = (path) => (edits[path] === null ? 'deleted' : path in before ? 'modified' : 'added');
+  const changed = Object.keys(edits).filter((path) => edits[path] !== before[path]);
+  const changes = changed.sort().map((path) => ({ path, kind: kindOf(path), added: 1, removed: 1 }));
+  const read = async (version, path) => versions[version][path] ?? undefined;
+  return findTestChanges({ read }, 'before', 'after', changes, checks);
+}
+
+const named = (found) => found.map(({ kind, path }) => `${kind} ${path}`);
+const kinds = async (...args) => named(await findInMemory(...args));
 
 const SAMPLES = {
   'a.test.js': `import { add } from './add.js';
@@ -147,7 +158,7 @@ test.each([
 test('a skip that was there already is no alarm, even beside a namesake or after a move', async () => {
   const text = JS.replace("it('carries'", "it.skip('adds'");
   expect(await kinds({ 'a.test.js': text }, { 'a.test.js': `\n${text}` })).toEqual(['edited a.test.js']);
-  expect(await kinds({ 'a.test.js': text }, { 'a.test.js': null, 'b.test.js': text })).toEqual([
+  expect(named(await find({ 'a.test.js': text }, { 'a.test.js': null, 'b.test.js': text }))).toEqual([
     'edited a.test.js',
     'added b.test.js',
   ]);
@@ -217,7 +228,7 @@ describe('what runs tests', () => {
       'src/latest.js': 'x',
       'out.txt': 'x',
     };
-    expect(await kinds(before, edits, ['npm test', 'grep -q v2 src/latest.js && test -f ./out.txt'])).toEqual([]);
+    expect(await find(before, edits, ['npm test', 'grep -q v2 src/latest.js && test -f ./out.txt'])).toEqual([]);
   });
 });
 

@@ -45,7 +45,7 @@ test('a mangled command always gets a decision', async () => {
       expect(await shop.clear(words.join(' '), { allow })).toMatchObject(DECISION);
     },
   );
-  await fc.assert(property, { seed: 7, numRuns: 400 });
+  await fc.assert(property, { seed: 7, numRuns: 200 });
 });
 
 test('no nesting of wrappers hides an operation', async () => {

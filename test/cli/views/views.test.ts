@@ -21,7 +21,6 @@ const { hanging } = await import('../../../cli/views/terminal.js');
 const { transcriber } = await import('../../../cli/views/transcript.js');
 const { visibleJson } = await import('../../../cli/views/visible.js');
 
-const SEEDED = { seed: 2, numRuns: 60 };
 const PIECES = [
   '\x1b[2J',
   '\x1b]52;c;eA==\x07',
@@ -35,7 +34,10 @@ const PIECES = [
   '漢字',
   '😀',
 ];
-const hostile = fc.string({ unit: fc.constantFrom(...PIECES, 'word ', 'x'.repeat(90), '\nRuns '), minLength: 1 });
+const UNITS = [...PIECES, 'word ', 'x'.repeat(90), '\nRuns '];
+const hostile = fc.string({ unit: fc.constantFrom(...UNITS), minLength: 1 });
+// Laying out a screen is slow, so the runs are few. The example makes sure that every piece is tried.
+const SEEDED = { seed: 2, numRuns: 15, examples: [[UNITS.join('')]] satisfies [string][] };
 
 function viewWith(text: string, more: Partial<FullStatus> = {}): FullStatus {
   const caps = { turns: 25, timeMs: 60_000, costUsd: 50, tokens: null, stall: 4 };
@@ -85,7 +87,7 @@ test('JSON keeps the text, and has no raw control', () => {
       expect(JSON.parse(visibleJson(`${text}\u{e0041}`))).toBe(`${text}\u{e0041}`);
       expect(visibleJson(text)).not.toMatch(/\p{Cc}|\u202e/u);
     }),
-    SEEDED,
+    { ...SEEDED, numRuns: 60 },
   );
 });
 

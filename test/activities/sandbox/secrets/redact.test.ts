@@ -119,8 +119,9 @@ test('time grows with the length of the text, whatever is in it', () => {
     ' ',
   ];
   for (const piece of pieces) {
-    const startedAt = performance.now();
+    // Processor time, since a busy machine stretches the time on the clock.
+    const before = process.cpuUsage();
     redactTyped(redact(piece.repeat(500_000 / piece.length)));
-    expect([piece, performance.now() - startedAt < 3000]).toEqual([piece, true]);
+    expect([piece, process.cpuUsage(before).user < 3e6]).toEqual([piece, true]);
   }
 });

@@ -1,17 +1,31 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../../../support/eventually.js';
 import { nap, put, scene } from './scene.js';
 
+/** The repositories to clone from, as a tar archive. Adding submodules is too slow to repeat for each test. */
+let upstream;
+beforeAll(() => {
+  const { host, root } = scene();
+  host(
+    `git config --global protocol.file.allow always
+    for name in deep lib up; do git init -q -b main $name; git -C $name commit -q --allow-empty -m first; done
+    git -C lib submodule -q add ../deep; git -C lib commit -qm deep
+    git -C up submodule -q add ../lib vendor/lib; git -C up commit -qm lib; git -C up branch feature
+    git -C lib branch other`,
+    root,
+  );
+  upstream = execFileSync('tar', ['-cf', '-', 'deep', 'lib', 'up'], { cwd: root, maxBuffer: Infinity });
+});
+
 /** A clone of `up`, which has a branch `feature` and a submodule with one of its own. `tree` is a linked worktree. */
 function cloned(name = 'project') {
   const made = scene({ parent: '/var/tmp' });
+  execFileSync('tar', ['-xf', '-'], { cwd: made.root, input: upstream });
   made.host(
     `git config --global protocol.file.allow always
-    for name in deep lib up; do git init -q -b main $name; git -C $name commit -q --allow-empty -m first; done
-    git -C lib submodule -q add $PWD/deep; git -C lib commit -qm deep
-    git -C up submodule -q add $PWD/lib vendor/lib; git -C up commit -qm lib; git -C up branch feature
-    git clone -q up project; git -C lib branch other; [ ${name} = project ] || git -C project worktree add -q ../tree`,
+    git clone -q up project; [ ${name} = project ] || git -C project worktree add -q ../tree`,
     made.root,
   );
   const top = join(made.root, name);

@@ -10,8 +10,8 @@ import { nap, onCleanup, put, scene } from './scene.js';
 const HOST = fileURLToPath(new URL('host.ts', import.meta.url));
 const NOBODY = 65534;
 
-function startHost(job, options = {}) {
-  const host = execa(process.execPath, ['--import', 'tsx', HOST, JSON.stringify(job)], options);
+function startHost(request, options = {}) {
+  const host = execa(process.execPath, ['--import', 'tsx', HOST, JSON.stringify(request)], options);
   onCleanup(() => host.kill('SIGKILL'));
   return host;
 }
@@ -68,27 +68,35 @@ test.each(cases)('ordinary work runs as $user, with network: $network', async ({
   }
   const steps = [...WORK, ...RELOCK];
   const commands = steps.map(([command, , by = 'model', outside = false]) => ({ command, by, outside }));
-  const { stdout } = await startHost({ policy: policy({ network }), commands, uid }, { input: '', lines: true });
+  const jobs = [{ policy: policy({ network }), commands }];
+  const { stdout } = await startHost({ jobs, uid }, { input: '', lines: true });
 
   const results = stdout.map((line) => JSON.parse(line)).map(({ exitCode, output }) => [exitCode, output.trim()]);
   expect(results).toEqual(steps.map(([, output]) => [0, output]));
   expect(readdirSync(user).sort()).toEqual(['.config', '.gitconfig', '.netrc', '.npmrc', '.ssh']);
 });
 
-test.each([
+const PLACES = [
   ['in the sandbox', {}, {}],
   ['in a check', {}, { by: 'check' }],
   ['without a network', { network: false }, {}],
   ['outside the sandbox', {}, { outside: true }],
   ['without a sandbox', { sandbox: false }, {}],
-])("nothing %s survives the worker's kill -9", async (_name, changes, purpose) => {
-  const { policy, root } = scene();
-  const sleep = nap();
-  const command = `trap '' TERM HUP; setsid ${sleep} & env -i ${sleep} & ${sleep}`;
-  const host = startHost({ policy: policy(changes), commands: [{ command, ...purpose }] }, { reject: false });
-  const sleepers = () => processesWith(sleep).filter((live) => live.command === sleep);
-  await eventually('the command to start', () => sleepers().length === 3);
+];
+
+test("nothing survives the worker's kill -9, wherever it runs", async () => {
+  const places = PLACES.map(([name, changes, purpose]) => {
+    const { policy, root } = scene();
+    const sleep = nap();
+    const command = `trap '' TERM HUP; setsid ${sleep} & env -i ${sleep} & ${sleep}`;
+    const sleepers = () => processesWith(sleep).filter((live) => live.command === sleep);
+    return { name, root, sleepers, job: { policy: policy(changes), commands: [{ command, ...purpose }] } };
+  });
+  const host = startHost({ jobs: places.map(({ job }) => job) }, { reject: false });
+  for (const { name, sleepers } of places) await eventually(`the command ${name}`, () => sleepers().length === 3);
   host.kill('SIGKILL');
-  await eventually('all to end', () => [...sleepers(), ...processesWith(root)].length === 0);
+  for (const { name, root, sleepers } of places) {
+    await eventually(`all ${name} to end`, () => [...sleepers(), ...processesWith(root)].length === 0);
+  }
   expect((await host).signal).toBe('SIGKILL');
 });
