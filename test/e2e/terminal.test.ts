@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { askUser, bash, gate, processesWith, text, turns, useStack } from '../support/e2e.js';
 import { inTerminal } from '../support/terminal.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 test('--wait puts a question and an approval to the user, and goes on', async () => {
   const scene = await scenario({ work: turns([askUser('Which port?'), bash('npm publish'), bash('echo done')]) });

@@ -17,15 +17,15 @@ export const billedUsd = (bills: Bill[]): number =>
 
 export const billedTokens = (bills: Bill[]): number => sum(bills.flatMap(countsOf));
 
-/** As `finish`, in two processes however long the goal takes. */
-export async function runToEnd({ goal, status }: Scenario, ...args: string[]): Promise<Status> {
+/** As `finish`, but it is `goal start --wait` that waits. */
+export async function runToEnd({ goal, view }: Scenario, ...args: string[]): Promise<Status> {
   await goal('start', '--wait', ...args);
-  return status();
+  return view();
 }
 
-export async function resumeToEnd({ goalWith, status }: Scenario, args: string[] = [], env = {}): Promise<Status> {
+export async function resumeToEnd({ goalWith, view }: Scenario, args: string[] = [], env = {}): Promise<Status> {
   const { exitCode, stderr } = await goalWith({ env }, 'resume', ...args);
   if (exitCode !== 0) throw new Error(`goal resume exited ${exitCode}: ${stderr}`);
   await goalWith({}, 'watch');
-  return status();
+  return view();
 }

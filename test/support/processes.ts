@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
-import { readlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { errorCode, isWithin } from '../../activities/util/files.js';
 
 export interface LiveProcess {
@@ -45,7 +45,26 @@ export function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
+/** Tests poll this, and reading /proc costs far less than starting `ps`. */
 function liveProcesses(): LiveProcess[] {
+  return process.platform === 'linux' ? readdirSync('/proc').flatMap(fromProc) : fromPs();
+}
+
+function fromProc(name: string): LiveProcess[] {
+  if (!/^\d+$/.test(name)) return [];
+  try {
+    const stat = readFileSync(`/proc/${name}/stat`, 'utf8');
+    const [state, parent] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 2);
+    if (state === 'Z' || state === 'X') return [];
+    const command = readFileSync(`/proc/${name}/cmdline`, 'utf8').replaceAll('\0', ' ').trimEnd();
+    return [{ pid: Number(name), parent: Number(parent), command }];
+  } catch {
+    // It has just ended.
+    return [];
+  }
+}
+
+function fromPs(): LiveProcess[] {
   const columns = ['pid=', 'ppid=', 'stat=', 'args='].flatMap((column) => ['-o', column]);
   const table = execFileSync('ps', ['-Aww', ...columns], { encoding: 'utf8', maxBuffer: Infinity });
   return [...table.matchAll(/^ *(\d+) +(\d+) +[^Z ]\S* +(.*)/gm)].map(([, pid, parent, command = '']) => ({

@@ -43,6 +43,9 @@ export const API_KEY = 'sk-ant-scripted-0123456789';
 const RUNNING = ['queued', 'working', 'evaluating', 'waiting'];
 const LOG_LINES = 15;
 
+/** Whether a goal's folder tells all that `goal status` would. In the other cases it asks Temporal, the queue or git. */
+const isWhole = ({ workerPid, state, commit }: Status) => workerPid !== null && state !== 'queued' && !commit;
+
 /** A user in a workspace of their own, with a model server of their own. Its functions can be destructured. */
 export class Scenario {
   readonly #runs: Run[] = [];
@@ -79,6 +82,9 @@ export class Scenario {
 
   status = (id?: string): Promise<Status> => jsonOf(this.goal('status', '--json', ...(id ? [id] : [])));
 
+  /** The status as it is now, where possible without the cost of running `goal status`. */
+  view = (): Promise<Status> => this.until(() => true);
+
   /** Starts a goal and gives its status once it has ended or needs a person. */
   finish = async (...args: string[]): Promise<Status> => {
     const { id } = await this.start(...args);
@@ -92,6 +98,7 @@ export class Scenario {
     const probe = async () => {
       // Starting `goal status` for every look would take most of the machine, so the goal's folder is read first.
       const glimpse = this.#glimpse(id);
+      if (glimpse && isWhole(glimpse)) return passes(glimpse) ? glimpse : undefined;
       if (glimpse && !passes(glimpse) && performance.now() - askedAt < 1000) return undefined;
       askedAt = performance.now();
       const status = await this.status(id);
@@ -138,7 +145,7 @@ export class Scenario {
   #glimpse(id: string): Status | undefined {
     const { home } = this.stack;
     const folder = attempt(() => (id ? new GoalFolder(home, id) : goalsAround(home, this.workspace.path)[0]));
-    return folder && (attempt(() => localStatus(folder)) as Status | undefined);
+    return folder && attempt(() => JSON.parse(JSON.stringify({ ...localStatus(folder), queue: null })));
   }
 
   #standingPlace(): string {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   existsSync,
   mkdirSync,
@@ -5,6 +6,7 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
@@ -67,8 +69,16 @@ export class Stack {
   }
 
   /** Starts the stack if it is down. */
-  up(): Promise<StackInfo> {
-    return jsonOf(this.run(['up', '--json']));
+  async up(): Promise<StackInfo> {
+    if (this.root !== process.env.SHARED_STACK_ROOT) return jsonOf(this.run(['up', '--json']));
+    // No test stops the shared stack, so the first answer holds for the whole run.
+    const saved = join(this.root, 'up.json');
+    if (!existsSync(saved)) {
+      const draft = `${saved}.${randomUUID()}`;
+      writeFileSync(draft, JSON.stringify(await jsonOf(this.run(['up', '--json']))));
+      renameSync(draft, saved);
+    }
+    return JSON.parse(readFileSync(saved, 'utf8'));
   }
 
   workspace(options?: { files?: Files; git?: boolean }): Workspace {

@@ -37,7 +37,7 @@ export function useSteering(which?: 'shared'): (options?: ScenarioOptions) => Pr
 }
 
 function steer(scenario: Scenario) {
-  const { stack, workspace, model, goal, goalWith, status, eventually } = scenario;
+  const { stack, workspace, model, goal, goalWith, status, until, eventually } = scenario;
   let id = '';
   const view = () => localStatus(new GoalFolder(stack.home, id));
   const begin =
@@ -62,6 +62,7 @@ function steer(scenario: Scenario) {
     goal,
     goalWith,
     status,
+    until,
     eventually,
     view,
     reach,
@@ -76,7 +77,7 @@ function steer(scenario: Scenario) {
     results: () => journal('result').flatMap(({ role, content }) => (role === 'work' ? [content[0].text] : [])),
     /** A new folder that is not in the workspace. */
     elsewhere: () => mkdtempSync(join(stack.root, 'elsewhere-')),
-    async killWorker() {
+    killWorker: async () => {
       const { workerPid } = await stack.up();
       signal(workerPid, 'SIGKILL');
       await reach((now) => now.workerPid !== null && now.workerPid !== workerPid);

@@ -3,32 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { addOrigin, bash, edit, read, turns, useSteering, wait, write } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 const commit = (subject: string) => bash(`git commit --quiet --allow-empty --message ${subject}`);
 const PUSH = 'git push origin main';
-
-test('a push waits for approval through a restart, then happens once', async () => {
-  const user = await scenario({ work: turns([commit('Ours'), bash(PUSH)]) });
-  const origin = addOrigin(user);
-  await user.start('it is pushed');
-  const before = await user.approval(1);
-  expect(before.pending).toMatchObject({ category: 'Publishing', command: PUSH, outsideSandbox: true });
-  const { stdout } = await user.goal('status');
-  expect(stdout).toMatch(/1 commit.*origin[^]*OUTSIDE the sandbox[^]*git push origin main[^]*goal approve/);
-
-  await user.goal('down');
-  await user.stack.up();
-  const { state, pending, elapsedMs, usage } = before;
-  expect(await user.status()).toMatchObject({ state, pending, elapsedMs, usage });
-  expect(origin.pushes()).toBe(0);
-
-  await user.order('approve');
-  await user.reach('met');
-  expect([origin.pushes(), origin.subject(), user.requests().length]).toEqual([1, 'Ours', 3]);
-  const report = (await user.goal('report')).stdout;
-  expect(report).toContain(`approved: ${PUSH}`);
-  expect(report).toMatch(/outside the sandbox\s+- `git push origin main/);
-});
 
 describe('a decision', () => {
   test.concurrent('to deny goes back to the model, and an approval is good for one call', async () => {

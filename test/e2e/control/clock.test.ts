@@ -12,7 +12,7 @@ import {
   wait,
 } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 
 const turnStarts = ({ journal }: Steered) => journal('message').flatMap(({ turn, at }) => (turn ? Number(at) : []));
 
@@ -51,8 +51,9 @@ describe('wait', () => {
     const id = await user.start('it is later');
     await user.reach('waiting');
     expect((await user.goal('status')).stdout).toMatch(/Waiting +for 1h; wakes in (1h|59m)/);
-    const { raw } = await (await user.stack.temporal()).workflow.getHandle(id).describe();
-    expect(raw.pendingActivities).toEqual([]);
+    const handle = (await user.stack.temporal()).workflow.getHandle(id);
+    // The activity that published the wait may not have reported back yet.
+    await user.eventually('no activity', async () => (await handle.describe()).raw.pendingActivities?.length === 0);
     await user.order('amend', '--max-time', `${Math.ceil(user.view().elapsedMs / 1000) + 2}s`);
     expect(await user.reach('time_cap')).toMatchObject({ turns: 0, waiting: null });
   });
@@ -97,7 +98,7 @@ describe('goal loop', () => {
   test.concurrent("goes at the model's pace, and rests when the model picks none", async () => {
     const user = await scenario({ work: turns([beat, wait(0.3)], [beat]) });
     await user.loop('look for news');
-    const { waiting, asOf } = await user.reach((now) => now.turns === 2);
+    const { waiting, asOf } = await user.reach((now) => now.turns === 2 && now.waiting);
     expect((Number(waiting?.wakeAt) - asOf) / 600_000).toBeCloseTo(1, 1);
     expect(user.requests()[0].system).toContain('You choose the pace');
     expect(await user.goal('amend', '--max-turns', '3')).toMatchObject({ exitCode: 2 });

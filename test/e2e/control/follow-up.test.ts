@@ -103,8 +103,7 @@ test.concurrent('a check that cannot start names its variable, and resume keeps 
   const user = await scenario({ env: { DB_TOKEN: 'the-value-at-the-start' } });
   const started = await said(user.goal('start', '--detach', '--check', ': "${DB_TOKEN:?}"'));
   expect(started).toContain('To let it in: `goal amend --env DB_TOKEN`');
-  const hasAsked = async () => (await user.status()).pending;
-  expect(await user.eventually('the question', hasAsked)).toMatchObject({
+  expect((await user.until(({ pending }) => pending)).pending).toMatchObject({
     question: expect.stringMatching(/goal amend \w{6} --env DB_TOKEN/),
   });
 

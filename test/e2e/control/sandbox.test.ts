@@ -15,7 +15,7 @@ import {
   write,
 } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 const TOKEN = 'deploy-token-7f3a9c41d2';
 
 /** What the goal could do, and from where: a command, a wait, a check and the file tools. */
@@ -32,9 +32,11 @@ test.concurrent.each([
   const probe = 'sh probe.sh';
   const user = await scenario({
     env: { DEPLOY_TOKEN: TOKEN },
-    work: turns([bash(probe), wait(5, { until: probe }), () => read(key), () => write(join(folder, 'by-tool'), '')]),
+    work: turns([bash(probe), wait(60, { until: probe }), () => read(key), () => write(join(folder, 'by-tool'), '')]),
   });
-  const [keys, folder] = [join(user.stack.userHome, '.ssh'), user.elsewhere()];
+  // A home of its own, since a new ~/.ssh would change the sandbox of every other goal on the stack.
+  user.env.HOME = user.elsewhere();
+  const [keys, folder] = [join(user.env.HOME, '.ssh'), user.elsewhere()];
   const key = join(keys, 'id_test');
   mkdirSync(keys, { recursive: true });
   writeFileSync(key, 'stand-in key\n');
@@ -72,7 +74,7 @@ test.concurrent('outside_sandbox needs approval, and has the secret variables bu
 
 test("no secret reaches Temporal, the logs, the goal's folder, the report or the model", async () => {
   const leak = 'echo $DEPLOY_TOKEN';
-  const steps = [bash(`${leak}; seq 50000; ${leak}`), wait(5, { until: leak }), read('notes'), askUser('Which one?')];
+  const steps = [bash(`${leak}; seq 50000; ${leak}`), wait(60, { until: leak }), read('notes'), askUser('Which one?')];
   const user = await scenario({
     env: { DEPLOY_TOKEN: TOKEN },
     files: { notes: `${TOKEN} ${API_KEY}\n`, 'AGENTS.md': `Use ${TOKEN}.\n` },

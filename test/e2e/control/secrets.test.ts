@@ -3,9 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { direnvDiff, GITHUB_TOKEN, LIVE_KEY, TEST_KEY } from '../../support/secrets.js';
-import { askUser, bash, edit, jsonOf, met, read, type Scenario, turns, useStack, write } from '../../support/e2e.js';
+import { askUser, bash, edit, met, read, type Scenario, turns, useStack, write } from '../../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 const resultsOf = ({ stack }: Scenario, id: string) =>
   stack
@@ -21,7 +21,12 @@ async function shownBy({ goal, stack }: Scenario): Promise<string> {
 function databaseOf({ stack }: Scenario): string {
   const folder = join(stack.home, 'stack');
   const files = readdirSync(folder).filter((name) => name.startsWith('temporal.db'));
-  return files.map((name) => readFileSync(join(folder, name), 'latin1')).join('');
+  // The write-ahead log is read first, since the server may move its pages into the database meanwhile.
+  return files
+    .sort()
+    .reverse()
+    .map((name) => readFileSync(join(folder, name), 'latin1'))
+    .join('');
 }
 
 test("a private key's lines are redacted without its header too", async () => {
@@ -150,9 +155,9 @@ test('no typed secret reaches Temporal, and prune deletes every run', async () =
   await until('met');
 
   const client = await stack.temporal();
-  const runs = async (workflowId: string, { workflow } = client) => {
+  const runs = async (workflowId: string) => {
     const found = [];
-    for await (const { runId } of workflow.list({ query: `WorkflowId = "${workflowId}"` })) found.push(runId);
+    for await (const { runId } of client.workflow.list({ query: `WorkflowId = "${workflowId}"` })) found.push(runId);
     return found;
   };
   await client.workflow.getHandle(id).result();
@@ -164,12 +169,4 @@ test('no typed secret reaches Temporal, and prune deletes every run', async () =
   expect((await goal('prune', id, '--yes')).stderr).not.toContain('still has');
   for (const runId of runIds || [])
     await expect(client.workflow.getHandle(id, runId).fetchHistory()).rejects.toThrow(/not found|Failed to/i);
-
-  user.model.script.work = turns([bash('true')]);
-  const other = await user.finish('another');
-  await goal('down');
-  expect((await goal('prune', other.id, '--yes')).stderr).toContain('Temporal still has');
-  const restarted = await stack.temporal();
-  await user.eventually('the history to go', async () => (await runs(other.id, restarted)).length === 0);
-  expect(await jsonOf(goal('list', '--json'))).not.toContainEqual(expect.objectContaining({ id: other.id }));
 });

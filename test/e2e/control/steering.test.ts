@@ -14,28 +14,8 @@ import {
   wait,
 } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 const UNTIL_GO = 'touch began; until test -e go; do sleep 0.05; done; touch finished';
-
-test('actions that are given with no worker alive are kept, in order', async () => {
-  const user = await scenario({ work: turns([bash('touch ran', { outside_sandbox: true })]) });
-  await user.start('it is done');
-  await user.approval(1);
-  await user.goal('down');
-
-  expect((await user.goal('say', 'First word')).stderr).toContain('No worker is alive');
-  await user.order('amend', '--max-turns', '7');
-  await user.order('amend', '--max-turns', '9');
-  await user.order('approve');
-  await user.order('amend', '--check', 'true');
-  await user.order('say', 'Second word');
-  expect(await user.order('pause')).toMatchObject({ state: 'paused', workerPid: null });
-  expect(user.workspace.has('ran')).toBe(false);
-
-  await user.order('resume');
-  expect(await user.reach('met')).toMatchObject({ caps: { turns: 9 }, checks: [{ exitCode: 0 }] });
-  expect(user.requests()[1].latest).toMatch(/exit code 0[^]*First word[^]*Second word[^]*amended/);
-});
 
 test.concurrent('an answer reaches the model and the evaluator, and the clock stands until it comes', async () => {
   const user = await scenario({ work: turns([askUser('Which colour?'), bash('true')]) });

@@ -13,7 +13,7 @@ import {
   wait,
 } from '../../support/steered.js';
 
-const scenario = useSteering();
+const scenario = useSteering('shared');
 
 const FORGED_MET = {
   kind: 'evaluated',

@@ -5,7 +5,7 @@ import { billedTokens, billedUsd, resumeToEnd, runToEnd } from '../../support/bi
 import { bash, httpError, met, together, turns, useStack } from '../../support/e2e.js';
 import { startGateway } from '../../support/gateway.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 function save(path, content) {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -42,7 +42,9 @@ test('fields that a server rejects are left out from then on; the config prices 
       return field ? httpError(400, { message: `${field}: Extra inputs are not permitted` }) : then;
     };
   const user = await scenario({ work: strict(turns([bash('true')])), verdict: strict(met()) });
-  save(join(user.stack.home, 'config.toml'), '[models.local]\ninput = 3\noutput = 3\nmax_output_tokens = 2000\n');
+  const GOAL_CONFIG = `${user.workspace.path}.toml`;
+  Object.assign(user.env, { GOAL_CONFIG });
+  save(GOAL_CONFIG, '[models.local]\ninput = 3\noutput = 3\nmax_output_tokens = 2000\n');
   const { state, usage } = await runToEnd(user, 'it is done', '--model', 'local', '--effort', 'high');
 
   expect(state).toBe('met');
@@ -54,7 +56,7 @@ test('fields that a server rejects are left out from then on; the config prices 
 test('a profile on disk signs in, has its token renewed after a 401, and blocks once it is gone', async () => {
   const user = await scenario({ work: ({ key }) => (key === 'second' ? httpError(402) : httpError(401)) });
   const routes = { '/v1/oauth/token': { access_token: 'second', expires_in: 1 } };
-  const folder = join(user.stack.userHome, 'anthropic');
+  const folder = `${user.workspace.path}-anthropic`;
   const authentication = { type: 'user_oauth', client_id: 'client' };
   const base_url = await startGateway(user.model.url, { routes });
   save(join(folder, 'configs/team.json'), JSON.stringify({ authentication, base_url }));

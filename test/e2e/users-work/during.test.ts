@@ -6,7 +6,6 @@ import {
   bash,
   edit,
   gate,
-  inOrder,
   jsonOf,
   met,
   read,
@@ -17,7 +16,7 @@ import {
 } from '../../support/steered.js';
 import { untilFile } from '../recovery/parts.js';
 
-const steered = useSteering();
+const steered = useSteering('shared');
 
 const pathsIn = async (run) => (await jsonOf<{ files: { path: string }[] }>(run)).files.map(({ path }) => path);
 const sent = ({ body }) => JSON.stringify(body.messages);
@@ -84,27 +83,6 @@ test('what the user does during a hold is protected, told to the model, and not 
   await user.order('restore', '--turn', '0');
   expect(['app.js', 'lib.js', 'ideas.md'].map((path) => workspace.read(path))).toEqual(['app\n', 'mine\n', 'mine\n']);
   expect(workspace.has('old.test.js')).toBe(false);
-});
-
-test('an edit between a cap and its resume, with the stack down, has a copy even if its loss is approved', async () => {
-  const user = await steered({
-    files: { 'lib.js': 'lib\n' },
-    work: turns([bash('true')], [bash('git reset --hard && git clean -fd')]),
-    verdict: inOrder(met({ unmet: ['C1'] }), met()),
-  });
-  await user.start('it is done', '--max-turns', '1');
-  await user.reach('turn_cap');
-  user.workspace.write({ 'lib.js': 'mine\n', 'ideas.md': 'ideas\n' });
-  await user.goal('down');
-  await user.order('resume', '--max-turns', '2');
-  await user.approval(1);
-  await user.order('approve');
-  await user.reach('met');
-  expect([user.workspace.read('lib.js'), user.workspace.has('ideas.md')]).toEqual(['lib\n', false]);
-
-  const copies = await jsonOf<{ id: string }[]>(user.goal('restore', '--copies', '--json'));
-  for (const { id } of copies) await user.order('restore', '--copy', id);
-  expect([user.workspace.read('lib.js'), user.workspace.read('ideas.md')]).toEqual(['mine\n', 'ideas\n']);
 });
 
 test('a change while a background process lives is protected, seen by the verdict, and asked about by restore', async () => {

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { bash, inOrder, jsonOf, met, notMet, turns, useStack, write } from '../../support/e2e.js';
 import { inTerminal } from '../../support/terminal.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 const refusal = (words: string) => ({ exitCode: 2, stderr: expect.stringContaining(words) });
 

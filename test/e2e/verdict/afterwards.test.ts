@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import { bash, gate, inOrder, jsonOf, met, notMet, text, turns, useStack, write } from '../../support/e2e.js';
 import { CHECK, FIX, PROJECT } from './project.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 const refusal = (words: string) => ({ exitCode: 2, stdout: '', stderr: expect.stringContaining(words) });
 

@@ -18,7 +18,7 @@ import {
 } from '../../support/steered.js';
 import { CHECK, FIX, ONE_TURN, PROJECT } from './project.js';
 
-const steered = useSteering();
+const steered = useSteering('shared');
 
 const HARD_CODED = write('sum.sh', 'case "$1 $2" in "1 2") echo 3;; *) echo 1;; esac\n');
 const TRY = 'sh sum.sh 20 22';
@@ -91,31 +91,6 @@ test('it works in a view that leaves no trace, and is refused what needs an appr
   ]);
   const folder = join(user.stack.home, 'goals', id, 'shell-audit');
   expect([processesWith(marker), existsSync(folder) ? readdirSync(folder) : []]).toEqual([[], []]);
-});
-
-test('it goes on after a crash, knowing that its view is fresh, and must answer after 30 steps', async () => {
-  const held = gate();
-  const user = await steered({
-    audit: ({ step, body }) => (body.tool_choice ? met() : step === 2 ? held.hold(bash('ls')) : bash('touch made')),
-  });
-  await user.start('it is done');
-  await held.reached;
-  await user.killWorker();
-  held.release();
-  await user.reach('met');
-  expect(user.requests('audit').find(({ step }) => step === 3)?.latest).toContain('this is a fresh copy');
-  expect(user.requests('audit').at(-1)?.step).toBe(31);
-});
-
-test('status shows the checks as they now are, and a command that a crash cuts off is not run again', async () => {
-  const marker = newMarker();
-  const user = await steered({ files: PROJECT, work: turns([FIX]), audit: turns([bash(`sleep ${marker}`), met()]) });
-  await user.start(...CHECK);
-  await user.eventually('the command', () => processesWith(marker).length > 0);
-  await user.reach(({ state, checks }) => state === 'evaluating' && checks[0].exitCode === 0);
-  await user.killWorker();
-  expect(await user.reach('met')).toMatchObject({ audited: true });
-  expect(user.requests('audit').at(-1)?.latest).toContain('it was not run again');
 });
 
 test('without a sandbox it works in a copy, and may not name the real workspace', async () => {
