@@ -76,7 +76,7 @@ test.each(cases)('ordinary work runs as $user, with network: $network', async ({
   expect(readdirSync(user).sort()).toEqual(['.config', '.gitconfig', '.netrc', '.npmrc', '.ssh']);
 });
 
-const PLACES = [
+const PLACES: [name: string, changes: object, purpose: object][] = [
   ['in the sandbox', {}, {}],
   ['in a check', {}, { by: 'check' }],
   ['without a network', { network: false }, {}],
