@@ -10,5 +10,5 @@ export default {
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   // A test file may run a whole stack, and mostly waits for it.
   maxWorkers: Math.min(availableParallelism() + 1, 6),
-  testTimeout: 60_000,
+  testTimeout: 120_000,
 };

@@ -76,8 +76,12 @@ while read -r _request _slot _number; do
     _job=$!
     set +m
     echo "started $_job"
-    [ -n "$_halted" ] || wait $_job
-    _status=$?
+    # wait also returns for a job that was stopped while job control was on.
+    while [ -z "$_halted" ]; do
+      wait $_job
+      _status=$?
+      [ -z "$_halted" ] && kill -0 $_job && command -p sleep 0.05 || break
+    done
     if [ -n "$_halted" ]; then _halt "$1.$_number."; wait $_job; _status=137; fi
     echo "ended $_status"
   elif [ "$_request" = 'oldest?' ]; then
