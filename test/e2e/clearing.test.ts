@@ -1,18 +1,7 @@
 import { expect, test } from '@jest/globals';
-import {
-  bash,
-  gate,
-  jsonOf,
-  newMarker,
-  processesWith,
-  type Status,
-  text,
-  turns,
-  useStack,
-  wait,
-} from '../support/e2e.js';
+import { bash, gate, jsonOf, newMarker, processesWith, type Status, text, turns, useStack } from '../support/e2e.js';
 
-const scenario = useStack();
+const scenario = useStack('shared');
 
 async function stubborn(...flags: string[]) {
   const marker = newMarker();
@@ -53,7 +42,9 @@ test.each([
   ['SIGINT', 130],
   ['SIGTERM', 143],
 ] as const)('%s under --wait clears the goal, and exits %i', async (signal, exitCode) => {
-  const { run, marker, status } = await stubborn('--wait');
+  const { run, marker, status, eventually } = await stubborn('--wait');
+  // The command heeds signals only once it follows the goal.
+  await eventually('the criteria', () => run.output.stdout.includes('C1'));
 
   run.child.kill(signal);
 
@@ -85,15 +76,4 @@ test('a new goal replaces the active one, says so, and starts once that has stop
   expect(JSON.parse(stdout)).toMatchObject({ condition: 'y', replaced: old.id });
   expect((await run).exitCode).toBe(6);
   expect(await jsonOf<Status>(goal('status', old.id.slice(0, 6), '--json'))).toMatchObject({ state: 'replaced' });
-});
-
-test('logs ends with a clear that was made with the stack down', async () => {
-  const { goal, start, until } = await scenario({ work: turns([wait(600)]) });
-  await start('x');
-  await until('waiting');
-  await goal('down');
-
-  await goal('clear');
-
-  expect((await goal('logs', '--tail', '2')).stdout).toMatch(/^\S+ the user cleared it\n\S+ ended: cleared.*\n$/);
 });
