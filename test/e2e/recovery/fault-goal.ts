@@ -9,7 +9,7 @@ import {
   text,
 } from '../../support/model/index.js';
 import { newMarker } from '../../support/processes.js';
-import { Scenario } from '../../support/scenario.js';
+import { Scenario, type ScenarioOptions } from '../../support/scenario.js';
 import type { Stack } from '../../support/stack.js';
 
 export const TURNS = 4;
@@ -22,8 +22,8 @@ export class FaultGoal {
   readonly asked: string[] = [];
   #turn = 0;
 
-  static async start(stack: Stack): Promise<FaultGoal> {
-    const goal = new FaultGoal(await Scenario.create(stack, { audit: met() }));
+  static async start(stack: Stack, options: ScenarioOptions): Promise<FaultGoal> {
+    const goal = new FaultGoal(await Scenario.create(stack, { ...options, audit: met() }));
     const flags = ['--check', 'sleep 0.02; test -s ran.txt', '--compact-at', '9000'];
     goal.id = (await goal.scenario.start('ran.txt lists every step', ...flags)).id;
     return goal;

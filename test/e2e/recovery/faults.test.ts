@@ -1,10 +1,13 @@
 // Kills the stack at random moments. FAULT_KILLS and FAULT_SEED set how often and when; see `npm run test:faults`.
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { pidOf } from '../../../worker/stack/paths.js';
 import { median } from '../../bench/figures.js';
+import { withClaudeCode } from '../../support/claude-code.js';
 import { eventually, processesWith, processTree, Stack } from '../../support/e2e.js';
+import { processesIn, signal } from '../../support/processes.js';
 import { audit } from './audit.js';
 import { FaultGoal } from './fault-goal.js';
 import { folderOf, powerOff, send } from './parts.js';
@@ -13,32 +16,50 @@ const KILLS = Number(process.env.FAULT_KILLS ?? 6);
 const SEED = Number(process.env.FAULT_SEED ?? 1);
 const PATIENCE_MS = 60_000;
 
-const fault = fc.record({
-  victim: fc.constantFrom(...(['worker', 'worker', 'worker', 'server', 'server', 'supervisor', 'all'] as const)),
+const PARTS = ['worker', 'worker', 'worker', 'server', 'server', 'supervisor', 'all'] as const;
+const AGENTS = [
+  { agent: 'builtin', kills: KILLS, victims: PARTS, options: async () => ({}) },
+  {
+    agent: 'claude',
+    kills: Math.ceil(KILLS / 2),
+    victims: ['claude', 'claude', 'worker', 'worker', 'server', 'all'] as const,
+    options: withClaudeCode,
+  },
+];
+
+interface Fault {
+  victim: (typeof PARTS)[number] | 'claude';
   /** With 0, it falls on the recovery from the last one. */
-  afterRequests: fc.integer({ min: 0, max: 5 }),
-  afterMs: fc.integer({ min: 0, max: 120 }),
-});
-type Fault = typeof fault extends fc.Arbitrary<infer Value> ? Value : never;
+  afterRequests: number;
+  afterMs: number;
+}
 
 const stack = new Stack();
-const seen = { goals: 0, victims: [] as string[], moments: [] as string[], recoveryMs: [] as number[] };
+const nothingSeen = () => ({ goals: 0, victims: [] as string[], moments: [] as string[], recoveryMs: [] as number[] });
+let seen = nothingSeen();
 afterAll(() => stack.dispose());
 
-test(
-  `${KILLS} kills with seed ${SEED} break no invariant`,
-  async () => {
-    const faults = fc.sample(fc.noBias(fault), { seed: SEED, numRuns: KILLS });
+test.each(AGENTS)(
+  `$kills kills with the agent $agent and seed ${SEED} break no invariant`,
+  async ({ kills, victims, options }) => {
+    seen = nothingSeen();
+    const fault = fc.record({
+      victim: fc.constantFrom<Fault['victim']>(...victims),
+      afterRequests: fc.integer({ min: 0, max: 5 }),
+      afterMs: fc.integer({ min: 0, max: 120 }),
+    });
+    const faults = fc.sample(fc.noBias(fault), { seed: SEED, numRuns: kills });
     while (faults.length > 0) {
-      const goal = await FaultGoal.start(stack);
+      const goal = await FaultGoal.start(stack, await options());
       try {
         await audit(goal, await harass(goal, faults));
+        expect(claudeProcesses()).toEqual([]);
         seen.goals++;
       } finally {
         await goal.scenario.dispose();
       }
     }
-    expect(seen.victims).toHaveLength(KILLS);
+    expect(seen.victims).toHaveLength(kills);
     if (process.env.FAULT_KILLS) process.stdout.write(summary());
   },
   (KILLS + 1) * PATIENCE_MS,
@@ -75,8 +96,11 @@ async function harass(goal: FaultGoal, faults: Fault[]): Promise<number> {
 /** Gives the time of the kill, if it took the worker from a stack that was otherwise whole. */
 async function strike({ id, marker }: FaultGoal, { victim, afterRequests }: Fault): Promise<number | undefined> {
   const isWhole = afterRequests > 0 && seen.victims.at(-1) === 'worker';
-  const doomed = victim === 'worker' ? processesWith(marker).map(({ pid }) => pid) : [];
-  const killed = victim === 'all' ? await powerOff(stack) : await send('SIGKILL', stack, victim);
+  const doomed = [
+    ...(victim === 'worker' ? processesWith(marker) : []),
+    ...(victim === 'worker' || victim === 'claude' ? claudeProcesses() : []),
+  ].map(({ pid }) => pid);
+  const killed = await kill(victim);
   const killedAt = performance.now();
   seen.victims.push(victim);
   seen.moments.push(lastEntryOf(id));
@@ -85,6 +109,15 @@ async function strike({ id, marker }: FaultGoal, { victim, afterRequests }: Faul
   if (!pidOf(stack.home, 'supervisor') && !pidOf(stack.home, 'worker')) await stack.up();
   return victim === 'worker' && isWhole ? killedAt : undefined;
 }
+
+async function kill(victim: Fault['victim']): Promise<number | void> {
+  if (victim === 'all') return powerOff(stack);
+  if (victim !== 'claude') return send('SIGKILL', stack, victim);
+  for (const { pid, command } of claudeProcesses()) if (!command.startsWith('/bin/sh')) signal(pid, 'SIGKILL');
+}
+
+/** With their watchers. */
+const claudeProcesses = () => processesIn(join(stack.home, 'claude-code'));
 
 function lastEntryOf(id: string): string {
   const { type = 'nothing', role = '', tool = '' } = folderOf(stack, id).readLive() ? stack.journalOf(id).at(-1)! : {};
@@ -96,7 +129,7 @@ function summary(): string {
     [...new Set(items)].map((item) => `${items.filter((each) => each === item).length} ${item}`).join(', ');
   const times = seen.recoveryMs.map(Math.round);
   return [
-    `${KILLS} kills over ${seen.goals} goals, with no violation: ${used(seen.victims)}.`,
+    `${seen.victims.length} kills over ${seen.goals} goals, with no violation: ${used(seen.victims)}.`,
     `The journal's last entry at the kill: ${used(seen.moments)}.`,
     times.length > 0
       ? `From a worker's kill to the next request: median ${median(times)} ms, most ${Math.max(...times)} ms (of ${times.length}).\n`

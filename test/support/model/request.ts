@@ -104,6 +104,8 @@ function kindOf({ output_config, system, messages, tools }: Body): RequestKind {
   if (asked.includes('"sameMissing"'))
     return tools?.some(({ name }) => /^(mcp__goal__)?bash$/.test(name)) ? 'audit' : 'verdict';
   if (asked.includes('"provable"')) return 'criteria';
-  const lastText = blocksOf(messages.at(-1)?.content).findLast((block) => block.type === 'text');
-  return /^<compaction>/m.test(lastText?.text ?? '') ? 'summary' : 'work';
+  // Claude Code passes on what is said in mid-turn as a system message, and may add one of its own.
+  const latest = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+  const lastTexts = latest.map(({ content }) => blocksOf(content).findLast((block) => block.type === 'text'));
+  return lastTexts.some((block) => /^<compaction>/m.test(block?.text ?? '')) ? 'summary' : 'work';
 }
