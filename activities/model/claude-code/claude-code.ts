@@ -63,6 +63,7 @@ export class ClaudeCode {
     const streamed = await streamReply(open, held.params.max_tokens, signal);
     this.plan = session.plan ?? this.plan;
     if ('reply' in streamed) streamed.reply = asOurs(streamed.reply, conversation.tools);
+    else if (session.wasCutOff) streamed.usage ??= {};
     const stop = 'reply' in streamed && streamed.reply.stop_reason;
     const mayGoOn = stop === 'tool_use' || (stop === 'end_turn' && role === 'work');
     if (!session.isUsable || !mayGoOn) await this.drop(role);

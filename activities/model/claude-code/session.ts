@@ -29,12 +29,15 @@ const PATIENCE_MS = 10 * 60_000;
 /** One process of Claude Code, which holds one conversation and is allowed one request at a time. */
 export class Session {
   plan: PlanUsage | undefined;
+  /** It died with a request under way, which may have been billed. */
+  wasCutOff = false;
   private readonly tree: ProcessTree;
   private readonly tools: ToolServer;
   /** It has the `stream` of the reply under way, each `result` and `response`, and an `error` after which the process is of no use. */
   private readonly events = new EventEmitter().on('error', () => undefined);
   private failure: Error | undefined;
   private isAsked = false;
+  private isRequesting = false;
   private stderr = '';
 
   constructor(
@@ -49,7 +52,10 @@ export class Session {
     child.stderr.setEncoding('utf8').on('data', (chunk: string) => (this.stderr = (this.stderr + chunk).slice(-2000)));
     createInterface({ input: child.stdout })
       .on('line', (line) => this.take(attempt(() => JSON.parse(line) as Event)))
-      .on('close', () => this.fail(this.exited()));
+      .on('close', () => {
+        this.wasCutOff = this.isRequesting && this.isUsable;
+        this.fail(this.exited());
+      });
     this.control('initialize', { sdkMcpServers: servers, systemPrompt: [system], jsonSchema: format });
   }
 
@@ -121,7 +127,7 @@ export class Session {
   private take(event: Event | undefined): void {
     switch (event?.type) {
       case 'stream_event':
-        if (event.event.type === 'message_stop') this.isAsked = false;
+        if (event.event.type === 'message_stop') this.isAsked = this.isRequesting = false;
         return void this.events.emit('stream', event.event);
       case 'control_request':
         return void this.serve(event);
@@ -138,8 +144,9 @@ export class Session {
       case 'user':
         return this.noteResults(event.message.content);
       case 'system':
-        // It is about to retry or nudge the model by itself, which would be neither journaled nor within the budget.
-        return event.status === 'requesting' && !this.isAsked ? void this.close() : undefined;
+        if (event.status !== 'requesting') return;
+        // Unasked, it is about to retry or nudge the model, which would be neither journaled nor within the budget.
+        return this.isAsked ? void (this.isRequesting = true) : void this.close();
       default:
     }
   }
