@@ -17,8 +17,18 @@ const OPTIONS = {
   // Names stay, so that a stack trace can be read.
   minifyWhitespace: true,
   lineLimit: 120,
-  // These load native code or threads from their own folders.
-  external: ['@temporalio/*', 'pino', 'sharp'],
+  external: [
+    // These load native code or threads from their own folders.
+    '@temporalio/*',
+    'pino',
+    'sharp',
+    // These are large, and are loaded only by a goal that uses their cloud.
+    '@anthropic-ai/bedrock-sdk',
+    '@anthropic-ai/foundry-sdk',
+    '@anthropic-ai/vertex-sdk',
+    '@aws-sdk/credential-providers',
+    'google-auth-library',
+  ],
   // Libraries in CommonJS need it for Node's own modules.
   banner: {
     js: "import { createRequire as _createRequire } from 'node:module';\nconst require = _createRequire(import.meta.url);",
@@ -34,7 +44,10 @@ const [commands, programs, workflows] = await Promise.all([
     chunkNames: 'chunks/[name]-[hash]',
   }),
   // Whole, so that a running worker needs no file that an upgrade takes away.
-  build({ ...OPTIONS, entryPoints: ['worker/main.ts', 'activities/tools/images/convert-main.ts'] }),
+  build({
+    ...OPTIONS,
+    entryPoints: ['worker/main.ts', 'activities/tools/images/convert-main.ts', 'activities/model/clouds/login-main.ts'],
+  }),
   // A worker starts a second sooner when it need not do this itself.
   bundleWorkflowCode({
     workflowsPath: resolve('workflows/index.ts'),

@@ -3,6 +3,7 @@ import { WorkloadIdentityError } from '@anthropic-ai/sdk/lib/credentials/types';
 import { oneLine } from '../../workflows/words.js';
 import type { Fallback, Role } from '../journal/entries.js';
 import { errorMessage } from '../util/files.js';
+import { CloudError } from './clouds/cloud.js';
 import { accessReturnsAt } from './spend-limit.js';
 
 export type Fault =
@@ -22,7 +23,7 @@ const FALLBACKS: [Fallback, RegExp][] = [
   ['drop_cache', /cache_control|prompt caching/i],
   ['drop_tool_choice', /tool_choice/i],
   ['drop_effort', /effort|output_config/i],
-  ['plain_json', /output_config|output_format|response_format|json_schema|structured output/i],
+  ['plain_json', /output_config|output_format|response_format|json_schema|structured.output/i],
 ];
 
 const NAMES_IMAGES = /\b(images?|image_url|vision|multi-?modal)\b/i;
@@ -49,9 +50,15 @@ const STATUS_OF_TYPE: Partial<Record<string, number>> = {
   request_too_large: 413,
   rate_limit_error: 429,
   overloaded_error: 529,
+  // Bedrock has names of its own.
+  validationException: 400,
+  modelTimeoutException: 408,
+  throttlingException: 429,
+  serviceUnavailableException: 503,
 };
 
 export function classify(error: unknown, role: Role, model: string, hasImages = false): Fault {
+  if (error instanceof CloudError) return cloudFault(error, role);
   if (error instanceof CredentialsError || error instanceof WorkloadIdentityError) return signInFault(error);
   if (error instanceof APIUserAbortError) return { kind: 'passing', why: 'the reply stalled' };
   if (error instanceof APIConnectionError) return { kind: 'passing', why: `the connection failed (${root(error)})` };
@@ -61,10 +68,9 @@ export function classify(error: unknown, role: Role, model: string, hasImages = 
 }
 
 export function rejected(said: string, role: Role, model: string): Fault & { kind: 'lasting' } {
-  const flag = role === 'work' ? '--model' : `--${role}-model`;
   return lasting(
     `The provider rejected a request to ${model} (${said})`,
-    `${adviceOn(said, model)} and run \`goal resume\`, or choose another model with \`goal resume ${flag} NAME\`.`,
+    `${adviceOn(said, model)} and run \`goal resume\`, or choose another model with \`goal resume ${modelFlag(role)} NAME\`.`,
   );
 }
 
@@ -94,6 +100,15 @@ function answerFault(error: APIError, role: Role, model: string, hasImages: bool
     status === 413 ? 'shorten' : FALLBACKS.find(([name, words]) => name !== otherRoles && words.test(said))?.[0];
   if (fallback) return { kind: 'fallback', fallback, why: said };
   return hasImages && MAY_BE_FOR_IMAGES.includes(status) ? withoutImages : rejected(`${status}: ${said}`, role, model);
+}
+
+function cloudFault({ refusal, message, fix }: CloudError, role: Role): Fault {
+  const other = refusal === 'login' ? '' : `, or choose another model with \`goal resume ${modelFlag(role)} NAME\``;
+  return lasting(message, `${fix}, then run \`goal resume\`${other}.`);
+}
+
+function modelFlag(role: Role): string {
+  return role === 'work' ? '--model' : `--${role}-model`;
 }
 
 /** The SDK could not get a token for the user's profile. */

@@ -2,6 +2,9 @@ import Anthropic from '@anthropic-ai/sdk';
 import type { Caller } from '../store/goal-folder.js';
 import type { ModelFacts, Settings } from '../store/settings.js';
 import { factsOf } from './catalog.js';
+import { chosenClouds } from '../util/cloud-variables.js';
+import { CloudClient } from './clouds/client.js';
+import type { SharedOptions } from './clouds/cloud.js';
 
 export type Limits = Required<Omit<ModelFacts, 'price'>>;
 
@@ -11,16 +14,22 @@ const MODELS_API_MS = 2000;
 
 /** The server that a goal's requests go to. */
 export class Provider {
-  readonly client: Anthropic;
+  readonly client: Anthropic | CloudClient;
   private readonly listed = new Map<string, Promise<Anthropic.ModelInfo | null>>();
 
-  constructor(caller: Caller) {
-    this.client = createClient(caller);
+  constructor(caller: Caller, workspace: string) {
+    this.client = createCloudClient(caller, workspace) ?? createClient(caller);
   }
 
-  /** The limits come from the user's config, else from the server's Models API, else from the catalog. */
+  /** Whether a cloud charges more than the list price, for keeping to a region. A price in the config is final. */
+  isRegional(model: string, { models }: Pick<Settings, 'models'>): boolean {
+    if (!(this.client instanceof CloudClient) || models[model]?.price) return false;
+    return this.client.cloud.isRegional(this.client.cloud.idOf(model));
+  }
+
+  /** The limits come from the user's config, else from the server's Models API, which no cloud has, else from the catalog. */
   async limits(model: string, settings: Pick<Settings, 'models'>): Promise<Limits> {
-    if (!this.listed.has(model)) {
+    if (!this.listed.has(model) && !(this.client instanceof CloudClient)) {
       const signal = AbortSignal.timeout(MODELS_API_MS);
       this.listed.set(
         model,
@@ -44,19 +53,32 @@ export function createClient({ env, profile }: Caller): Anthropic {
   const baseURL = (env.ANTHROPIC_BASE_URL?.trim() || profile?.base_url || OFFICIAL_URL).replace(/(\/v1)?\/*$/, '');
   // The SDK sends a key as a bearer token, while many gateways still look for the older header.
   const legacyKey = apiKey && baseURL !== OFFICIAL_URL ? { 'x-api-key': apiKey } : {};
-  const unsent = customHeaders(process.env).map(([name]) => [name, undefined]);
   return new Anthropic({
     apiKey: apiKey || null,
     authToken: (!apiKey && authToken) || null,
     ...(profile && { config: profile }),
     baseURL,
+    ...sharedOptions(env, legacyKey),
+  });
+}
+
+/** Undefined unless the caller's variables choose Bedrock, Vertex or Foundry. */
+export function createCloudClient({ env }: Caller, workspace: string): CloudClient | undefined {
+  const [cloud] = chosenClouds(env);
+  return cloud && new CloudClient(cloud, env, workspace, sharedOptions(env));
+}
+
+/** Every client is built with these, whatever its route. */
+function sharedOptions(env: Caller['env'], headers: SharedOptions['defaultHeaders'] = {}): SharedOptions {
+  const unsent = customHeaders(process.env).map(([name]) => [name, undefined]);
+  return {
     // The SDK adds this process's custom headers, which may hold the key to another gateway.
-    defaultHeaders: { ...Object.fromEntries(unsent), ...legacyKey, ...Object.fromEntries(customHeaders(env)) },
+    defaultHeaders: { ...Object.fromEntries(unsent), ...headers, ...Object.fromEntries(customHeaders(env)) },
     // Retries are ours: journaled, charged, and waited out on durable timers.
     maxRetries: 0,
     logLevel: 'off',
     openTelemetry: false,
-  });
+  };
 }
 
 function customHeaders({ ANTHROPIC_CUSTOM_HEADERS: lines = '' }: Caller['env']): [string, string][] {

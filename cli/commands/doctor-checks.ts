@@ -1,8 +1,9 @@
 import { existsSync, statfsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { classify } from '../../activities/model/faults.js';
-import { createClient } from '../../activities/model/provider.js';
+import { createClient, createCloudClient } from '../../activities/model/provider.js';
 import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/probe.js';
-import { errorMessage } from '../../activities/util/files.js';
+import { errorMessage, isWithin } from '../../activities/util/files.js';
 import { findProgram } from '../../activities/util/programs.js';
 import { type Location, otherHostsGoals } from '../goals/find.js';
 import { findTemporal } from '../../worker/stack/binaries.js';
@@ -10,8 +11,10 @@ import { serviceInstalled } from '../../worker/stack/service.js';
 import { describeStack } from '../../worker/stack/stack.js';
 import { usesCluster } from '../../worker/stack/target.js';
 import { currentCaller } from '../settings/caller.js';
+import { pinnedModels } from '../settings/clouds.js';
 import { configPath, loadConfig } from '../settings/config.js';
 import { fromDefaults, fromVariables, merge } from '../settings/parse.js';
+import { checkCloud } from './doctor-cloud.js';
 
 export interface DoctorResult {
   name: string;
@@ -95,13 +98,18 @@ async function sandbox({ home }: Location): Promise<Result> {
 }
 
 async function model({ home, cwd }: Location): Promise<Result> {
-  const client = createClient(await currentCaller());
+  const caller = await currentCaller();
   const values = merge(
     fromDefaults(),
+    pinnedModels(caller.env),
     (await loadConfig(home).catch(() => undefined))?.values ?? {},
     fromVariables(process.env, cwd),
   );
   const names = [values.model ?? '', values.evaluatorModel ?? '', ...(values.auditModel ? [values.auditModel] : [])];
+  // The user's home is never a workspace, and their logins and programs there are trusted.
+  const cloudClient = createCloudClient(caller, isWithin(cwd, homedir()) ? home : cwd);
+  if (cloudClient) return checkCloud(cloudClient, names);
+  const client = createClient(caller);
   for (const name of names) {
     try {
       await client.models.retrieve(name, {}, { timeout: MODEL_MS });
@@ -119,7 +127,7 @@ async function model({ home, cwd }: Location): Promise<Result> {
       return problem(`${client.baseURL} gave no answer: ${fault.why}.`, 'Check the network and ANTHROPIC_BASE_URL.');
     }
   }
-  return ok(`the key works, for ${names.join(' and ')}`);
+  return ok(`the key works, for ${names.join(' and ')}, at ${new URL(client.baseURL).host}`);
 }
 
 function worker({ home }: Location): Result {

@@ -1,14 +1,21 @@
+import { chosenClouds } from '../../activities/util/cloud-variables.js';
 import type { Caller } from '../../activities/store/goal-folder.js';
 import { errorMessage } from '../../activities/util/files.js';
 import { UserError } from '../../activities/util/user-error.js';
+import { assertCloudSetUp, withFullLoginPaths } from './clouds.js';
 
 const NO_KEY = `No API key was found. Create one at https://platform.claude.com, then:
   export ANTHROPIC_API_KEY=sk-ant-...
+For a cloud account, set CLAUDE_CODE_USE_BEDROCK, CLAUDE_CODE_USE_VERTEX or CLAUDE_CODE_USE_FOUNDRY to 1.
 For a tour that needs no key, run \`goal demo\` (in a clone, \`npm run demo\`).`;
 
 /** This shell's environment and credentials, which the goal keeps until it ends. */
 export async function currentCaller(): Promise<Caller> {
   const env = { ...process.env };
+  if (chosenClouds(env).length > 0) {
+    assertCloudSetUp(env);
+    return { env: withFullLoginPaths(env) };
+  }
   const baseUrl = env.ANTHROPIC_BASE_URL?.trim();
   if (baseUrl && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
     throw new UserError('ANTHROPIC_BASE_URL is not a URL. Give one such as http://localhost:4000, or unset it.');

@@ -2,11 +2,13 @@ import { relative } from 'node:path';
 import { withoutModelKey } from '../../activities/sandbox/secrets/variables.js';
 import type { Changes, Settings } from '../../activities/store/settings.js';
 import { factsOf } from '../../activities/model/catalog.js';
+import { loginInWorkspace } from '../../activities/model/clouds/login-files.js';
 import { isWithin } from '../../activities/util/files.js';
 import { UserError } from '../../activities/util/user-error.js';
 import type { Location } from '../goals/find.js';
 import { assertFitWorkspace, workspaceOf } from '../goals/workspace.js';
 import type { Flags } from './catalog.js';
+import { pinnedModels, withFullLoginPaths } from './clouds.js';
 import { takeStopClause, userText } from './condition.js';
 import { configPath, loadConfig, loadProjectFile } from './config.js';
 import { fromDefaults, fromFlags, fromVariables, merge, type SettingValues } from './parse.js';
@@ -60,10 +62,14 @@ export async function settingsFor(
     // The user's own checkout is already set up, and an install there could undo what they have done by hand.
     ...(wantsWorktree && given.setup === undefined && { setup: team.setup }),
   });
-  const changes = changesFrom(merge(unset, fromDefaults(), ...sources, project, caps, given));
+  const changes = changesFrom(
+    merge(unset, fromDefaults(), pinnedModels(process.env), ...sources, project, caps, given),
+  );
   const settings = { effort: null, ...changes, kind, condition, workspace, cwd, models, rules } as Settings;
   if (kind === 'loop') settings.protect = [];
   assertSafeAccess(settings, home);
+  const exposed = !wantsWorktree && loginInWorkspace(withFullLoginPaths(process.env), workspace);
+  if (exposed) throw new UserError(exposed);
   const costIsAsked = (given.maxCost ?? caps.maxCost) !== undefined;
   if (!costIsAsked && settings.caps.tokens !== null && unpricedModel(settings)) settings.caps.costUsd = null;
   assertPriced(settings);

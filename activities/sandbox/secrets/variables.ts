@@ -1,4 +1,5 @@
 // The secrets among the user's variables.
+import { cloudAccountKeys, cloudModelKeys } from '../../util/cloud-variables.js';
 import { isSecretName } from './names.js';
 import { isKnownCopy, unpack } from './packed.js';
 import { isDistinctive, type Redact, redactorOf } from './redact.js';
@@ -44,9 +45,18 @@ export function withoutModelKey(env: Environment): Environment {
       (key) =>
         (key.length < 20 ? value === key : value.includes(key)) || unpack(value).some((text) => text.includes(key)),
     );
-  return Object.fromEntries(
-    Object.entries(env).filter(([name, value]) => !MODEL_KEYS.includes(name) && !holdsKey(value)),
-  );
+  const names = modelKeyNames(env);
+  return Object.fromEntries(Object.entries(env).filter(([name, value]) => !names.includes(name) && !holdsKey(value)));
+}
+
+/**
+ * For a command that has the user's credentials. It gets no model key, and the keys of the cloud account that runs the
+ * model only if `--env` names them. They are replaced and not unset, or a cloud's CLI would fall back on its default
+ * profile, and act on another account.
+ */
+export function withoutModelAccess(env: Environment, passEnv: readonly string[]): Environment {
+  const withheld = cloudAccountKeys(env).filter((name) => !passEnv.includes(name));
+  return { ...withoutModelKey(env), ...Object.fromEntries(withheld.map((name) => [name, 'withheld-by-goal'])) };
 }
 
 /** Hides the values of secret variables, and tokens of well-known forms. `KnownSecrets` adds those of a workspace. */
@@ -74,10 +84,14 @@ export function publicNamesIn(settings: readonly Setting[]): Set<string> {
   return new Set(settings.flatMap(namesIn));
 }
 
+function modelKeyNames(env: Environment): string[] {
+  return [...MODEL_KEYS, ...cloudModelKeys(env)];
+}
+
 function modelKeys(env: Environment): Secret[] {
-  return MODEL_KEYS.map((name) => ({ name, text: env[name]?.trim() ?? '' })).filter(
-    ({ text }) => text.length >= MIN_KEY_LENGTH,
-  );
+  return modelKeyNames(env)
+    .map((name) => ({ name, text: env[name]?.trim() ?? '' }))
+    .filter(({ text }) => text.length >= MIN_KEY_LENGTH);
 }
 
 /** Tells whether a value holds another variable's secret, plain or packed. */

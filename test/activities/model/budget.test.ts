@@ -91,6 +91,11 @@ test.each([
   ['claude-haiku-4-5-20251001', 1000, 1],
   ['claude-haiku-5-5', 100_000, 0.1],
   ['claude-haiku-5-5', 100_001, 0.5],
+  ['us.anthropic.claude-opus-4-5-20251101-v1:0', 1000, 5],
+  ['claude-haiku-4-5@20251001', 1000, 1],
+  ['arn:aws:bedrock:eu-west-1:1:inference-profile/eu.anthropic.claude-sonnet-4-6', 1000, 3],
+  ['claude-mythos-5-2', 1000, 8],
+  ['claude-opus-5-5-fast', 1000, 10],
   ['claude-opus-9', 1000, 10],
   ['constructor', 1000, 10],
 ])('input to %s, in a prompt of %d tokens, costs $%d a million', (name, tokens, dollars) => {
