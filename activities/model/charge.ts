@@ -3,7 +3,7 @@ import type { RoleUsage } from '../../workflows/state/goal.js';
 import type { Settings } from '../store/settings.js';
 import { priceOf } from './catalog.js';
 
-/** Inference that is kept in the United States costs this much more. */
+/** Inference that is kept in the United States, or in one region of a cloud, costs this much more. */
 export const REGIONAL_SURCHARGE = 1.1;
 
 export type CacheLife = '5m' | '1h';
@@ -13,6 +13,7 @@ export function chargeFor(
   model: string,
   settings: Pick<Settings, 'models'>,
   life: CacheLife,
+  isRegional = false,
 ): RoleUsage {
   const inputTokens = usage.input_tokens ?? 0;
   const cacheWriteTokens = usage.cache_creation_input_tokens ?? 0;
@@ -26,6 +27,6 @@ export function chargeFor(
     hourTokens * price.cacheWriteHour +
     cacheReadTokens * price.cacheRead +
     outputTokens * price.output;
-  const costUsd = (microUsd / 1e6) * (usage.inference_geo === 'us' ? REGIONAL_SURCHARGE : 1);
+  const costUsd = (microUsd / 1e6) * (isRegional || usage.inference_geo === 'us' ? REGIONAL_SURCHARGE : 1);
   return { requests: 1, inputTokens, cacheWriteTokens, cacheReadTokens, outputTokens, costUsd };
 }

@@ -46,8 +46,9 @@ export class Model {
     const reservation = reserveBudget(planned, settings, journal.state.usage);
     if (!reservation) return { kind: 'out_of_budget' };
 
+    const isRegional = this.provider.isRegional(model, settings);
     const charge = (usage: Partial<Usage>): RoleUsage =>
-      chargeFor(withInput(usage, conversation), model, settings, reservation.cacheLife);
+      chargeFor(withInput(usage, conversation), model, settings, reservation.cacheLife, isRegional);
     const estimate = charge({ output_tokens: Math.min(reservation.maxTokens, LOST_OUTPUT_TOKENS) });
     journal.append({ type: 'request', role, model, maxTokens: reservation.maxTokens, estimate });
     // The entry already outlives a crash. Only a power cut needs the flush, so the request does not wait for it.

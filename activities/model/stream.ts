@@ -1,6 +1,6 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import { APIConnectionError, APIUserAbortError } from '@anthropic-ai/sdk';
 import type { MessageCreateParamsBase, Usage } from '@anthropic-ai/sdk/resources/messages';
+import type { Streamer } from './clouds/cloud.js';
 import { Draft, type Reply } from './draft.js';
 
 /** `usage` is what the provider counted, with the output guessed where it gave no final count. */
@@ -15,7 +15,7 @@ const SILENCE_MS = { beforeContent: 2 * 60_000, amidContent: 15 * 60_000 };
 const TOKENS_PER_MS = 0.1;
 
 export async function streamReply(
-  client: Anthropic,
+  client: Streamer,
   params: MessageCreateParamsBase,
   signal: AbortSignal,
   silenceMs = SILENCE_MS,

@@ -7,7 +7,7 @@ import { stateOf } from '../../workflows/state/status.js';
 import { duration } from '../../workflows/words.js';
 import type { Caller, GoalFolder } from '../store/goal-folder.js';
 import { readSettings } from '../store/actions.js';
-import { withoutModelKey } from '../sandbox/secrets/variables.js';
+import { withoutModelAccess } from '../sandbox/secrets/variables.js';
 import { fullStatusOf } from '../store/local-status.js';
 import { redactorFor, strictly } from '../store/redactors.js';
 import type { Environment } from '../util/environment.js';
@@ -31,11 +31,11 @@ interface Place {
 
 /** Runs the user's `--notify` command, and records how that went for `goal status`. Rejects if it failed. */
 export async function notify(folder: GoalFolder, goal: Goal, caller: Caller | undefined): Promise<void> {
-  const { notify: command, workspace } = readSettings(folder.path);
+  const { notify: command, workspace, passEnv } = readSettings(folder.path);
   if (command === null || !caller) return;
   const at = Date.now();
   const input = `${JSON.stringify(fullStatusOf(folder, goal, process.pid))}\n`;
-  const failed = await run(command, input, notifierPlace(caller.env, workspace)).catch((error: unknown) => ({
+  const failed = await run(command, input, notifierPlace(caller.env, workspace, passEnv)).catch((error: unknown) => ({
     reason: `could not start: ${errorCode(error) ?? errorMessage(error)}`,
     stderr: '',
   }));
@@ -49,8 +49,11 @@ export async function notify(folder: GoalFolder, goal: Goal, caller: Caller | un
 }
 
 /** A notifier is unconfined, so it starts where the goal cannot have planted a program. */
-export function notifierPlace(env: Environment, workspace: string): Place {
-  return { cwd: env.HOME ?? homedir(), env: { ...withoutModelKey(env), PATH: trustedPath(env.PATH, workspace) } };
+export function notifierPlace(env: Environment, workspace: string, passEnv: readonly string[] = []): Place {
+  return {
+    cwd: env.HOME ?? homedir(),
+    env: { ...withoutModelAccess(env, passEnv), PATH: trustedPath(env.PATH, workspace) },
+  };
 }
 
 /** Null if it succeeded. */

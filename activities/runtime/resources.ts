@@ -35,7 +35,7 @@ export class Resources {
     readonly policy: SandboxPolicy,
   ) {
     const { workspace } = settings;
-    this.provider = new Provider(caller);
+    this.provider = new Provider(caller, workspace);
     this.shell = openShell(policy);
     this.files = openFiles(policy);
     this.images = new ImageStore(folder.file('images'));

@@ -19,7 +19,7 @@ export default async function setUp() {
   env.PATH = folders.join(delimiter);
 
   for (const name of Object.keys(env)) {
-    if (/^(ANTHROPIC_|TEMPORAL_|GOAL_HOME$)/.test(name)) delete env[name];
+    if (/^(ANTHROPIC_|CLAUDE_CODE_USE_|TEMPORAL_|GOAL_HOME$)/.test(name)) delete env[name];
   }
   env.GOAL_TEMPORAL_MIRROR = 'file:///tests-download-nothing';
 

@@ -1,6 +1,6 @@
 import { delimiter, join } from 'node:path';
 import type { Environment } from '../../util/environment.js';
-import { secretNames, withoutModelKey } from '../secrets/variables.js';
+import { secretNames, withoutModelAccess } from '../secrets/variables.js';
 import { trustedPath } from '../../util/programs.js';
 import { cacheVariables } from './caches.js';
 import type { Layout } from './layout.js';
@@ -67,11 +67,11 @@ export function insideEnvironment(policy: SandboxPolicy, layout: Layout, tools: 
 }
 
 /** The environment of a command that was approved to run with the user's credentials. */
-export function outsideEnvironment({ env, workspace, sandbox }: SandboxPolicy): Environment {
+export function outsideEnvironment({ env, passEnv, workspace, sandbox }: SandboxPolicy): Environment {
   // The workspace's programs go last, so that an approved `git` is not one that the goal has planted.
   const trusted = trustedPath(env.PATH, workspace).split(delimiter);
   const path = [...new Set([...trusted, ...(env.PATH?.split(delimiter) ?? [])])].join(delimiter);
-  return { ...withoutModelKey(env), ...UNATTENDED, ...(sandbox && env.PATH ? { PATH: path } : {}) };
+  return { ...withoutModelAccess(env, passEnv), ...UNATTENDED, ...(sandbox && env.PATH ? { PATH: path } : {}) };
 }
 
 /**

@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { cloudLoginPaths } from '../../util/cloud-variables.js';
 import type { Environment } from '../../util/environment.js';
 import { isWithin } from '../../util/files.js';
 import { attempt, inspect, realPath } from '../../util/inspect.js';
@@ -35,7 +36,10 @@ const SOCKET_VARIABLES = words(`
   VSCODE_IPC_HOOK_CLI VSCODE_GIT_IPC_HANDLE KITTY_LISTEN_ON WEZTERM_UNIX_SOCKET`);
 
 /** What commands must not see, whether or not it exists yet. */
-export function hiddenMounts({ env, home, workspace, checkout }: SandboxPolicy, withheld: readonly string[]): Mount[] {
+export function hiddenMounts(
+  { env, passEnv, home, workspace, checkout }: SandboxPolicy,
+  withheld: readonly string[],
+): Mount[] {
   const homes = userHomes(env);
   const configs = configFolders(env);
   const named = (names: readonly string[]): string[] =>
@@ -52,6 +56,7 @@ export function hiddenMounts({ env, home, workspace, checkout }: SandboxPolicy, 
       ...under([env.CARGO_HOME ?? ''], ['credentials', 'credentials.toml']),
       ...OF_SYSTEM,
       ...named([...CREDENTIAL_VARIABLES, 'CLAUDE_CONFIG_DIR']),
+      ...named(cloudLoginPaths(env).filter((name) => !passEnv.includes(name))),
       ...named(withheld).filter((path) => inspect(realPath(path))?.isFile()),
     ]),
     ...hide('socket', [...(process.platform === 'linux' ? SOCKET_FOLDERS : []), ...named(SOCKET_VARIABLES)]),
