@@ -36,7 +36,7 @@ export class Resources {
     readonly policy: SandboxPolicy,
   ) {
     const { workspace } = settings;
-    this.provider = new Provider(withTrustedPath(caller, settings), folder.home);
+    this.provider = new Provider(withTrustedPath(caller, settings), workspace, folder.home);
     this.shell = openShell(policy);
     this.files = openFiles(policy);
     this.images = new ImageStore(folder.file('images'));

@@ -1,14 +1,17 @@
 import { resolve } from 'node:path';
 import { findClaude, usableClaude } from '../../activities/model/claude-code/find.js';
+import { chosenClouds } from '../../activities/util/cloud-variables.js';
 import type { Caller } from '../../activities/store/goal-folder.js';
 import type { Settings } from '../../activities/store/settings.js';
 import type { Environment } from '../../activities/util/environment.js';
 import { errorMessage, isWithin } from '../../activities/util/files.js';
 import { realPath } from '../../activities/util/inspect.js';
 import { UserError } from '../../activities/util/user-error.js';
+import { assertCloudSetUp, withFullLoginPaths } from './clouds.js';
 
 const NO_KEY = `No API key was found. Create one at https://platform.claude.com, then:
   export ANTHROPIC_API_KEY=sk-ant-...
+For a cloud account, set CLAUDE_CODE_USE_BEDROCK, CLAUDE_CODE_USE_VERTEX or CLAUDE_CODE_USE_FOUNDRY to 1.
 For a tour that needs no key, run \`goal demo\` (in a clone, \`npm run demo\`).`;
 
 const NO_KEY_BUT_CLAUDE = `No API key was found, but Claude Code is installed. To use it, however it is signed in, add:
@@ -19,6 +22,10 @@ Or create a key at https://platform.claude.com, and export it as ANTHROPIC_API_K
 export async function currentCaller(settings?: Pick<Settings, 'agent' | 'workspace' | 'write'>): Promise<Caller> {
   const env = { ...process.env };
   if (settings?.agent === 'claude') return { env, claude: await claudeFor(settings, env) };
+  if (chosenClouds(env).length > 0) {
+    assertCloudSetUp(env);
+    return { env: withFullLoginPaths(env) };
+  }
   const baseUrl = env.ANTHROPIC_BASE_URL?.trim();
   if (baseUrl && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
     throw new UserError('ANTHROPIC_BASE_URL is not a URL. Give one such as http://localhost:4000, or unset it.');
