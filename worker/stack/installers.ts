@@ -4,6 +4,8 @@ import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { execa } from 'execa';
 import { errorMessage } from '../../activities/util/files.js';
+import { fetchFor } from '../../activities/util/network/fetch.js';
+import { Unreachable } from '../../activities/util/network/unreachable.js';
 import { trustedPath } from '../../activities/util/programs.js';
 import type { StackOptions } from './binaries.js';
 
@@ -28,21 +30,22 @@ export async function downloadTemporal(folder: string, options: StackOptions): P
   const name = `temporal_cli_${VERSION}_${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
   options.say(`Downloading Temporal ${VERSION} from ${new URL(release).host}. This happens once.`);
 
-  const checksums = await (await get(`${release}/checksums.txt`)).text();
+  const checksums = await (await get(`${release}/checksums.txt`, options)).text();
   const listed = checksums.split('\n').map((line) => line.trim().split(/\s+/));
   const expected = listed.find(([, file]) => file === name)?.[0];
   if (!expected) throw new Error(`the release has no ${name}`);
 
   const [bin, archive] = [join(folder, 'bin'), join(folder, name)];
   mkdirSync(bin, { recursive: true });
-  const actual = await save(await get(`${release}/${name}`), archive, options.say);
+  const actual = await save(await get(`${release}/${name}`, options), archive, options.say);
   if (actual !== expected) throw new Error(`the checksum of ${name} is ${actual}, but should be ${expected}`);
   await run('tar', ['--no-same-owner', '-xzf', archive, '-C', bin, 'temporal'], options);
   rmSync(archive);
 }
 
-async function get(url: string): Promise<Response> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch((error: Error) => {
+async function get(url: string, { env }: StackOptions): Promise<Response> {
+  const response = await fetchFor(env)(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch((error: Error) => {
+    if (error instanceof Unreachable) throw new Error(`${error.message}. ${error.fix}.`);
     throw new Error(`${url} cannot be reached (${errorMessage(error.cause ?? error)})`);
   });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { findProgram } from '../../../activities/util/programs.js';
 import { ensureTemporal, findTemporal, installBubblewrap } from '../../../worker/stack/binaries.js';
+import { HIDDEN_HOST, startProxy } from '../../support/network.js';
 import { afterTest, newFolder, writeScript } from './scratch.js';
 
 /** A user whose PATH has neither Temporal nor a conda, and whose downloads come from a local server. */
@@ -60,6 +61,17 @@ test('homes that need Temporal at once share one announced download', async () =
   expect(execFileSync(path, { encoding: 'utf8' })).toBe('released\n');
   expect(requests).toHaveLength(2);
   expect(said).toEqual([expect.stringContaining('Downloading Temporal'), '  100%']);
+});
+
+test("the download goes through the user's proxy", async () => {
+  const { home, env, options } = await newUser();
+  const proxy = await startProxy('ann:word');
+  const GOAL_TEMPORAL_MIRROR = env.GOAL_TEMPORAL_MIRROR.replace('127.0.0.1', HIDDEN_HOST);
+  Object.assign(env, { GOAL_TEMPORAL_MIRROR, HTTP_PROXY: proxy.address });
+  await expect(ensureTemporal(home, options)).rejects.toThrow(/407.*login in HTTP_PROXY/);
+  Object.assign(env, { HTTP_PROXY: `http://ann:word@${proxy.address}` });
+  expect(await ensureTemporal(home, options)).toBe(findTemporal(home, env));
+  expect(proxy.seen).toHaveLength(2);
 });
 
 test('a download with the wrong checksum is thrown away', async () => {
