@@ -1,3 +1,4 @@
+import { withProxyScheme } from '../../util/network/proxy.js';
 import { isSecretName, isSettingName } from './names.js';
 import { KEY_START, tokensIn } from './tokens.js';
 import { isPath, isStock, looksRandom } from './values.js';
@@ -28,7 +29,7 @@ export function secretParts(value: string): string[] {
 
 /** The parts of a variable's value to redact. Each line counts by itself, since output may show only some of them. */
 export function secretsOf(name: string, value: string): Secret[] {
-  const parts = secretParts(value);
+  const parts = secretParts(withProxyScheme(name, value));
   const isWhole = KEY_START.test(value) || isSecretAsAWhole(name, value, parts);
   const lines = isWhole ? value.split(/\n|\\n/).map((line) => line.trim()) : [];
   const telling = lines.filter(

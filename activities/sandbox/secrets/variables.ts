@@ -5,6 +5,7 @@ import { isDistinctive, type Redact, redactorOf } from './redact.js';
 import { type Secret, secretParts, secretsOf } from './secret.js';
 import { isStock } from './values.js';
 import type { Environment } from '../../util/environment.js';
+import { withProxyScheme } from '../../util/network/proxy.js';
 
 type Setting = readonly [name: string, value: string | undefined];
 
@@ -30,7 +31,7 @@ function findSecretNames(env: Environment): string[] {
   const isSecret = (name: string, value: string): boolean =>
     !(name in keyless) || isSecretName(name) || isKnownCopy(name) || secretParts(value).length > 0 || holdsCopy(value);
   return Object.entries(env)
-    .filter(([name, value]) => value && isSecret(name, value))
+    .filter(([name, value]) => value && isSecret(name, withProxyScheme(name, value)))
     .map(([name]) => name)
     .sort();
 }

@@ -1,5 +1,6 @@
 import { delimiter, join } from 'node:path';
 import type { Environment } from '../../util/environment.js';
+import { withProxyScheme } from '../../util/network/proxy.js';
 import { secretNames, withoutModelKey } from '../secrets/variables.js';
 import { trustedPath } from '../../util/programs.js';
 import { cacheVariables } from './caches.js';
@@ -81,7 +82,7 @@ export function outsideEnvironment({ env, workspace, sandbox }: SandboxPolicy): 
 function standIn(name: string, env: Environment): string | undefined {
   if (/^GIT_CONFIG_VALUE_\d+$/.test(name)) return '';
   if (!/REGISTRY|INDEX|PROXY|^GIT_CONFIG_KEY_/i.test(name)) return undefined;
-  const address = withoutLogin(env[name] ?? '');
+  const address = withoutLogin(withProxyScheme(name, env[name] ?? ''));
   return address !== env[name] && secretNames({ [name]: address }).length === 0 ? address : undefined;
 }
 
