@@ -125,7 +125,8 @@ export type EntryBody =
       why: string;
       charge: RoleUsage;
     }
-  | { type: 'failure'; role: Role; why: string; charge: RoleUsage }
+  /** `answered` means that the connection itself worked. */
+  | { type: 'failure'; role: Role; why: string; answered?: true; charge: RoleUsage }
   | { type: 'fallback'; role: Role; fallback: Fallback; why: string }
   /** With `hasOldWording`, the scope cannot be compared with what the guard says now. */
   | { type: 'approval'; call: string; approval: Approval; hasOldWording?: true }

@@ -5,7 +5,9 @@ import { type CallToolResult, Client, ProtocolError, type Tool, type Transport }
 import { duration } from '../../../workflows/words.js';
 import type { Piped, Shell } from '../../sandbox/shell/types.js';
 import type { McpServer } from '../../store/mcp-server.js';
+import type { Environment } from '../../util/environment.js';
 import { errorMessage } from '../../util/files.js';
+import { Unreachable } from '../../util/network/unreachable.js';
 import { httpTransport, PipeTransport } from './transports.js';
 
 /** A first `npx` has to download the server. */
@@ -41,6 +43,7 @@ export class Connection {
     server: McpServer,
     shell: Pick<Shell, 'pipe'>,
     workspace: string,
+    callersEnv: Environment,
     signal: AbortSignal,
   ): Promise<Connection> {
     let connection: Connection;
@@ -50,7 +53,8 @@ export class Connection {
       const { command, args, env, folder } = server;
       const piped = await shell.pipe({ argv: [command, ...args], env, cwd: join(workspace, folder) });
       [connection, transport] = [new Connection(server.timeoutMs, piped), new PipeTransport(piped, fail)];
-    } else [connection, transport] = [new Connection(server.timeoutMs, undefined), httpTransport(server, fail)];
+    } else
+      [connection, transport] = [new Connection(server.timeoutMs, undefined), httpTransport(server, callersEnv, fail)];
 
     const { client } = connection;
     await connection.attempt(server.startTimeoutMs ?? TIMEOUT_MS.start, signal, async (options) => {
@@ -113,6 +117,7 @@ export class Connection {
 }
 
 function causeOf(error: unknown): string {
+  if (error instanceof Unreachable) return `${error.message}. ${error.fix}`;
   const { cause, status, name } = error as Error & { status?: number };
   if (status === 401 || name === 'UnauthorizedError') return `${SIGN_IN} (${errorMessage(error)})`;
   return cause ? `${errorMessage(error)}: ${causeOf(cause)}` : errorMessage(error);

@@ -22,7 +22,7 @@ export class McpServers {
     const { shell, workspace, env } = this;
     await this.connections.get(server.name)?.close();
     const { Connection } = await import('./connection.js');
-    const connection = await Connection.open(withSecrets(server, env, workspace), shell, workspace, signal);
+    const connection = await Connection.open(withSecrets(server, env, workspace), shell, workspace, env, signal);
     this.connections.set(server.name, connection);
     return connection;
   }

@@ -98,7 +98,11 @@ export class BuiltinAgent implements Agent {
     const notes = [noteOnReply(conversation), shellNote].filter(Boolean);
     if (notes.length > 0) journal.append({ type: 'message', role: 'work', text: notes.join('\n\n') });
     control.doing('waiting for the model');
-    return model.request({ role: 'work', conversation, maxTokens: maxTokensFor(conversation, limits) });
+    return model.request({
+      role: 'work',
+      conversation,
+      maxTokens: maxTokensFor(conversation, limits, state.provider.work),
+    });
   }
 
   private async answer({ id, name, input }: ToolUseBlockParam): Promise<Outcome | undefined> {
