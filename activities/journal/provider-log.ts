@@ -25,6 +25,10 @@ export class ProviderLog {
   hasLongGaps = false;
   /** Tokens that it counted in a first request beyond what was sent. A gateway may add a prompt of its own. */
   addedTokens = 0;
+  /** It has answered at least once, if only with an error. */
+  hasAnswered = false;
+  /** The size that it gave for the last prompt, while the next can be compared with that one. */
+  lastCount: number | undefined;
   /** Requests with images that it refused, since it last took one. */
   private imageRefusals = 0;
   private lastFailure = '';
@@ -38,23 +42,28 @@ export class ProviderLog {
   take(entry: Entry, conversation: Conversation | undefined): void {
     switch (entry.type) {
       case 'conversation':
+        this.lastCount = undefined;
         if (entry.topic !== conversation?.topic) this.badAnswers = 0;
         this.overflows = conversation?.overflowed && conversation.replies <= 2 ? this.overflows + 1 : 0;
         return;
       case 'request':
         return this.takeRequest(entry);
       case 'failure':
+        this.hasAnswered ||= entry.answered === true;
         this.failures++;
         this.sameFailures = entry.why === this.lastFailure ? this.sameFailures + 1 : 1;
         this.lastFailure = entry.why;
         return;
       case 'reply':
+        this.hasAnswered = true;
+        this.lastCount = promptTokens(entry.charge);
         this.failures = this.sameFailures = 0;
         if (conversation?.images.size) this.imageRefusals = 0;
         if (conversation?.replies === 0)
           this.addedTokens = Math.max(0, promptTokens(entry.charge) - conversation.uncountedBytes);
         return;
       case 'fallback':
+        this.lastCount = undefined;
         this.fallbacks.add(entry.fallback);
         if (entry.fallback === 'ask_again') this.badAnswers++;
         if (entry.fallback === 'drop_images') this.imageRefusals++;
@@ -67,13 +76,15 @@ export class ProviderLog {
   /** The user has acted, and may have changed the server or the model. */
   resetFailures(): void {
     this.failures = this.sameFailures = this.badAnswers = this.overflows = this.imageRefusals = 0;
+    this.lastCount = undefined;
     this.fallbacks.clear();
   }
 
   private takeRequest({ at, model }: { at: number; model: string }): void {
     const gap = at - (this.lastRequest?.at ?? at);
     this.hasLongGaps ||= gap > CACHE_MS.short && gap < CACHE_MS.long;
-    if (model !== this.lastRequest?.model) [this.tooLongAt, this.tooLongCount] = [Infinity, 0];
+    if (model !== this.lastRequest?.model)
+      [this.tooLongAt, this.tooLongCount, this.lastCount] = [Infinity, 0, undefined];
     this.lastRequest = { at, model };
   }
 

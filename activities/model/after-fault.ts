@@ -26,18 +26,27 @@ export function afterFault(
       }
       journal.append({ type: 'fallback', role, fallback: fault.fallback, why: fault.why });
       return undefined;
-    case 'passing': {
+    case 'unreachable':
+      if (failures >= fault.tries && !Object.values(journal.state.provider).some(({ hasAnswered }) => hasAnswered)) {
+        const reason = `The model's server has never answered this goal: ${fault.why}. ${fault.fix}. Then run \`goal resume\`.`;
+        return { kind: 'blocked', reason };
+      }
+      return backOff(fault.why, failures);
+    case 'passing':
       if (sameFailures >= (fault.mostTries ?? Infinity)) {
         return {
           kind: 'blocked',
           reason: `Requests to ${sent.model} keep failing, and \`goal resume\` tries again: ${fault.why}`,
         };
       }
-      const backoff = Math.min(BACKOFF_MS.first * 2 ** (failures - 1), BACKOFF_MS.most) * (1 + Math.random() / 4);
-      const wakeAt = Math.ceil(Date.now() + Math.max(fault.retryAfterMs ?? 0, backoff));
-      return { kind: 'sleep', sleep: { cause: 'provider', reason: fault.why, wakeAt } };
-    }
+      return backOff(fault.why, failures, fault.retryAfterMs);
   }
+}
+
+function backOff(reason: string, failures: number, retryAfterMs = 0): Outcome {
+  const backoff = Math.min(BACKOFF_MS.first * 2 ** (failures - 1), BACKOFF_MS.most) * (1 + Math.random() / 4);
+  const wakeAt = Math.ceil(Date.now() + Math.max(retryAfterMs, backoff));
+  return { kind: 'sleep', sleep: { cause: 'provider', reason, wakeAt } };
 }
 
 /** A fallback must change the request, or it would be tried for ever. */

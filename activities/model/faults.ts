@@ -1,13 +1,22 @@
-import { APIConnectionError, APIError, APIUserAbortError, CredentialsError } from '@anthropic-ai/sdk';
+import {
+  APIConnectionError,
+  APIConnectionTimeoutError,
+  APIError,
+  APIUserAbortError,
+  CredentialsError,
+} from '@anthropic-ai/sdk';
 import { WorkloadIdentityError } from '@anthropic-ai/sdk/lib/credentials/types';
 import { oneLine } from '../../workflows/words.js';
 import type { Fallback, Role } from '../journal/entries.js';
 import { errorMessage } from '../util/files.js';
+import { causesOf, TRIES, Unreachable } from '../util/network/unreachable.js';
 import { accessReturnsAt } from './spend-limit.js';
 
 export type Fault =
   /** A temporary fault. With `mostTries`, it counts as permanent after that many in a row. */
   | { kind: 'passing'; why: string; retryAfterMs?: number; mostTries?: number }
+  /** No connection was made. It is waited out if one has ever worked, and otherwise blocks after `tries`. */
+  | { kind: 'unreachable'; why: string; fix: string; tries: number }
   /** A changed request may succeed. */
   | { kind: 'fallback'; why: string; fallback: Fallback }
   /** A spend limit whose end is known. */
@@ -24,6 +33,9 @@ const FALLBACKS: [Fallback, RegExp][] = [
   ['drop_effort', /effort|output_config/i],
   ['plain_json', /output_config|output_format|response_format|json_schema|structured output/i],
 ];
+
+/** The best model that an organisation with zero data retention may use. */
+const NO_RETENTION_MODEL = 'claude-opus-5-5';
 
 const NAMES_IMAGES = /\b(images?|image_url|vision|multi-?modal)\b/i;
 /** A server that cannot take images does not always say that they are the cause. */
@@ -52,6 +64,11 @@ const STATUS_OF_TYPE: Partial<Record<string, number>> = {
 };
 
 export function classify(error: unknown, role: Role, model: string, hasImages = false): Fault {
+  const unreachable = causesOf(error).find((cause) => cause instanceof Unreachable);
+  if (unreachable)
+    return { kind: 'unreachable', why: unreachable.message, fix: unreachable.fix, tries: unreachable.tries };
+  if (error instanceof APIConnectionTimeoutError)
+    return noConnection(`the connection failed (${root(error)})`, TRIES.silent);
   if (error instanceof CredentialsError || error instanceof WorkloadIdentityError) return signInFault(error);
   if (error instanceof APIUserAbortError) return { kind: 'passing', why: 'the reply stalled' };
   if (error instanceof APIConnectionError) return { kind: 'passing', why: `the connection failed (${root(error)})` };
@@ -60,10 +77,22 @@ export function classify(error: unknown, role: Role, model: string, hasImages = 
   return { kind: 'passing', why, mostTries: MAX_TRIES.unreadable };
 }
 
+/** Whether a failed request got as far as an answer, of any kind. */
+export function wasAnswered({ error, usage }: { error: unknown; usage: object | undefined }): boolean {
+  return usage !== undefined || (error instanceof APIError && error.status !== undefined);
+}
+
 export function rejected(said: string, role: Role, model: string): Fault & { kind: 'lasting' } {
   const flag = role === 'work' ? '--model' : `--${role}-model`;
+  const cause = `The provider rejected a request to ${model} (${said})`;
+  if (/data.retention|\bZDR\b/i.test(said) && !model.includes(NO_RETENTION_MODEL)) {
+    return lasting(
+      cause,
+      `${NO_RETENTION_MODEL} needs no data retention: run \`goal resume ${flag} ${NO_RETENTION_MODEL}\`.`,
+    );
+  }
   return lasting(
-    `The provider rejected a request to ${model} (${said})`,
+    cause,
     `${adviceOn(said, model)} and run \`goal resume\`, or choose another model with \`goal resume ${flag} NAME\`.`,
   );
 }
@@ -99,14 +128,20 @@ function answerFault(error: APIError, role: Role, model: string, hasImages: bool
 /** The SDK could not get a token for the user's profile. */
 function signInFault(error: Error & { statusCode?: number | null }): Fault {
   const [status, said] = [error.statusCode ?? 0, oneLine(error.message, 400)];
-  if (status >= 500 || PASSING[status] || /failed to reach/i.test(said)) return { kind: 'passing', why: said };
+  if (/failed to reach/i.test(said)) return noConnection(said, TRIES.down);
+  if (status >= 500 || PASSING[status]) return { kind: 'passing', why: said };
   return lasting(
     `The Anthropic profile could not be used: ${said}`,
     'Sign in again or set ANTHROPIC_API_KEY, then run `goal resume`.',
   );
 }
 
+function noConnection(why: string, tries: number): Fault {
+  return { kind: 'unreachable', why, fix: "Check the network, the server's address and HTTPS_PROXY", tries };
+}
+
 function adviceOn(said: string, model: string): string {
+  if (/workspace.id/i.test(said)) return "Set ANTHROPIC_WORKSPACE_ID to the id of one of the key's workspaces";
   if (/max_tokens/.test(said)) return `Set max_output_tokens under [models."${model}"] in the config file`;
   return said.startsWith('404') ? "Check the model's name and ANTHROPIC_BASE_URL" : 'Put that right';
 }
@@ -122,6 +157,5 @@ function retryAfter(headers: Headers | undefined): number | undefined {
 }
 
 function root(error: unknown): string {
-  const cause = (error as Error | undefined)?.cause;
-  return cause ? root(cause) : oneLine(errorMessage(error), 200);
+  return oneLine(errorMessage(causesOf(error).at(-1)), 200);
 }

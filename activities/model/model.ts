@@ -11,7 +11,8 @@ import type { Settings } from '../store/settings.js';
 import { afterFault } from './after-fault.js';
 import { modelFor, reserveBudget } from './budget.js';
 import { type CacheLife, chargeFor } from './charge.js';
-import { classify } from './faults.js';
+import { droppedInput } from './dropped-input.js';
+import { classify, wasAnswered } from './faults.js';
 import { messagesOf, paramsFor, type Request } from './params.js';
 import type { Limits, Provider } from './provider.js';
 import { asSummary, readReply } from './reply.js';
@@ -59,6 +60,11 @@ export class Model {
     const streamed = await streamReply(client, params, signal);
 
     if ('reply' in streamed) {
+      const dropped = droppedInput(streamed.usage, conversation, provider.lastCount, model);
+      if (dropped) {
+        journal.append({ type: 'failure', role, why: dropped, answered: true, charge: charge(streamed.usage) });
+        return { kind: 'blocked', reason: dropped };
+      }
       const reply = readReply(streamed.reply, conversation.callIds);
       journal.append({
         type: 'reply',
@@ -73,7 +79,8 @@ export class Model {
     const fault = classify(error, role, model, conversation.images.size > 0);
     const unanswered = signal.aborted ? estimate : NO_ROLE_USAGE;
     const why = signal.aborted ? 'cut off as the goal stopped' : fault.why;
-    journal.append({ type: 'failure', role, why, charge: usage ? charge(usage) : unanswered });
+    const answered = wasAnswered(streamed) || undefined;
+    journal.append({ type: 'failure', role, why, answered, charge: usage ? charge(usage) : unanswered });
     signal.throwIfAborted();
     // The SDK renews a profile's token on the try after a 401.
     const mayRenew = error instanceof AuthenticationError && client.credentials !== null;

@@ -1,6 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { Caller } from '../store/goal-folder.js';
 import type { ModelFacts, Settings } from '../store/settings.js';
+import { fetchFor } from '../util/network/fetch.js';
 import { factsOf } from './catalog.js';
 
 export type Limits = Required<Omit<ModelFacts, 'price'>>;
@@ -44,14 +45,22 @@ export function createClient({ env, profile }: Caller): Anthropic {
   const baseURL = (env.ANTHROPIC_BASE_URL?.trim() || profile?.base_url || OFFICIAL_URL).replace(/(\/v1)?\/*$/, '');
   // The SDK sends a key as a bearer token, while many gateways still look for the older header.
   const legacyKey = apiKey && baseURL !== OFFICIAL_URL ? { 'x-api-key': apiKey } : {};
+  const workspaceId = env.ANTHROPIC_WORKSPACE_ID?.trim();
+  const workspace = workspaceId && !profile ? { 'anthropic-workspace-id': workspaceId } : {};
   const unsent = customHeaders(process.env).map(([name]) => [name, undefined]);
   return new Anthropic({
     apiKey: apiKey || null,
     authToken: (!apiKey && authToken) || null,
     ...(profile && { config: profile }),
     baseURL,
+    fetch: fetchFor(env),
     // The SDK adds this process's custom headers, which may hold the key to another gateway.
-    defaultHeaders: { ...Object.fromEntries(unsent), ...legacyKey, ...Object.fromEntries(customHeaders(env)) },
+    defaultHeaders: {
+      ...Object.fromEntries(unsent),
+      ...legacyKey,
+      ...workspace,
+      ...Object.fromEntries(customHeaders(env)),
+    },
     // Retries are ours: journaled, charged, and waited out on durable timers.
     maxRetries: 0,
     logLevel: 'off',

@@ -13,6 +13,8 @@ export type Streamed =
 const SILENCE_MS = { beforeContent: 2 * 60_000, amidContent: 15 * 60_000 };
 /** Thinking is billed and not shown, so time is all there is to guess it from. */
 const TOKENS_PER_MS = 0.1;
+/** A stream that has gone silent may have died at once, as when the machine sleeps. */
+const MAX_TOKENS_IN_SILENCE = 32_000;
 
 export async function streamReply(
   client: Anthropic,
@@ -22,10 +24,12 @@ export async function streamReply(
 ): Promise<Streamed> {
   const draft = new Draft();
   let contentSince: number | undefined;
+  let lastEventAt = 0;
   let watchdog: NodeJS.Timeout | undefined;
   let connected = false;
   const guessOutput = (): number => {
-    const byTime = contentSince === undefined ? 0 : (Date.now() - contentSince) * TOKENS_PER_MS;
+    const inSilence = Math.min((Date.now() - lastEventAt) * TOKENS_PER_MS, MAX_TOKENS_IN_SILENCE);
+    const byTime = contentSince === undefined ? 0 : (lastEventAt - contentSince) * TOKENS_PER_MS + inSilence;
     return Math.min(params.max_tokens, Math.ceil(Math.max(draft.chars / 3, byTime)));
   };
 
@@ -39,7 +43,8 @@ export async function streamReply(
     };
     allowSilence();
     for await (const event of stream) {
-      if (event.type === 'content_block_start') contentSince ??= Date.now();
+      lastEventAt = Date.now();
+      if (event.type === 'content_block_start') contentSince ??= lastEventAt;
       allowSilence();
       draft.take(event);
     }

@@ -3,6 +3,7 @@ import { classify } from '../../activities/model/faults.js';
 import { createClient } from '../../activities/model/provider.js';
 import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/probe.js';
 import { errorMessage } from '../../activities/util/files.js';
+import { proxyFor } from '../../activities/util/network/proxy.js';
 import { findProgram } from '../../activities/util/programs.js';
 import { type Location, otherHostsGoals } from '../goals/find.js';
 import { findTemporal } from '../../worker/stack/binaries.js';
@@ -116,10 +117,13 @@ async function model({ home, cwd }: Location): Promise<Result> {
       if (status === 403 || status === 404)
         return problem(`This account cannot use ${name}.`, 'Choose another with --model or --evaluator-model.');
       const fault = classify(error, 'work', name);
+      if (fault.kind === 'unreachable') return problem(`No connection: ${fault.why}.`, `${fault.fix}.`);
+      if (fault.kind === 'lasting') return problem(fault.why);
       return problem(`${client.baseURL} gave no answer: ${fault.why}.`, 'Check the network and ANTHROPIC_BASE_URL.');
     }
   }
-  return ok(`the key works, for ${names.join(' and ')}`);
+  const proxy = proxyFor(new URL(client.baseURL), process.env);
+  return ok(`the key works, for ${names.join(' and ')}${proxy ? `, through the proxy ${proxy.origin}` : ''}`);
 }
 
 function worker({ home }: Location): Result {

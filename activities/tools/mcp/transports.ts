@@ -8,6 +8,8 @@ import {
 } from '@modelcontextprotocol/client';
 import type { Piped } from '../../sandbox/shell/types.js';
 import type { McpServer } from '../../store/mcp-server.js';
+import type { Environment } from '../../util/environment.js';
+import { fetchFor } from '../../util/network/fetch.js';
 
 /** What a server may send between two messages of ours. */
 const MAX = { bytes: 32 << 20, lines: 10_000 };
@@ -67,7 +69,12 @@ export class PipeTransport implements Transport {
   }
 }
 
-export function httpTransport({ type, url, headers }: Exclude<McpServer, { type: 'stdio' }>, fail: Fail): Transport {
+export function httpTransport(
+  { type, url, headers }: Exclude<McpServer, { type: 'stdio' }>,
+  env: Environment,
+  fail: Fail,
+): Transport {
+  const fetch = fetchFor(env);
   let received = 0;
   const limitedFetch = async (address: string | URL, init?: RequestInit): Promise<Response> => {
     if (init?.method === 'POST') received = 0;

@@ -3,14 +3,25 @@ import type { Conversation } from '../../journal/conversation.js';
 import type { ProviderLog } from '../../journal/provider-log.js';
 import type { Limits } from '../../model/provider.js';
 
-/** Ample for one step, and a small reservation against the budget. */
-const USUAL_MAX_TOKENS = 32_000;
+/** The guide to Opus 5.6 asks for `wanted` in agentic coding, since a reply that is cut off is paid for and dropped. */
+const STEP_TOKENS = { wanted: 128_000, min: 32_000 };
 const MAX_DISCARDED = 4;
 const MAX_OVERFLOWS = 3;
 
-/** After a reply that was cut off, the model gets all the room that it has. */
-export function maxTokensFor({ discarded }: Conversation, { maxOutputTokens }: Limits): number {
-  return Math.min(maxOutputTokens, discarded > 0 ? Infinity : USUAL_MAX_TOKENS);
+/**
+ * The room for a step's reply, which the budget may lower. Some servers reject a request whose prompt and `max_tokens`
+ * together pass the context, and that would cost the conversation. After a reply that was cut off, the model gets all
+ * the room that it has.
+ */
+export function maxTokensFor(
+  conversation: Conversation,
+  { maxOutputTokens, contextTokens }: Limits,
+  { tooLongAt }: ProviderLog,
+): number {
+  if (conversation.discarded > 0) return maxOutputTokens;
+  // The estimate counts three bytes as a token, and dense text has fewer.
+  const free = Math.min(contextTokens, tooLongAt) - conversation.estimatedTokens - conversation.uncountedBytes;
+  return Math.min(maxOutputTokens, STEP_TOKENS.wanted, Math.max(free, STEP_TOKENS.min));
 }
 
 /** Why the goal is blocked, if it is. */

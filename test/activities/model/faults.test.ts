@@ -57,7 +57,8 @@ test.each([
   [httpError(401), lasting(/ANTHROPIC_API_KEY/)],
   [httpError(403), lasting(/--model/)],
   [httpError(404), lasting(/ANTHROPIC_BASE_URL.*--model/)],
-  [saying('This model requires 30-day data retention'), lasting(/retention.*--model/)],
+  [saying('This model requires 30-day data retention'), lasting(/retention.*--model claude-opus-5-5/)],
+  [saying('The anthropic-workspace-id header is required'), lasting(/Set ANTHROPIC_WORKSPACE_ID/)],
   [saying('max_tokens: 32000 > 8192'), lasting(/max_output_tokens/)],
   [saying('prompt is too long: 9 tokens > 8 maximum'), fallback('shorten')],
   [httpError(413), fallback('shorten')],
@@ -75,12 +76,15 @@ test.each([
   expect(await faultOf(reply, { silence })).toEqual(passing(/stalled/));
 });
 
-test('a lost network is waited out for good, at no charge', async () => {
+test('a lost network is told apart, and costs nothing', async () => {
   const gone = await ModelServer.start();
   const { url } = gone;
   await gone.close();
   expect(await stream(text('Hi'), { url })).toMatchObject({ usage: undefined });
-  expect(await faultOf(text('Hi'), { url })).toEqual(passing(/ECONNREFUSED/));
+  expect(await faultOf(text('Hi'), { url })).toMatchObject({
+    kind: 'unreachable',
+    why: expect.stringMatching(/ECONNREFUSED/),
+  });
 });
 
 test('an address that serves a web page is not tried for ever', async () => {

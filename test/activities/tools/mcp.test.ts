@@ -8,6 +8,7 @@ import { isOpenToAudit, mcpDecision, serversForAudit } from '../../../activities
 import { ServerTools } from '../../../activities/tools/mcp/server-tools.js';
 import { McpServers } from '../../../activities/tools/mcp/servers.js';
 import { listen, PROJECT, stdioServer } from '../../support/mcp.js';
+import { HIDDEN_HOST, startProxy } from '../../support/network.js';
 import { newMarker, processesWith } from '../../support/processes.js';
 import { LIVE_KEY } from '../../support/secrets.js';
 import { onCleanup, put, scene } from '../sandbox/shell/scene.js';
@@ -17,10 +18,10 @@ beforeAll(async () => (http = await listen('open-sesame')));
 afterAll(() => http.close());
 
 /** A server's tools on a real shell, with every call allowed. */
-function toolsOf(definition, policy = {}) {
+function toolsOf(definition, policy = {}, env = {}) {
   const { open, workspace } = scene();
   const { shell, say } = open({ read: [PROJECT], ...policy });
-  const servers = new McpServers(shell, workspace, {});
+  const servers = new McpServers(shell, workspace, env);
   onCleanup(() => servers.close());
   const server = { name: 's', type: 'stdio', args: [], env: {}, folder: '', secrets: [], ...definition };
   const user = {
@@ -95,6 +96,14 @@ test('an HTTP server that wants a sign-in, floods or is not there gives a clear 
   const gone = await listen('');
   gone.close();
   expect(await at(gone.url, '').call('token')).toContain('ECONNREFUSED');
+});
+
+test("an HTTP server is reached through the goal's proxy", async () => {
+  const proxy = await startProxy();
+  const url = http.url.replace('127.0.0.1', HIDDEN_HOST);
+  const server = { type: 'http', url, headers: { Authorization: 'Bearer open-sesame' } };
+  await toolsOf(server, {}, { HTTP_PROXY: proxy.address }).call('token');
+  expect(proxy.seen.filter((line) => line === `POST ${new URL(url).host}`).length).toBeGreaterThan(2);
 });
 
 test('tools that the API would refuse are renamed or left to one tool that reaches all', () => {

@@ -20,7 +20,7 @@ test('only tool_use runs a call, and each other stop reason leads to a request t
   const never = bash('touch never');
   const user = await scenario({
     work: inOrder(
-      thinkFor(31_998, never),
+      thinkFor(127_998, never),
       stopWith('max_tokens', text('A long')),
       stopWith('pause_turn', text('One moment.')),
       stopWith('schema_enforcement_failed', never),
@@ -35,7 +35,7 @@ test('only tool_use runs a call, and each other stop reason leads to a request t
   expect(await runToEnd(user, 'it is done')).toMatchObject({ state: 'met', turns: 2 });
 
   const [first, afterCutCall, afterCutText, afterPause] = user.model.requestsOf('work');
-  expect([first?.body.max_tokens, afterCutCall?.body.max_tokens]).toEqual([32_000, 128_000]);
+  expect([first?.body.max_tokens, afterCutCall?.body.max_tokens]).toEqual([128_000, 128_000]);
   expect(afterCutCall?.latest).toContain('none of its calls was run');
   expect(afterCutText?.latest).toContain('Go on from where it stopped');
   expect(afterPause?.body.messages.at(-1)?.role).toBe('assistant');
