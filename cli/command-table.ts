@@ -30,6 +30,8 @@ const FOR_GOALS_ONLY: SettingName[] = [
   'auditModel',
 ];
 
+const FOR_LIVE_DEMO = ['agent', 'model', 'evaluatorModel', 'auditModel', 'effort', 'sandbox'];
+
 const STARTING = {
   '--file <FILE>': 'read it from a file, or from stdin with -',
   '--after <ID>': 'wait until that goal is met, and start from its result',
@@ -202,7 +204,14 @@ export const COMMANDS: CommandSpec[] = [
       settings: ['allow'],
       load: async () => (await import('./commands/guard.js')).guard,
     },
-    { usage: 'demo', summary: 'a tour that needs no key', load: async () => (await import('./commands/demo.js')).demo },
+    {
+      usage: 'demo',
+      summary: 'a tour that needs no key; --live tries your model',
+      details: 'Run a sample project with a scripted model, or under --live with your own.',
+      options: { '--live': 'use your own model, environment and settings, under a $1 cap' },
+      settings: SETTING_NAMES.filter((name) => FOR_LIVE_DEMO.includes(name)),
+      load: async () => (await import('./commands/demo.js')).demo,
+    },
   ]),
   ...inGroup('Operate:', [
     { usage: 'doctor', summary: 'check the set-up', load: async () => (await import('./commands/doctor.js')).doctor },

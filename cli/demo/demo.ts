@@ -7,6 +7,8 @@ import { openHome } from '../../activities/store/home.js';
 import { findBubblewrap } from '../../activities/sandbox/shell/bubblewrap.js';
 import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/probe.js';
 import { ensureTemporal, installBubblewrap } from '../../worker/stack/binaries.js';
+import type { Flags } from '../settings/catalog.js';
+import { type Ending, LIVE_OPENING, liveClosing, liveEnvironment, liveFlags } from './live.js';
 import { CHECK, CONDITION } from './sample.js';
 import { serveScript } from './scripted-model.js';
 import { type Stage, setStage } from './stage.js';
@@ -27,12 +29,21 @@ fix one and claim success.
 const CLOSING = `
 The false claim was turned down, and the goal was met only on evidence.
 The sample and its goal are not kept, so the commands under Next are for show.
+\`goal demo --live\` runs it with your own model, for at most $1.
 For a goal of your own, set ANTHROPIC_API_KEY and run this in your project:
 
   goal start "<what done means>" --check "<your tests>"`;
 
-/** Runs the real command on a sample project against a scripted model, and leaves nothing. Gives the exit code. */
-export async function runDemo({ json }: { json: boolean }): Promise<number> {
+interface Run {
+  json: boolean;
+  cancelSignal: AbortSignal;
+}
+
+/**
+ * Runs the real command on a sample project, and leaves nothing. Gives the exit code. The model is scripted, unless
+ * there is `live`, which has the flags for the user's own.
+ */
+export async function runDemo({ json, live }: { json: boolean; live?: Flags }): Promise<number> {
   const [home, installing] = [openHome(), { env: process.env, say }];
   const temporal = await ensureTemporal(home, installing);
   if ((await probeSandbox(home, process.env)) === NO_BUBBLEWRAP) await installBubblewrap(home, installing);
@@ -40,39 +51,73 @@ export async function runDemo({ json }: { json: boolean }): Promise<number> {
   const interrupt = (signal: NodeJS.Signals): void => interrupted.abort(128 + constants.signals[signal]);
   for (const signal of SIGNALS) process.on(signal, interrupt);
 
-  const model = await serveScript(story(), process.stdout.isTTY && !json ? READING_PAUSE_MS : 0);
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'goal-demo-')));
   try {
-    const stage = await setStage(root, { ...process.env, PATH: pathWithBubblewrap(home) });
-    const scripted = {
-      GOAL_TEMPORAL_BIN: temporal,
-      ANTHROPIC_BASE_URL: model.url,
-      ANTHROPIC_API_KEY: 'sk-ant-demo-key',
-    };
-    say(OPENING);
-    const exitCode = await perform({ ...stage, env: { ...stage.env, ...scripted } }, json, interrupted.signal);
-    if (interrupted.signal.aborted) return interrupted.signal.reason as number;
-    if (exitCode === 0) say(CLOSING);
-    return exitCode;
+    const bare = await setStage(root, { ...process.env, PATH: pathWithBubblewrap(home) });
+    const stage = { ...bare, env: { ...(live ? liveEnvironment(home, bare) : bare.env), GOAL_TEMPORAL_BIN: temporal } };
+    const run = { json, cancelSignal: interrupted.signal };
+    const exitCode = await (live ? runLive(stage, live, run) : runScripted(stage, run));
+    return interrupted.signal.aborted ? (interrupted.signal.reason as number) : exitCode;
   } finally {
-    model.server.close().closeAllConnections();
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
     for (const signal of SIGNALS) process.off(signal, interrupt);
   }
 }
 
-async function perform({ workspace, home, env }: Stage, json: boolean, cancelSignal: AbortSignal): Promise<number> {
-  const flags = ['--check', CHECK, '--max-turns', '3', '--wait', ...(json ? ['--json'] : [])];
-  if (await probeSandbox(home, env)) {
-    say('No sandbox can be had here, so the demo adds --no-sandbox.\n`goal doctor` says why.\n');
-    flags.push('--no-sandbox');
+async function runScripted(stage: Stage, run: Run): Promise<number> {
+  const model = await serveScript(story(), process.stdout.isTTY && !run.json ? READING_PAUSE_MS : 0);
+  try {
+    say(OPENING);
+    const hasNoSandbox = await probeSandbox(stage.home, stage.env);
+    if (hasNoSandbox) say('No sandbox can be had here, so the demo adds --no-sandbox.\n`goal doctor` says why.\n');
+    const env = { ...stage.env, ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'sk-ant-demo-key' };
+    const exitCode = await start({ ...stage, env }, hasNoSandbox ? ['--no-sandbox'] : [], run);
+    await stopStack(stage);
+    if (exitCode === 0 && !run.cancelSignal.aborted) say(CLOSING);
+    return exitCode;
+  } finally {
+    model.server.close().closeAllConnections();
   }
-  const goal = execa({ cwd: workspace, env, extendEnv: false, reject: false });
-  const start = await goal(process.execPath, [MAIN, 'start', CONDITION, ...flags], { stdio: 'inherit', cancelSignal });
-  // Detached, so that a second Ctrl-C cannot leave the stack running.
-  const down = await goal(process.execPath, [MAIN, 'down'], { detached: true });
+}
+
+async function runLive(stage: Stage, flags: Flags, run: Run): Promise<number> {
+  say(LIVE_OPENING);
+  const exitCode = await start(stage, liveFlags(flags), run);
+  const status = await goal(stage, ['status', '--json']);
+  // On a cluster, a goal that has not ended would outlive the demo.
+  if (exitCode !== 0) await goal(stage, ['clear']);
+  await stopStack(stage);
+  const ending = status.failed ? undefined : (JSON.parse(status.stdout) as Ending | null);
+  if (!run.cancelSignal.aborted) say(liveClosing(ending?.state ? ending : undefined));
+  return exitCode;
+}
+
+/** It runs where the user stands, so that relative paths in their variables keep their meaning. */
+async function start({ workspace, env }: Stage, flags: string[], { json, cancelSignal }: Run): Promise<number> {
+  const args = [
+    'start',
+    CONDITION,
+    '--check',
+    CHECK,
+    '--max-turns',
+    '3',
+    '--wait',
+    ...flags,
+    ...(json ? ['--json'] : []),
+  ];
+  const options = { env, extendEnv: false, reject: false, stdio: 'inherit', cancelSignal } as const;
+  return (await execa(process.execPath, [MAIN, ...args, '-C', workspace], options)).exitCode ?? 1;
+}
+
+async function stopStack(stage: Stage): Promise<void> {
+  const down = await goal(stage, ['down']);
   if (down.failed) say(`The demo's stack did not stop: ${down.stderr}`);
-  return start.exitCode ?? 1;
+}
+
+/** Detached, so that a second Ctrl-C cannot leave the stack running. */
+function goal({ workspace, env }: Stage, args: string[]): Promise<{ failed: boolean; stdout: string; stderr: string }> {
+  const options = { env, extendEnv: false, reject: false, detached: true } as const;
+  return execa(process.execPath, [MAIN, ...args, '-C', workspace], options);
 }
 
 /** The demo has a state folder of its own, and would miss a bwrap that was installed into the user's. */

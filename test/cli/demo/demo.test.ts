@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { liveClosing } from '../../../cli/demo/live.js';
 import { findProgram } from '../../../activities/util/programs.js';
-import { eventually, ModelServer, processesIn, Stack } from '../../support/e2e.js';
+import { bash, eventually, ModelServer, processesIn, Stack, turns, write } from '../../support/e2e.js';
 
 let stack: Stack;
 let temp: string;
@@ -53,6 +54,39 @@ test("prints only JSON under --json, and does not call the user's model server",
       .map((line) => JSON.parse(line)),
   ).not.toEqual([]);
   expect(usersOwn.requests).toEqual([]);
+});
+
+test("--live uses the user's server, config and flags under a $1 cap, says that it works and leaves nothing", async () => {
+  const fixed =
+    "export const slugify = (title) => title.normalize('NFD').replace(/\\p{M}/gu, '').toLowerCase().match(/\\w+/g).join('-');";
+  const usersOwn = await ModelServer.start({ work: turns([bash(`rm slugify.js`), write('slugify.js', fixed)]) });
+  mkdirSync(stack.home);
+  writeFileSync(join(stack.home, 'config.toml'), 'evaluator_model = "unpriced"\nworktree = true\nmax_cost = 90\n');
+  const env = { ANTHROPIC_BASE_URL: usersOwn.url, ANTHROPIC_API_KEY: 'mine' };
+  const { exitCode, stdout, stderr } = await demo(['--live', '--model', 'claude-opus-5-5'], env);
+  await usersOwn.close();
+  expect(stdout + stderr).toMatch(/\$1\.00/);
+  expect(stderr).toContain('Your set-up works');
+  expect(exitCode).toBe(0);
+  const used = new Set(usersOwn.requests.map(({ key, body }) => `${key} ${body.model}`));
+  expect(used).toEqual(new Set(['mine unpriced', 'mine claude-opus-5-5']));
+  expect(leftovers()).toEqual([]);
+});
+
+test('--live says so when there is no key, and the flags of a model need --live', async () => {
+  expect(await demo(['--live'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/No API key.*does not work/s),
+  });
+  expect(await demo(['--model', 'm'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Add --live') });
+  expect(leftovers()).toEqual([]);
+});
+
+test.each([
+  ['blocked', /does not work yet: Why/],
+  ['turn_cap', /reaches the model, but .*Why/],
+])('--live tells what %s means for the set-up', (state, words) => {
+  expect(liveClosing({ state, reason: 'Why.', usage: { costUsd: 0, work: { outputTokens: 9 } } })).toMatch(words);
 });
 
 test('leaves nothing after Ctrl-C', async () => {

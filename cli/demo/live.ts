@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import type { Environment } from '../../activities/util/environment.js';
+import { dollars } from '../../workflows/words.js';
+import { type Flags, flagOf, SETTING_NAMES } from '../settings/catalog.js';
+import { configPath } from '../settings/config.js';
+import { visible } from '../views/visible.js';
+import type { Stage } from './stage.js';
+
+/** What `goal status --json` says of the sample's goal. */
+export interface Ending {
+  state: string;
+  reason: string | null;
+  usage: { costUsd: number; work: { outputTokens: number } };
+}
+
+/** With a token cap, a model that has no known price may run. It counts against the dollar at the dearest price. */
+const CAPS = ['--max-cost', '1', '--max-tokens', '2M', '--max-time', '20m'];
+/** These of the user's settings would only hold the sample up. */
+const AT_ONCE = ['--no-worktree', '--no-queue', '--no-ask', '--every', 'none', '--setup', 'none'];
+const REACHED_MODEL = ['turn_cap', 'cost_cap', 'stalled', 'impossible'];
+
+export const LIVE_OPENING = `This runs a sample project, which has two failing tests, with your own model,
+environment and settings. It is capped at $1, and nothing is kept.
+`;
+
+/** The user's environment and config file, with the stage's state folder in place of theirs. */
+export function liveEnvironment(usersHome: string, { home, env }: Stage): Environment {
+  const config = configPath(usersHome);
+  // These would point git at the user's repository.
+  const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...own } = process.env;
+  return { ...own, PATH: env.PATH, GOAL_HOME: home, ...(existsSync(config) && { GOAL_CONFIG: config }) };
+}
+
+export function liveFlags(given: Flags): string[] {
+  return [...CAPS, ...AT_ONCE, ...asTyped(given)];
+}
+
+export function asTyped(given: Flags): string[] {
+  return SETTING_NAMES.flatMap((name) => {
+    const [flag, value] = [flagOf(name), given[name]];
+    if (typeof value === 'boolean') return value ? flag : flag.replace('--', '--no-');
+    return [value ?? []].flat().map((text) => `${flag}=${text}`);
+  });
+}
+
+/** `ending` is undefined if no goal could be started. */
+export function liveClosing(ending: Ending | undefined): string {
+  const again = 'run `goal demo --live` again';
+  if (!ending) return `\nYour set-up does not work yet: no goal could start. Fix what is said above, and ${again}.`;
+  const { state, reason, usage } = ending;
+  const gone = 'The sample and its goal are not kept, so the commands above are for show.';
+  if (state === 'met') {
+    return `\nYour set-up works: the goal was met, for ${dollars(usage.costUsd)}.\n${gone}
+For a goal of your own, run this in your project:
+
+  goal start "<what done means>" --check "<your tests>"`;
+  }
+  const why = visible(reason ?? state);
+  return REACHED_MODEL.includes(state) && usage.work.outputTokens > 0
+    ? `\nYour set-up reaches the model, but the model did not meet the goal: ${why}\n${gone}`
+    : `\nYour set-up does not work yet: ${why}\nThe sample is not kept, so in place of \`goal resume\`, ${again}.`;
+}
