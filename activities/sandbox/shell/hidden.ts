@@ -60,6 +60,8 @@ export function hiddenMounts({ env, home, workspace, checkout }: SandboxPolicy, 
     ...hide('state', [
       home,
       env.GOAL_CONFIG ?? '',
+      // The live demo has a state folder of its own, and the user's holds the keys of their other goals.
+      env.GOAL_USERS_HOME ?? '',
       ...under([...configs, env.XDG_DATA_HOME ?? ''], ['goal']),
       ...under(homes, ['.local/share/goal', 'Library/Preferences/goal', 'Library/Application Support/goal']),
     ]),
