@@ -28,7 +28,13 @@ export function liveEnvironment(usersHome: string, { home, env }: Stage): Enviro
   const config = configPath(usersHome);
   // These would point git at the user's repository.
   const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...own } = process.env;
-  return { ...own, PATH: env.PATH, GOAL_HOME: home, ...(existsSync(config) && { GOAL_CONFIG: config }) };
+  return {
+    ...own,
+    PATH: env.PATH,
+    GOAL_HOME: home,
+    GOAL_USERS_HOME: usersHome,
+    ...(existsSync(config) && { GOAL_CONFIG: config }),
+  };
 }
 
 export function liveFlags(given: Flags): string[] {

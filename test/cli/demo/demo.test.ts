@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { liveClosing } from '../../../cli/demo/live.js';
+import { liveClosing, liveEnvironment } from '../../../cli/demo/live.js';
+import { hiddenMounts } from '../../../activities/sandbox/shell/hidden.js';
+import type { SandboxPolicy } from '../../../activities/sandbox/shell/types.js';
 import { findProgram } from '../../../activities/util/programs.js';
 import { bash, eventually, ModelServer, processesIn, Stack, turns, write } from '../../support/e2e.js';
 
@@ -80,6 +82,12 @@ test('--live says so when there is no key, and the flags of a model need --live'
   });
   expect(await demo(['--model', 'm'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Add --live') });
   expect(leftovers()).toEqual([]);
+});
+
+test("--live hides the user's own state folder from the model, wherever it is", () => {
+  const stage = { workspace: join(temp, 'sample'), home: join(temp, 'state'), env: {} };
+  const policy = { ...stage, env: liveEnvironment(stack.home, stage) } as SandboxPolicy;
+  expect(hiddenMounts(policy, [])).toContainEqual({ path: stack.home, access: 'hidden', role: 'state' });
 });
 
 test.each([
