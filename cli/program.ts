@@ -96,7 +96,8 @@ function workingFolder(): string {
 }
 
 async function unknownCommand({ commands }: Command, word: string): Promise<string> {
-  const { closest, distance } = await import('fastest-levenshtein');
+  // Of a library in CommonJS, a split bundle gives only the default export.
+  const { closest, distance } = (await import('fastest-levenshtein')).default;
   const nearest = closest(
     word,
     commands.map((command) => command.name()),

@@ -11,12 +11,12 @@ import type { Settings } from '../store/settings.js';
 import { afterFault } from './after-fault.js';
 import { modelFor, reserveBudget } from './budget.js';
 import { type CacheLife, chargeFor } from './charge.js';
-import { classify } from './faults.js';
+import { droppedInput } from './dropped-input.js';
+import { classify, wasAnswered } from './faults.js';
 import { messagesOf, paramsFor, type Request } from './params.js';
 import type { Limits, Provider } from './provider.js';
 import { asSummary, readReply } from './reply.js';
 import { afterSpendLimit } from './spend-limit.js';
-import { streamReply } from './stream.js';
 
 /** Guessed for a reply of which nothing was seen. */
 const LOST_OUTPUT_TOKENS = 1000;
@@ -39,10 +39,9 @@ export class Model {
   async request(wanted: Request): Promise<Outcome | undefined> {
     const { role, conversation, maxTokens } = wanted;
     const { settings, journal, signal } = this;
-    const { client, claudeCode } = this.provider;
     const model = modelFor(role, settings);
     const provider = journal.state.provider[role];
-    const overage = claudeCode?.obstacle(settings.paysOverage ?? false);
+    const overage = !settings.paysOverage && this.provider.overage();
     if (overage) return afterSpendLimit(journal.state.goal, overage, Date.now());
     const inputTokens = conversation.mostTokens(model) + (conversation.replies === 0 ? provider.addedTokens : 0);
     const planned = { role, inputTokens, maxTokens, cacheLife: this.cacheLifeFor(role) };
@@ -60,14 +59,14 @@ export class Model {
     const effort = role === 'work' && settings.effort && { output_config: { effort: settings.effort } };
     const messages = await messagesOf(conversation, this.images);
     const params = paramsFor({ ...wanted, ...effort }, model, reservation, provider.fallbacks, messages);
-    const streamed = await (claudeCode?.reply(params, { role, conversation, messages }, signal) ??
-      streamReply(
-        (stop) => client.messages.create({ ...params, stream: true }, { signal: stop }),
-        params.max_tokens,
-        signal,
-      ));
+    const streamed = await this.provider.reply(params, { role, conversation, messages }, signal);
 
     if ('reply' in streamed) {
+      const dropped = droppedInput(streamed.usage, conversation, provider.lastCount, model);
+      if (dropped) {
+        journal.append({ type: 'failure', role, why: dropped, answered: true, charge: charge(streamed.usage) });
+        return { kind: 'blocked', reason: dropped };
+      }
       const reply = readReply(streamed.reply, conversation.callIds);
       journal.append({
         type: 'reply',
@@ -82,10 +81,10 @@ export class Model {
     const fault = classify(error, role, model, conversation.images.size > 0);
     const unanswered = signal.aborted ? estimate : NO_ROLE_USAGE;
     const why = signal.aborted ? 'cut off as the goal stopped' : fault.why;
-    journal.append({ type: 'failure', role, why, charge: usage ? charge(usage) : unanswered });
+    const answered = wasAnswered(streamed) || undefined;
+    journal.append({ type: 'failure', role, why, answered, charge: usage ? charge(usage) : unanswered });
     signal.throwIfAborted();
-    // The SDK renews a profile's token on the try after a 401.
-    const mayRenew = error instanceof AuthenticationError && client.credentials !== null;
+    const mayRenew = error instanceof AuthenticationError && this.provider.renewsLogin;
     if (mayRenew && provider.sameFailures === 1) return undefined;
     return afterFault(journal, role, params, fault);
   }

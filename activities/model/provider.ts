@@ -1,12 +1,16 @@
 import { join } from 'node:path';
 import Anthropic from '@anthropic-ai/sdk';
+import type { MessageCreateParamsBase } from '@anthropic-ai/sdk/resources/messages';
 import type { Caller } from '../store/goal-folder.js';
 import type { ModelFacts, Settings } from '../store/settings.js';
-import { factsOf } from './catalog.js';
-import { ClaudeCode } from './claude-code/claude-code.js';
 import { chosenClouds } from '../util/cloud-variables.js';
+import { fetchFor } from '../util/network/fetch.js';
+import { factsOf } from './catalog.js';
+import { type Asked, ClaudeCode } from './claude-code/claude-code.js';
+import type { PlanLimit } from './claude-code/events.js';
 import { CloudClient } from './clouds/client.js';
 import type { SharedOptions } from './clouds/cloud.js';
+import { type Streamed, streamFrom } from './stream.js';
 
 export type Limits = Required<Omit<ModelFacts, 'price'>>;
 
@@ -14,9 +18,9 @@ const OFFICIAL_URL = 'https://api.anthropic.com';
 const CAUTIOUS: Limits = { contextTokens: 128_000, maxOutputTokens: 8192 };
 const MODELS_API_MS = 2000;
 
-/** The server that a goal's requests go to. */
+/** Where a goal's requests go: to the API or a gateway, to a cloud, or through the user's Claude Code. */
 export class Provider {
-  readonly client: Anthropic | CloudClient;
+  private readonly client: Anthropic | CloudClient | ClaudeCode;
   private readonly listed = new Map<string, Promise<Anthropic.ModelInfo | null>>();
 
   constructor(caller: Caller, workspace: string, home: string) {
@@ -24,6 +28,26 @@ export class Provider {
     this.client = program
       ? new ClaudeCode({ program, env, folder: join(home, 'claude-code') })
       : (createCloudClient(caller, workspace) ?? createClient(caller));
+  }
+
+  /** The SDK renews a profile's token on the try after a 401. */
+  get renewsLogin(): boolean {
+    return this.client instanceof Anthropic && this.client.credentials !== null;
+  }
+
+  /** Why a request now would be paid for on top of the user's plan, if it would. */
+  overage(): PlanLimit | undefined {
+    return this.client instanceof ClaudeCode ? this.client.overage() : undefined;
+  }
+
+  reply(params: MessageCreateParamsBase, asked: Asked, signal: AbortSignal): Promise<Streamed> {
+    const { client } = this;
+    return client instanceof ClaudeCode ? client.reply(params, asked, signal) : streamFrom(client, params, signal);
+  }
+
+  /** Ends any process that it holds. */
+  async rest(): Promise<void> {
+    if (this.client instanceof ClaudeCode) await this.client.rest();
   }
 
   /** Whether a cloud charges more than the list price, for keeping to a region. A price in the config is final. */
@@ -58,12 +82,14 @@ export function createClient({ env, profile }: Caller): Anthropic {
   const baseURL = (env.ANTHROPIC_BASE_URL?.trim() || profile?.base_url || OFFICIAL_URL).replace(/(\/v1)?\/*$/, '');
   // The SDK sends a key as a bearer token, while many gateways still look for the older header.
   const legacyKey = apiKey && baseURL !== OFFICIAL_URL ? { 'x-api-key': apiKey } : {};
+  const workspaceId = env.ANTHROPIC_WORKSPACE_ID?.trim();
+  const workspace = workspaceId && !profile ? { 'anthropic-workspace-id': workspaceId } : {};
   return new Anthropic({
     apiKey: apiKey || null,
     authToken: (!apiKey && authToken) || null,
     ...(profile && { config: profile }),
     baseURL,
-    ...sharedOptions(env, legacyKey),
+    ...sharedOptions(env, { ...legacyKey, ...workspace }),
   });
 }
 
@@ -77,6 +103,7 @@ export function createCloudClient({ env }: Caller, workspace: string): CloudClie
 function sharedOptions(env: Caller['env'], headers: SharedOptions['defaultHeaders'] = {}): SharedOptions {
   const unsent = customHeaders(process.env).map(([name]) => [name, undefined]);
   return {
+    fetch: fetchFor(env),
     // The SDK adds this process's custom headers, which may hold the key to another gateway.
     defaultHeaders: { ...Object.fromEntries(unsent), ...headers, ...Object.fromEntries(customHeaders(env)) },
     // Retries are ours: journaled, charged, and waited out on durable timers.

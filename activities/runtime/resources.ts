@@ -51,13 +51,13 @@ export class Resources {
 
   /** Gives up the processes that an idle goal can do without. */
   async rest(): Promise<void> {
-    await Promise.all([this.shell.rest(), this.provider.claudeCode?.rest()]);
+    await Promise.all([this.shell.rest(), this.provider.rest()]);
   }
 
   /** Resolves once the goal's processes are gone. It also ends a checkpoint that is under way. */
   async close(): Promise<void> {
     await Promise.allSettled([
-      this.provider.claudeCode?.rest(),
+      this.provider.rest(),
       this.mcp.close(),
       this.shell.close(),
       this.store.close({ save: true }),

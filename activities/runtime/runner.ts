@@ -128,7 +128,7 @@ export class Runner {
     if (made && move < made.moves) return void (this.last = { move: made.moves - 1, report: made });
 
     const outcome = await this.outcomeOf(activity).catch((error: unknown) => this.outcomeOfFault(error));
-    if (PARKS.includes(outcome.kind)) await this.resources?.provider.claudeCode?.rest();
+    if (PARKS.includes(outcome.kind)) await this.resources?.provider.rest();
     const report = await this.record(outcome).catch(() => undefined);
     this.last = { move, report: report ?? { outcome, at: Date.now(), actionsRead: this.actions.length, moves: move } };
     this.showDoing(null);

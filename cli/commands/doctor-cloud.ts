@@ -1,7 +1,7 @@
 import type { CloudClient } from '../../activities/model/clouds/client.js';
 import { CloudError } from '../../activities/model/clouds/cloud.js';
 import { classify } from '../../activities/model/faults.js';
-import { streamReply } from '../../activities/model/stream.js';
+import { streamFrom } from '../../activities/model/stream.js';
 import type { DoctorResult } from './doctor-checks.js';
 
 const TIMEOUT_MS = 30_000;
@@ -12,7 +12,7 @@ export async function checkCloud(client: CloudClient, models: string[]): Promise
   const distinct = [...new Set(models)];
   for (const model of distinct) {
     const params = { model, max_tokens: 1, messages: [{ role: 'user' as const, content: 'Hi' }] };
-    const streamed = await streamReply(client, params, AbortSignal.timeout(TIMEOUT_MS));
+    const streamed = await streamFrom(client, params, AbortSignal.timeout(TIMEOUT_MS));
     if ('reply' in streamed) continue;
     const { error } = streamed;
     if (error instanceof CloudError) return { status: 'problem', detail: `${error.message}.`, mend: `${error.fix}.` };

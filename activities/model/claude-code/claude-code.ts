@@ -37,9 +37,9 @@ export class ClaudeCode {
 
   constructor(private readonly installation: Installation) {}
 
-  /** Why no request may be made now, if none may. It is said once, so that `goal resume` can try again. */
-  obstacle(mayPayOverage: boolean): PlanLimit | undefined {
-    const fault = mayPayOverage ? undefined : overageFault(this.plan);
+  /** It is said once, so that `goal resume` can try again. */
+  overage(): PlanLimit | undefined {
+    const fault = overageFault(this.plan);
     if (fault) this.plan = undefined;
     return fault;
   }

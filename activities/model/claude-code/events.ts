@@ -1,9 +1,10 @@
 // The part of Claude Code's `stream-json` output that we read, and what its faults mean.
-import { APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import { APIError } from '@anthropic-ai/sdk';
 import type { ContentBlockParam, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import { oneLine } from '../../../workflows/words.js';
 import { textOf } from '../../journal/conversation.js';
-import { type Fault, KnownFault } from '../faults.js';
+import { TRIES } from '../../util/network/unreachable.js';
+import { type Fault, KnownFault, noConnection } from '../faults.js';
 import type { McpRequest } from './tool-server.js';
 
 /** How much of the user's plan is left. `resetsAt` is in epoch seconds. */
@@ -52,7 +53,7 @@ export function errorFrom({ error = '', api_error_status, message }: Failure, pl
   }
   if (error === 'rate_limit' && plan?.status === 'rejected' && plan.resetsAt)
     return new KnownFault(planLimit(plan.resetsAt, 'Your Claude plan has reached its usage limit.'));
-  if (status === undefined) return new APIConnectionError({ message: said });
+  if (status === undefined) return new KnownFault(noConnection(said, TRIES.down));
   return APIError.generate(status, { error: { message: said } }, said, new Headers());
 }
 

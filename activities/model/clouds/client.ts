@@ -1,9 +1,10 @@
 import { APIConnectionError, APIError } from '@anthropic-ai/sdk';
 import { oneLine } from '../../../workflows/words.js';
 import type { Environment } from '../../util/environment.js';
+import type { Events, Streamer } from '../stream.js';
 import { bedrock } from './bedrock.js';
 import type { CloudName } from '../../util/cloud-variables.js';
-import { type Cloud, CloudError, type Events, type Refusal, type SharedOptions, type Streamer } from './cloud.js';
+import { type Cloud, CloudError, type Refusal, type SharedOptions } from './cloud.js';
 import { foundry } from './foundry.js';
 import { type Login, signIn } from './login.js';
 import { ownError, withOwnErrors } from './own-errors.js';
@@ -22,8 +23,6 @@ type Create = Streamer['messages']['create'];
 /** Sends a goal's requests to a cloud, signing in when it must. It throws a `CloudError` where the user has to act. */
 export class CloudClient implements Streamer {
   readonly messages = { create: (...args: Parameters<Create>) => this.create(...args) };
-  /** There is no Anthropic profile to renew. */
-  readonly credentials = null;
   readonly cloud: Cloud;
   private login: Login | undefined;
 

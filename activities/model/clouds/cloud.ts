@@ -1,20 +1,9 @@
 import type { ClientOptions } from '@anthropic-ai/sdk';
-import type { MessageCreateParamsStreaming, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import type { Environment } from '../../util/environment.js';
 import { UserError } from '../../util/user-error.js';
 import { firstSet } from '../../util/cloud-variables.js';
+import type { Streamer } from '../stream.js';
 import type { Login } from './login.js';
-
-export interface Events extends AsyncIterable<RawMessageStreamEvent> {
-  controller: AbortController;
-}
-
-/** The part of an SDK's client that every route has. */
-export interface Streamer {
-  messages: {
-    create(params: MessageCreateParamsStreaming, options: { signal: AbortSignal }): PromiseLike<Events>;
-  };
-}
 
 /** What all clients are built with. */
 export type SharedOptions = Pick<ClientOptions, 'maxRetries' | 'logLevel' | 'openTelemetry' | 'fetch'> & {

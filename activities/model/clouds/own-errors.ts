@@ -1,7 +1,7 @@
 // The clouds' SDKs stay outside the bundle, and so load a second copy of Anthropic's. Its errors are no instances of the
 // classes in ours, by which faults are told apart.
 import { APIConnectionError, APIError, APIUserAbortError } from '@anthropic-ai/sdk';
-import type { Events } from './cloud.js';
+import type { Events } from '../stream.js';
 
 export function ownError(error: unknown): unknown {
   if (!(error instanceof Error && 'apiMessage' in error)) return error;
@@ -14,15 +14,10 @@ export function ownError(error: unknown): unknown {
   return new APIError(status, { error: { ...first?.error, message: said } }, said, headers, type);
 }
 
-export function withOwnErrors(events: Events): Events {
-  return {
-    controller: events.controller,
-    async *[Symbol.asyncIterator]() {
-      try {
-        yield* events;
-      } catch (error) {
-        throw ownError(error);
-      }
-    },
-  };
+export async function* withOwnErrors(events: Events): Events {
+  try {
+    yield* events;
+  } catch (error) {
+    throw ownError(error);
+  }
 }

@@ -9,7 +9,7 @@ const IMPORT = /(?<=^|[\s(*])@((?:\\ |[^\s#]){1,1024})/g;
 export async function splitFrontMatter(text: string): Promise<{ fields: Record<string, unknown>; body: string }> {
   const [whole, source = ''] = FRONT_MATTER.exec(text) ?? [];
   if (!whole) return { fields: {}, body: text };
-  const { parse } = await import('yaml');
+  const { parse } = (await import('yaml')).default;
   const read = (yaml: string): unknown => attempt((): unknown => parse(yaml, { logLevel: 'error' }));
   // People leave out the quotes that YAML needs around a glob, or around a description with a colon.
   const fields =

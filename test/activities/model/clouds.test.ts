@@ -5,7 +5,7 @@ import { factsOf } from '../../../activities/model/catalog.js';
 import type { CloudClient } from '../../../activities/model/clouds/client.js';
 import { classify } from '../../../activities/model/faults.js';
 import { createCloudClient, Provider } from '../../../activities/model/provider.js';
-import { streamReply } from '../../../activities/model/stream.js';
+import { streamFrom } from '../../../activities/model/stream.js';
 import { withoutModelAccess, withoutModelKey } from '../../../activities/sandbox/secrets/variables.js';
 import { assertCloudSetUp, pinnedModels, withFullLoginPaths } from '../../../cli/settings/clouds.js';
 import { useScratch } from '../../cli/settings/scratch.js';
@@ -35,7 +35,7 @@ async function ask(
   cloud.intercept = () => answer;
   const client = createCloudClient({ env: { HOME: root, ...cloud.env, ...env } }, cwd) as CloudClient;
   const params = { model, max_tokens: 500, messages: [{ role: 'user' as const, content: 'Go' }] };
-  const streamed = await streamReply(client, params, new AbortController().signal);
+  const streamed = await streamFrom(client, params, new AbortController().signal);
   return { ...cloud.requests[0], fault: 'error' in streamed ? classify(streamed.error, 'work', model) : undefined };
 }
 

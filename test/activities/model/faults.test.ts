@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { createClient } from '../../../activities/model/provider.js';
 import { readReply } from '../../../activities/model/reply.js';
 import { classify } from '../../../activities/model/faults.js';
-import { streamReply } from '../../../activities/model/stream.js';
+import { streamFrom } from '../../../activities/model/stream.js';
 import { bash, broken, httpError, ModelServer, nothing, text } from '../../support/model/index.js';
 import { startGateway } from '../../support/gateway.js';
 
@@ -18,8 +18,7 @@ function stream(reply, { url = server.url, silence = PATIENT } = {}) {
   server.script = { work: reply };
   const client = createClient({ env: { ANTHROPIC_API_KEY: 'key', ANTHROPIC_BASE_URL: url } });
   const params = { model: 'm', max_tokens: 500, messages: [{ role: 'user' as const, content: 'Go' }] };
-  const open = (signal) => client.messages.create({ ...params, stream: true }, { signal });
-  return streamReply(open, params.max_tokens, new AbortController().signal, silence);
+  return streamFrom(client, params, new AbortController().signal, silence);
 }
 
 async function faultOf(...args: Parameters<typeof stream>) {
@@ -58,7 +57,8 @@ test.each([
   [httpError(401), lasting(/ANTHROPIC_API_KEY/)],
   [httpError(403), lasting(/--model/)],
   [httpError(404), lasting(/ANTHROPIC_BASE_URL.*--model/)],
-  [saying('This model requires 30-day data retention'), lasting(/retention.*--model/)],
+  [saying('This model requires 30-day data retention'), lasting(/retention.*--model claude-opus-5-5/)],
+  [saying('The anthropic-workspace-id header is required'), lasting(/Set ANTHROPIC_WORKSPACE_ID/)],
   [saying('max_tokens: 32000 > 8192'), lasting(/max_output_tokens/)],
   [saying('prompt is too long: 9 tokens > 8 maximum'), fallback('shorten')],
   [httpError(413), fallback('shorten')],
@@ -76,12 +76,15 @@ test.each([
   expect(await faultOf(reply, { silence })).toEqual(passing(/stalled/));
 });
 
-test('a lost network is waited out for good, at no charge', async () => {
+test('a lost network is told apart, and costs nothing', async () => {
   const gone = await ModelServer.start();
   const { url } = gone;
   await gone.close();
   expect(await stream(text('Hi'), { url })).toMatchObject({ usage: undefined });
-  expect(await faultOf(text('Hi'), { url })).toEqual(passing(/ECONNREFUSED/));
+  expect(await faultOf(text('Hi'), { url })).toMatchObject({
+    kind: 'unreachable',
+    why: expect.stringMatching(/ECONNREFUSED/),
+  });
 });
 
 test('an address that serves a web page is not tried for ever', async () => {

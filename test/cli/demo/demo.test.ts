@@ -1,10 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { execa } from 'execa';
+import { liveClosing, liveEnvironment } from '../../../cli/demo/live.js';
+import { hiddenMounts } from '../../../activities/sandbox/shell/hidden.js';
+import type { SandboxPolicy } from '../../../activities/sandbox/shell/types.js';
 import { findProgram } from '../../../activities/util/programs.js';
-import { eventually, ModelServer, processesIn, Stack } from '../../support/e2e.js';
+import { bash, eventually, ModelServer, processesIn, Stack, turns, write } from '../../support/e2e.js';
 
 const PROJECT = fileURLToPath(new URL('../../..', import.meta.url));
 
@@ -73,6 +76,45 @@ test("runs from a package without tests or sources, prints only JSON under --jso
   ).not.toEqual([]);
   expect(usersOwn.requests).toEqual([]);
 }, 120_000);
+
+test("--live uses the user's server, config and flags under a $1 cap, says that it works and leaves nothing", async () => {
+  const fixed =
+    "export const slugify = (title) => title.normalize('NFD').replace(/\\p{M}/gu, '').toLowerCase().match(/\\w+/g).join('-');";
+  const usersOwn = await ModelServer.start({ work: turns([bash(`rm slugify.js`), write('slugify.js', fixed)]) });
+  mkdirSync(stack.home);
+  writeFileSync(join(stack.home, 'config.toml'), 'evaluator_model = "unpriced"\nworktree = true\nmax_cost = 90\n');
+  const env = { ANTHROPIC_BASE_URL: usersOwn.url, ANTHROPIC_API_KEY: 'mine' };
+  const { exitCode, stdout, stderr } = await demo(['--live', '--model', 'claude-opus-5-5'], env);
+  await usersOwn.close();
+  expect(stdout + stderr).toMatch(/\$1\.00/);
+  expect(stderr).toContain('Your set-up works');
+  expect(exitCode).toBe(0);
+  const used = new Set(usersOwn.requests.map(({ key, body }) => `${key} ${body.model}`));
+  expect(used).toEqual(new Set(['mine unpriced', 'mine claude-opus-5-5']));
+  expect(leftovers()).toEqual([]);
+});
+
+test('--live says so when there is no key, and the flags of a model need --live', async () => {
+  expect(await demo(['--live'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/No API key.*does not work/s),
+  });
+  expect(await demo(['--model', 'm'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Add --live') });
+  expect(leftovers()).toEqual([]);
+});
+
+test("--live hides the user's own state folder from the model, wherever it is", () => {
+  const stage = { workspace: join(temp, 'sample'), home: join(temp, 'state'), env: {} };
+  const policy = { ...stage, env: liveEnvironment(stack.home, stage) } as SandboxPolicy;
+  expect(hiddenMounts(policy, [])).toContainEqual({ path: stack.home, access: 'hidden', role: 'state' });
+});
+
+test.each([
+  ['blocked', /does not work yet: Why/],
+  ['turn_cap', /reaches the model, but .*Why/],
+])('--live tells what %s means for the set-up', (state, words) => {
+  expect(liveClosing({ state, reason: 'Why.', usage: { costUsd: 0, work: { outputTokens: 9 } } })).toMatch(words);
+});
 
 test('leaves nothing after Ctrl-C', async () => {
   const run = demo();
