@@ -30,7 +30,7 @@ const FOR_GOALS_ONLY: SettingName[] = [
   'auditModel',
 ];
 
-const FOR_LIVE_DEMO = ['agent', 'model', 'evaluatorModel', 'auditModel', 'effort', 'sandbox'];
+const FOR_LIVE_DEMO: SettingName[] = ['agent', 'model', 'evaluatorModel', 'auditModel', 'effort', 'sandbox'];
 
 const STARTING = {
   '--file <FILE>': 'read it from a file, or from stdin with -',
@@ -210,12 +210,17 @@ export const COMMANDS: CommandSpec[] = [
       summary: 'a tour that needs no key; --live tries your model',
       details: 'Run a sample project with a scripted model, or under --live with your own.',
       options: { '--live': 'use your own model, environment and settings, under a $1 cap' },
-      settings: SETTING_NAMES.filter((name) => FOR_LIVE_DEMO.includes(name)),
+      settings: FOR_LIVE_DEMO,
       load: async () => (await import('./commands/demo.js')).demo,
     },
   ]),
   ...inGroup('Operate:', [
-    { usage: 'doctor', summary: 'check the set-up', load: async () => (await import('./commands/doctor.js')).doctor },
+    {
+      usage: 'doctor',
+      summary: 'check the set-up',
+      settings: ['agent', 'model', 'evaluatorModel', 'auditModel'],
+      load: async () => (await import('./commands/doctor.js')).doctor,
+    },
     { usage: 'up', summary: 'start the local stack', load: async () => (await import('./commands/stack.js')).up },
     {
       usage: 'down',

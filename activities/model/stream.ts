@@ -1,5 +1,10 @@
 import { APIConnectionError, APIUserAbortError } from '@anthropic-ai/sdk';
-import type { MessageCreateParamsBase, MessageCreateParamsStreaming, RawMessageStreamEvent, Usage } from '@anthropic-ai/sdk/resources/messages';
+import type {
+  MessageCreateParamsBase,
+  MessageCreateParamsStreaming,
+  RawMessageStreamEvent,
+  Usage,
+} from '@anthropic-ai/sdk/resources/messages';
 import { Draft, type Reply } from './draft.js';
 
 /** `usage` is what the provider counted, with the output guessed where it gave no final count. */

@@ -1,4 +1,4 @@
-import { type DoctorResult, runDoctorChecks } from './doctor-checks.js';
+import { type DoctorResult, runDoctorChecks } from '../doctor/checks.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { paint, print, printJson, type Row, rows } from '../views/terminal.js';

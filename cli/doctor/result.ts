@@ -1,0 +1,11 @@
+export interface Result {
+  /** A `note` does not keep a goal from starting. */
+  status: 'ok' | 'note' | 'problem';
+  detail: string;
+  /** How to fix it. The name is part of `doctor --json`. */
+  mend: string | null;
+}
+
+export const ok = (detail: string): Result => ({ status: 'ok', detail, mend: null });
+export const note = (detail: string, mend: string): Result => ({ status: 'note', detail, mend });
+export const problem = (detail: string, mend: string | null = null): Result => ({ status: 'problem', detail, mend });
