@@ -132,8 +132,8 @@ export class Runner {
     const report = await this.record(outcome).catch(() => undefined);
     this.last = { move, report: report ?? { outcome, at: Date.now(), actionsRead: this.actions.length, moves: move } };
     this.showDoing(null);
-    // A status that calls for a person must find the approval already there.
-    if (outcome.kind === 'needs_person') this.live.flush();
+    // The status of a goal that stands still must find its approval and its usage already there.
+    if (PARKS.includes(outcome.kind)) this.live.flush();
     this.restTimer = setTimeout(() => void this.resources?.rest(), REST_AFTER_MS).unref();
   }
 

@@ -10,6 +10,7 @@ import { createClient, createCloudClient, Provider } from '../../activities/mode
 import { streamFrom } from '../../activities/model/stream.js';
 import type { Caller } from '../../activities/store/goal-folder.js';
 import { isWithin } from '../../activities/util/files.js';
+import { attempt } from '../../activities/util/inspect.js';
 import { proxyFor } from '../../activities/util/network/proxy.js';
 import type { Invocation } from '../invocation.js';
 import { currentCaller } from '../settings/caller.js';
@@ -21,11 +22,12 @@ import { note, ok, problem, type Result } from './result.js';
 const TIMEOUT_MS = { lookUp: 10_000, reply: 30_000 };
 
 export async function checkModels({ home, cwd, options }: Invocation): Promise<Result> {
+  // A fault in the config file or the variables is the finding of another check.
   const { agent, model, evaluatorModel, auditModel } = merge(
     fromDefaults(),
     pinnedModels(process.env),
     (await loadConfig(home).catch(() => undefined))?.values ?? {},
-    fromVariables(process.env, cwd),
+    attempt(() => fromVariables(process.env, cwd)) ?? {},
     fromFlags(options, cwd),
   );
   const models = [...new Set([model ?? [], evaluatorModel ?? [], auditModel ?? []].flat())];

@@ -21,7 +21,7 @@ beforeEach(() => {
 });
 afterEach(() => stack.dispose());
 
-const demo = (env = {}) => stack.run(['demo'], { env: { TMPDIR: temp, ...env } });
+const demo = (args = [], env = {}) => stack.run(['demo', ...args], { env: { TMPDIR: temp, ...env } });
 const leftovers = () => [...readdirSync(temp).filter((name) => name.startsWith('goal-demo-')), ...processesIn(temp)];
 
 /** A user whose only bwrap is in the cache of tools, where an install leaves it. */
@@ -40,7 +40,7 @@ function withCachedBubblewrap() {
 }
 
 test('with no key, gets its sandbox, turns down a false claim, ends met and leaves nothing', async () => {
-  const { exitCode, stdout, stderr } = await demo(withCachedBubblewrap());
+  const { exitCode, stdout, stderr } = await demo([], withCachedBubblewrap());
   expect(stderr).toContain('scripted');
   expect(stderr).not.toContain('--no-sandbox');
   expect(stdout + stderr).toMatch(/"drops accents"[^]*all three tests passing/);
