@@ -25,7 +25,8 @@ export function writeJson(path: string, value: unknown, { flush = false } = {}):
 
 /** Whether `path` is `folder` or lies below it. Both must be absolute and normal. */
 export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+  const endsAtName = path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep);
+  return endsAtName && path.startsWith(folder);
 }
 
 /** By git's rule. */

@@ -7,7 +7,7 @@ import { type Caches, cachesOf } from './caches.js';
 import { gitFolders } from './git-folders.js';
 import { requestFolder } from './git-requests.js';
 import { hiddenMounts, userHomes } from './hidden.js';
-import { followLinks, mountAt, sourceOf } from './mounts.js';
+import { followLinks, mountAt, mountFinder, sourceOf } from './mounts.js';
 import { settingsMounts } from './settings.js';
 import { setupTools, toolFolders } from './tool-folders.js';
 import type { SandboxPolicy, Mount, WorkspaceView } from './types.js';
@@ -84,7 +84,8 @@ export function layoutOf(policy: SandboxPolicy, view?: WorkspaceView): Layout {
     for (const path of granted(readable)) if (isMasked(mounts, path)) mounts.push({ path, access: 'read' });
     for (const path of neededPaths(policy)) mounts.push(...putBack(mounts, path));
     mounts.push(...skillMounts(policy, mounts));
-    return withPins(mounts.filter((mount) => isOfUse(mounts, mount)));
+    const find = mountFinder(mounts);
+    return withPins(mounts.filter((mount) => isOfUse(mount, find)));
   };
   const unconfined = (): Mount[] => [
     { path: '/', access: 'write' },
@@ -143,10 +144,10 @@ function isMasked(mounts: readonly Mount[], path: string): boolean {
 }
 
 /** A mount is of no use if a later one replaces it, or if it would only leave a placeholder in a folder that commands write. */
-function isOfUse(mounts: readonly Mount[], mount: Mount): boolean {
-  if (mountAt(mounts, mount.path) !== mount) return false;
+function isOfUse(mount: Mount, find: (path: string) => Mount): boolean {
+  if (find(mount.path) !== mount) return false;
   if (mount.access !== 'hidden' && mount.role !== 'settings') return true;
-  const around = mountAt(mounts, dirname(mount.path));
+  const around = find(dirname(mount.path));
   if (around.role === 'scratch') return mount.role === 'state' && !!inspect(mount.path);
   if (around.access === 'hidden') return mount.access === 'hidden';
   return around.access !== 'write' || !!inspect(mount.path);
@@ -158,8 +159,9 @@ function isOfUse(mounts: readonly Mount[], mount: Mount): boolean {
  */
 function withPins(mounts: readonly Mount[]): Mount[] {
   const pins = new Map<string, Mount>();
+  const find = mountFinder(mounts);
   for (const { path } of mounts) {
-    const around = mountAt(mounts, dirname(path));
+    const around = find(dirname(path));
     // In a view, such a mount would show the real folder, and let commands write to it.
     if (around.access !== 'write' || around.view) continue;
     for (let folder = dirname(path); folder !== around.path; folder = dirname(folder)) {

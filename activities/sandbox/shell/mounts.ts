@@ -1,19 +1,27 @@
 import { readlinkSync } from 'node:fs';
-import { isAbsolute, join, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import { isWithin } from '../../util/files.js';
 import { inspect } from '../../util/inspect.js';
 import type { Mount } from './types.js';
 
 const MAX_LINKS = 40;
 
+const ROOT: Mount = { path: '/', access: 'read' };
+
 /** The mount that governs a path: the deepest, and among equals the last. */
 export function mountAt(mounts: readonly Mount[], path: string): Mount {
-  let found: Mount = { path: '/', access: 'read' };
+  let found = ROOT;
   for (const mount of mounts) {
-    const isCandidate = mount.path.length >= found.path.length && mount.path.length <= path.length;
-    if (isCandidate && isWithin(mount.path, path)) found = mount;
+    if (mount.path.length >= found.path.length && isWithin(mount.path, path)) found = mount;
   }
   return found;
+}
+
+/** The same as `mountAt`, for many paths. */
+export function mountFinder(mounts: readonly Mount[]): (path: string) => Mount {
+  const byPath = new Map(mounts.map((mount) => [mount.path, mount]));
+  const find = (path: string): Mount => byPath.get(path) ?? (dirname(path) === path ? ROOT : find(dirname(path)));
+  return find;
 }
 
 export function sourceOf(mounts: readonly Mount[], path: string): string {
