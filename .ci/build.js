@@ -57,13 +57,24 @@ const [commands, programs, workflows] = await Promise.all([
 ]);
 
 const written = new Set();
-for (const { path, contents } of [...commands.outputFiles, ...programs.outputFiles]) replace(path, contents);
-replace('dist/worker/workflow-bundle.js', workflows.code);
+for (const { path, text } of [...commands.outputFiles, ...programs.outputFiles]) replace(path, inAscii(text));
+replace('dist/worker/workflow-bundle.js', withEmptySourceMap(workflows.code));
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 replace('dist/worker/build.json', JSON.stringify({ version, builtAt: Date.now() }));
 replace('dist/cli/help.txt', execFileSync(process.execPath, ['dist/cli/main.js', 'help']));
 for (const name of readdirSync('dist', { recursive: true })) {
   if (name.endsWith('.js') && !written.has(resolve('dist', name))) rmSync(join('dist', name));
+}
+
+/** V8 keeps a script's text, at two bytes a character if one of them needs that. esbuild leaves such in patterns. */
+function inAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Temporal insists on a map. The real one is twice the size of the code, and a worker would hold several copies of it. */
+function withEmptySourceMap(code) {
+  const map = { version: 3, file: 'workflow-bundle.js', sources: [], names: [], mappings: '' };
+  return code.replace(/(?<=base64,)[\w+/=]+\s*$/, btoa(JSON.stringify(map)));
 }
 
 /** A running stack may read the file at any moment. */

@@ -15,6 +15,16 @@ const DYNAMIC_CONFIG = {
   'history.transferProcessorSchedulerWorkerCount': 32,
   'history.timerProcessorSchedulerWorkerCount': 32,
   'history.visibilityProcessorSchedulerWorkerCount': 16,
+  'history.memoryTimerProcessorSchedulerWorkerCount': 4,
+  'history.archivalProcessorSchedulerWorkerCount': 1,
+  // The server's own workers, for schedules, batches, child workflows and other features that goals do not use.
+  'worker.perNamespaceWorkerCount': 0,
+  'worker.enableScheduler': false,
+  'worker.enableNamespaceBatcher': false,
+  'worker.taskQueueScannerEnabled': false,
+  'worker.historyScannerEnabled': false,
+  'system.enableParentClosePolicyWorker': false,
+  'system.enableDeploymentVersions': false,
   // Otherwise the history of a goal that has just ended outlives `prune` by up to a minute.
   'history.transferProcessorEnsureCloseBeforeDelete': false,
   // The HTTP API cannot be turned off, and any web page could start workflows through it.
