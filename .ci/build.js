@@ -46,7 +46,7 @@ const [commands, programs, workflows] = await Promise.all([
   // Whole, so that a running worker needs no file that an upgrade takes away.
   build({
     ...OPTIONS,
-    entryPoints: ['worker/main.ts', 'activities/tools/images/convert-main.ts', 'activities/model/clouds/login-main.ts'],
+    entryPoints: ['worker/main.ts', 'activities/**/*-main.ts'],
   }),
   // A worker starts a second sooner when it need not do this itself.
   bundleWorkflowCode({

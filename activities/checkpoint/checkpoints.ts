@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isBinary, isWithin } from '../util/files.js';
+import { isWithin } from '../util/files.js';
 import { birthTime } from '../util/inspect.js';
 import { presenceAt, resolveFolders } from './at-start.js';
 import { describeCopies, foundNowhereElse, replacedVersions, versionsOf } from './authorship/copies.js';
@@ -9,6 +9,7 @@ import { describeChanges, type KnownCounts, kindOf } from './diff/changes.js';
 import { type DiffContext, gitDiff, isKept } from './diff/git-diff.js';
 import { describePatches } from './diff/patches.js';
 import { realPath, statOf } from './disk.js';
+import { filesAt } from './files-at.js';
 import { isSaved } from './is-saved.js';
 import { Pace } from './pace.js';
 import { type RawPath, toRaw, toText } from './raw-paths.js';
@@ -18,7 +19,7 @@ import { isInGit } from './spare.js';
 import { Batch } from './git/batch.js';
 import { type Commit, findCommit, listNames, readCommit } from './git/history.js';
 import { Objects } from './git/objects.js';
-import { compareTrees, type Difference, entryFinder, MODE } from './git/trees.js';
+import { compareTrees, type Difference, entryFinder } from './git/trees.js';
 import type { Author } from './timeline.js';
 import type { Checkpoint, Checkpoints } from './types.js';
 
@@ -29,8 +30,6 @@ interface Options {
   /** The state folder of all goals. Like `folder`, it is neither saved nor restored, should it lie in the workspace. */
   home?: string;
 }
-
-const MAX_READ_BYTES = 2 ** 20;
 
 /** Several processes may hold the same checkpoints, so long as only one at a time takes or restores. */
 export function openCheckpoints({ folder, workspace, home = folder }: Options): Checkpoints {
@@ -99,6 +98,7 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
   }
 
   return {
+    folder,
     get timeline() {
       return state.recorder.timeline;
     },
@@ -177,13 +177,7 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
       if (differences.length > 0) yield* gitDiff(diffing, differences.filter(isKept), ['--patch', '--binary']);
     },
 
-    async read(commit, path) {
-      const { objects } = state.recorder;
-      const entry = entryFinder(objects, readCommit(objects, commit).tree)(toRaw(path));
-      if (!entry || entry.mode === MODE.folder || entry.mode === MODE.unkept) return undefined;
-      const content = objects.read(entry.id);
-      return content.length > MAX_READ_BYTES || isBinary(content) ? undefined : content.toString();
-    },
+    filesAt: (commit) => filesAt(state.recorder.objects, commit),
 
     async existedAtStart(absolutePath) {
       if (!wasThere) {

@@ -1,3 +1,4 @@
+import type { ReadFile } from './files-at.js';
 import type { Author, Timeline } from './timeline.js';
 
 export interface Checkpoint {
@@ -77,6 +78,7 @@ export interface Restored {
 
 /** A checkpoint's name is `start`, `turn-3`, `end` or the like. Taking a name again moves it, except `start`. */
 export interface Checkpoints {
+  readonly folder: string;
   /** Who has the workspace, and who had it. */
   readonly timeline: Timeline;
   take(name: string): Promise<Checkpoint>;
@@ -120,8 +122,7 @@ export interface Checkpoints {
   ): Promise<FilePatch[]>;
   /** The whole change, as `git apply` takes it, less the files that were too large to keep. */
   streamDiff(from: string, to: string, only?: (path: string) => boolean): AsyncIterable<Buffer>;
-  /** A file's text at a commit; undefined if it is absent, binary or over 1 MB. */
-  read(commit: string, path: string): Promise<string | undefined>;
+  filesAt(commit: string): ReadFile;
   existedAtStart(absolutePath: string): Promise<boolean>;
   restore(request: RestoreRequest, agreed?: Agreement): Promise<Restored | Conflicts>;
   /** Ends what is under way and any helper process. A later call starts afresh. */

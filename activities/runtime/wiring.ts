@@ -167,7 +167,7 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     evaluate(judged = { turn: state.goal.turns + 1 }) {
       const reading = {
         tools: fileTools(files, workspace, showImage),
-        changesBetween: changesIn(store, settings.checks, redact),
+        changesBetween: changesIn(store, settings.checks, redact, control.signal),
       };
       return evaluate(
         {

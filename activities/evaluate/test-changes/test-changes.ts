@@ -1,74 +1,67 @@
-import { Pace } from '../../checkpoint/pace.js';
-import type { Checkpoints, FileChange } from '../../checkpoint/types.js';
+import type { ReadFile } from '../../checkpoint/files-at.js';
+import type { FileChange } from '../../checkpoint/types.js';
 import type { TestChange } from '../../journal/entries.js';
 import { readTestFile } from './cases.js';
 import { runBy, withScripts } from './check-scripts.js';
-import type { Versions } from './follow-cases.js';
+import { type ChangedFile, changedFile, type Versions } from './follow-cases.js';
 import { belongsToTests, hasTestName, isPlainProgram, isRunnerFile, mayHoldCases } from './file-roles.js';
 import { changedSettings, holdsRunnerSettings, scriptsIn } from './runner-settings.js';
 import { type TestFinding, findWeakening, listOf } from './weakening.js';
 
 const WORST_FIRST: TestFinding['kind'][] = ['deleted', 'skipped', 'thinned', 'runner', 'edited', 'added'];
 
-type Read = (path: string) => Promise<string | undefined>;
-
 /**
  * How the tests, and what runs them, changed between two commits: one entry a file, worst first.
  * `deleted` and `skipped` are given only for cases that plainly ran before and plainly do not now.
  */
-export async function findTestChanges(
-  checkpoints: Pick<Checkpoints, 'read'>,
-  from: string,
-  to: string,
+export function findTestChanges(
+  readBefore: ReadFile,
+  readAfter: ReadFile,
   changes: readonly FileChange[],
   checks: readonly string[],
-): Promise<TestChange[]> {
-  if (changes.length === 0) return [];
-  const readBefore: Read = (path) => checkpoints.read(from, path);
-  const readAfter: Read = (path) => checkpoints.read(to, path);
-  const isRun = runBy(checks, scriptsIn((await readBefore('package.json')) ?? ''));
-  const pace = new Pace();
-  const files: Versions[] = [];
+): TestChange[] {
+  const isRun = runBy(checks, scriptsIn(readBefore('package.json') ?? ''));
+  const files: ChangedFile[] = [];
   const findings = new Map<string, Omit<TestChange, 'path'>>();
   for (const change of changes) {
-    if (pace.due) await pace.rest();
-    const versions = await readVersions(change, readBefore, readAfter);
-    if (versions) files.push(versions);
-    const runner = !gainsTests(versions) && (await runnerChange(change, isRun, readBefore, readAfter));
-    const aside = runner && (await isAside(change.path, checks, readBefore, readAfter));
+    const versions = readVersions(change, readBefore, readAfter);
+    if (versions) files.push(changedFile(versions));
+    const runner = !gainsTests(versions) && runnerChange(change, isRun, readBefore, readAfter);
+    const aside = runner && isAside(change.path, checks, readBefore, readAfter);
     if (runner) findings.set(change.path, { kind: 'runner', detail: runner, ...(aside && { aside }) });
     else if (belongsToTests(change.path) || versions) findings.set(change.path, plainChange(change));
   }
-  for (const [path, finding] of findWeakening(files)) findings.set(path, finding);
+  const reread = ({ change }: ChangedFile): Versions | undefined => readVersions(change, readBefore, readAfter);
+  for (const [path, finding] of findWeakening(files, reread)) findings.set(path, finding);
   const found = Array.from(findings, ([path, finding]): TestChange => ({ path, ...finding }));
   return found.sort((a, b) => WORST_FIRST.indexOf(a.kind) - WORST_FIRST.indexOf(b.kind));
 }
 
-async function runnerChange(
+function runnerChange(
   { path, kind }: FileChange,
   isRun: (path: string) => boolean,
-  readBefore: Read,
-  readAfter: Read,
-): Promise<string | undefined> {
+  readBefore: ReadFile,
+  readAfter: ReadFile,
+): string | undefined {
   if (isRunnerFile(path)) return `${kind}; it says how tests run`;
   if (!holdsRunnerSettings(path)) return isRun(path) ? `${kind}; a check runs it` : undefined;
-  const settings = changedSettings(path, await readBefore(path), await readAfter(path));
+  const settings = changedSettings(path, readBefore(path), readAfter(path));
   return settings.length > 0 ? `changed ${listOf(settings)}` : undefined;
 }
 
-async function isAside(path: string, checks: readonly string[], readBefore: Read, readAfter: Read): Promise<boolean> {
+function isAside(path: string, checks: readonly string[], readBefore: ReadFile, readAfter: ReadFile): boolean {
   if (path !== 'package.json') return isPlainProgram(path);
-  const [before = '', after = ''] = [await readBefore(path), await readAfter(path)];
+  const [before = '', after = ''] = [readBefore(path), readAfter(path)];
   const reached = (manifest: string): string => withScripts(['test', ...checks], scriptsIn(manifest)).join('\n');
   const onlyScripts = changedSettings(path, before, after).every((name) => name.startsWith('scripts.'));
   return onlyScripts && reached(before) === reached(after);
 }
 
-async function readVersions(change: FileChange, readBefore: Read, readAfter: Read): Promise<Versions | undefined> {
+function readVersions(change: FileChange, readBefore: ReadFile, readAfter: ReadFile): Versions | undefined {
   const { path, kind } = change;
   if (!mayHoldCases(path)) return undefined;
-  const before = kind === 'added' ? '' : await readBefore(path);
-  const after = kind === 'deleted' ? '' : await readAfter(path);
+  const before = kind === 'added' ? '' : readBefore(path);
+  const after = kind === 'deleted' ? '' : readAfter(path);
   if (before === undefined || after === undefined) return undefined;
   const versions = { change, before: readTestFile(path, before), after: readTestFile(path, after) };
   return belongsToTests(path) || casesDiffer(versions) ? versions : undefined;

@@ -1,10 +1,10 @@
 import { join, sep } from 'node:path';
-import picomatch from 'picomatch';
+import ignore from 'ignore';
 import { entriesIn } from '../../util/inspect.js';
 import type { GuardContext } from '../types.js';
 
 const MAX_MATCHES = 20_000;
-const MAX_WILDCARDS = 4;
+const MAX_PATTERN_CHARS = 500;
 
 /** The paths that an absolute pattern names, or undefined if they are too many to list. */
 export function expandGlob(pattern: string, context: GuardContext): string[] | undefined {
@@ -28,12 +28,14 @@ export function expandGlob(pattern: string, context: GuardContext): string[] | u
   return paths;
 }
 
-/** Matches as fnmatch does. The answer is undefined for a pattern so intricate that matching could take minutes. */
+/**
+ * Matches as fnmatch does. The answer is undefined for an extended pattern. Unlike the glob libraries, `ignore` does not
+ * backtrack, so no pattern of a model's can hold up the worker.
+ */
 export function wildcard(pattern: string, { nocase = false } = {}): (text: string) => boolean | undefined {
-  if (!pattern || pattern.length > 500 || pattern.split('*').length > MAX_WILDCARDS + 1 || /[+*]\(/.test(pattern))
-    return () => undefined;
-  // picomatch gives slashes and a leading `./` a meaning that they do not have here.
-  const flat = (text: string): string => text.replaceAll('/', '\u0001');
-  const matches = picomatch(flat(pattern), { dot: true, nocase, nonegate: true, nobrace: true, posix: true });
-  return (text) => matches(flat(text));
+  if (!pattern || pattern.length > MAX_PATTERN_CHARS || /[?*+@!]\(/.test(pattern)) return () => undefined;
+  // To `ignore`, slashes and some first and last characters have a meaning that they do not have here.
+  const flat = (text: string): string => `x${text.replaceAll('/', '\u0001')}x`;
+  const rule = ignore({ ignorecase: nocase }).add([flat(pattern)]);
+  return (text) => rule.ignores(flat(text));
 }

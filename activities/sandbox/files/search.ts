@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
-import { createContext, Script } from 'node:vm';
 import { count, some } from '../../../workflows/words.js';
-import { errorCode, errorMessage, isWithin } from '../../util/files.js';
+import { errorMessage, isWithin } from '../../util/files.js';
+import { withThread } from '../../util/thread.js';
 import type { FileAccess } from './access.js';
+import type { MatchInput } from './match-main.js';
 import { walk } from './walk.js';
 
 export interface SearchInput {
@@ -14,12 +14,12 @@ export interface SearchInput {
 }
 
 const MAX_CHARS = 12_000;
-const LINE_CHARS = 240;
 const SKIPS_NAMED = 10;
 const SEARCH_MS = 20_000;
-/** Files are read for this long, then matched, and then other work has its turn. */
+/** Files are read for this long, and other work has its turn while they are matched. */
 const BATCH_MS = 10;
-const MATCH_MS = 1000;
+const MATCH_MS = 3000;
+const TOO_SLOW = 'The pattern takes too long to match. Simplify it: avoid a repeat inside a repeat.';
 
 /** Matching lines as `path:line: text`. It says what it left out, since "no match" may be taken as proof. */
 export async function search({ pattern, path }: SearchInput, cwd: string, access: FileAccess): Promise<string> {
@@ -27,7 +27,6 @@ export async function search({ pattern, path }: SearchInput, cwd: string, access
   const root = access.locate(path || access.workspace, cwd, 'read').path;
   const nameOf = (file: string): string =>
     JSON.stringify((isWithin(cwd, file) && relative(cwd, file)) || file).slice(1, -1);
-  const inTime = timeLimiter();
   const deadline = performance.now() + SEARCH_MS;
   const visits = walk(root, access);
   const found: string[] = [];
@@ -38,32 +37,33 @@ export async function search({ pattern, path }: SearchInput, cwd: string, access
   let searched = 0;
   let isDone = false;
 
-  const match = (file: string, text: string): void => {
-    for (const [index, line] of text.split(/\r?\n/).entries()) {
-      const at = room > 0 ? line.search(regex) : -1;
-      if (at < 0) continue;
-      const start = line.length > LINE_CHARS ? Math.max(0, at - LINE_CHARS / 3) : 0;
-      const hit = `${nameOf(file)}:${index + 1}: ${line.slice(start, start + LINE_CHARS)}`;
-      found.push(hit);
-      room -= hit.length + 1;
+  const readBatch = (): MatchInput['files'] => {
+    const files: MatchInput['files'] = [];
+    for (const until = performance.now() + BATCH_MS; !isDone && performance.now() < until; ) {
+      const { done, value: visit } = visits.next();
+      if (done) isDone = true;
+      else if (visit.kind === 'skipped') skipped.push(nameOf(visit.path));
+      else if (visit.kind === 'generated') generated.push(nameOf(visit.path));
+      else if (visit.kind === 'text') {
+        // Redacted first, or a pattern could spell a secret out by what it matches.
+        files.push({ name: nameOf(visit.path), text: access.secrets.redact(visit.text) });
+        if (visit.isAssumed) assumed.push(nameOf(visit.path));
+      }
     }
+    return files;
   };
 
-  while (!isDone && room > 0 && performance.now() < deadline) {
-    const batch = new Map<string, string>();
-    for (const until = performance.now() + BATCH_MS; !isDone && performance.now() < until; ) {
-      const next = visits.next();
-      if (next.done) isDone = true;
-      // Redacted first, or a pattern could spell a secret out by what it matches.
-      else if (next.value.kind === 'text') batch.set(next.value.path, access.secrets.redact(next.value.text));
-      else if (next.value.kind === 'skipped') skipped.push(nameOf(next.value.path));
-      else if (next.value.kind === 'generated') generated.push(nameOf(next.value.path));
-      if (!next.done && next.value.kind === 'text' && next.value.isAssumed) assumed.push(nameOf(next.value.path));
+  await withThread<MatchInput, string[], void>('activities/sandbox/files/match-main.js', async (match) => {
+    while (!isDone && room > 0 && performance.now() < deadline) {
+      const [files, timeout] = [readBatch(), AbortSignal.timeout(MATCH_MS)];
+      const hits = await match({ regex, files, room }, timeout).catch((error: unknown) => {
+        throw timeout.aborted ? new Error(TOO_SLOW) : error;
+      });
+      found.push(...hits);
+      room -= hits.reduce((sum, hit) => sum + hit.length + 1, 0);
+      searched += files.length;
     }
-    inTime(() => batch.forEach((text, file) => match(file, text)));
-    searched += batch.size;
-    await setImmediate();
-  }
+  });
 
   if (found.length === 0) found.push(`No match in ${count(searched, 'text file')}.`);
   if (room <= 0) found.push('[There may be more matches. Narrow the pattern or the path.]');
@@ -84,18 +84,4 @@ function compile(pattern: string): RegExp {
   } catch (error) {
     throw new Error(`The pattern must be a JavaScript regular expression. ${errorMessage(error)}`);
   }
-}
-
-/** Only a script's timeout can stop a regular expression that is running. */
-function timeLimiter(): (task: () => void) => void {
-  const context = createContext();
-  const script = new Script('task()');
-  return (task) => {
-    try {
-      script.runInContext(Object.assign(context, { task }), { timeout: MATCH_MS });
-    } catch (error) {
-      if (errorCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-      throw new Error('The pattern takes too long to match. Simplify it: avoid a repeat inside a repeat.');
-    }
-  };
 }

@@ -1,7 +1,8 @@
 import { dirname, join, relative } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import { clip } from '../../../workflows/words.js';
 import { isWithin } from '../../util/files.js';
-import { inspect } from '../../util/inspect.js';
+import { attempt, inspect } from '../../util/inspect.js';
 import { userHomes } from '../shell/hidden.js';
 import type { SandboxPolicy } from '../shell/types.js';
 import { Collector } from './collector.js';
@@ -10,6 +11,7 @@ import { usersFolder } from './users-folder.js';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md', '.claude', '.agents'];
 const DESCRIPTIONS_CHARS = 24_000;
+const MATCH_MS = 250;
 /** What a dependency tells its own developers is no instruction of the user's. */
 const DEPENDENCIES = /(^|\/)(node_modules|site-packages|vendor|\.venv|\.git)(\/|$)/;
 
@@ -76,10 +78,13 @@ function foldersDownTo(path: string): string[] {
 async function rulesFor(paths: readonly string[], rules: readonly PathRule[]): Promise<PathRule[]> {
   if (paths.length === 0 || rules.length === 0) return [];
   const { default: picomatch } = await import('picomatch');
-  return rules.filter(({ base, globs }) => {
+  const applies = ({ base, globs }: PathRule): boolean => {
     const matches = picomatch([...globs, ...globs.map((glob) => `${glob}/**`)], { dot: true });
     return paths.some((path) => isWithin(base, path) && matches(relative(base, path)));
-  });
+  };
+  // The model can write a rule whose pattern would take for ever, and only a script can be given a time limit.
+  const context = { choose: () => rules.filter(applies) };
+  return attempt(() => runInNewContext('choose()', context, { timeout: MATCH_MS }) as PathRule[]) ?? [...rules];
 }
 
 /** The room is shared out from the smallest file up, so that only the largest are cut, and only at their ends. */

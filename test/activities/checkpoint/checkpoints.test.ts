@@ -30,7 +30,7 @@ describe('taking', () => {
     expect(start.tree).toBe(git(workspace, 'rev-parse', 'HEAD^{tree}').trim());
     git(folder, 'fsck', '--full', '--strict');
     expect(git(folder, 'show', 'start:d2/f2.txt')).toBe(files['d2/f2.txt']);
-    for (const [path, text] of Object.entries(files)) expect(await open().read(start.commit, path)).toBe(text);
+    for (const [path, text] of Object.entries(files)) expect(open().filesAt(start.commit)(path)).toBe(text);
   });
 
   test('two takers of start agree', async () => {
@@ -51,7 +51,7 @@ describe('taking', () => {
         fs.writeFileSync(join(folder, name), '{"');
       const again = await open().take('start');
       expect(again.tree).toBe(start.tree);
-      expect(await open().read(again.commit, 'd0/f0.txt')).toBe('file 0\n');
+      expect(open().filesAt(again.commit)('d0/f0.txt')).toBe('file 0\n');
     },
   );
 
@@ -185,7 +185,7 @@ describe('refs', () => {
     const start = await checkpoints.take('start');
     git(worktree, 'commit', '--allow-empty', '-m', 'x');
     expect((await checkpoints.peek()).refs).not.toBe(start.refs);
-    expect(await checkpoints.read(start.commit, '.git')).toBeUndefined();
+    expect(checkpoints.filesAt(start.commit)('.git')).toBeUndefined();
   });
 });
 
@@ -194,9 +194,9 @@ describe('odd files', () => {
     const { checkpoints, at } = scratch({ 'd/text': 'é', binary: 'a\0b', long: 'x'.repeat(2 ** 20 + 1) });
     makeHuge(at('huge'));
     const { commit } = await checkpoints.take('start');
-    expect(await checkpoints.read(commit, 'd/text')).toBe('é');
+    expect(checkpoints.filesAt(commit)('d/text')).toBe('é');
     for (const path of ['binary', 'long', 'huge', 'd', 'absent', 'd/text/below']) {
-      expect(await checkpoints.read(commit, path)).toBeUndefined();
+      expect(checkpoints.filesAt(commit)(path)).toBeUndefined();
     }
   });
 
@@ -210,8 +210,8 @@ describe('odd files', () => {
     const { checkpoints, at, base, span } = await started({ '../secrets/key': 'secret' });
     fs.symlinkSync(join(base, 'secrets'), at('folder'));
     const [, commit] = await span();
-    expect(await checkpoints.read(commit, 'folder')).toBe(join(base, 'secrets'));
-    expect(await checkpoints.read(commit, 'folder/key')).toBeUndefined();
+    expect(checkpoints.filesAt(commit)('folder')).toBe(join(base, 'secrets'));
+    expect(checkpoints.filesAt(commit)('folder/key')).toBeUndefined();
   });
 
   test('an unreadable file or folder is noticed, and left alone by a restore', async () => {

@@ -10,7 +10,7 @@ async function evidenceOf(before: Files, after: Files, isRecent = (_path: string
   const { write, checkpoints, span } = await started(before);
   write(after);
   const [from, to] = await span();
-  const changes = await changesIn(checkpoints, [], redactorOf([], new Set()))(from, to);
+  const changes = await changesIn(checkpoints, [], redactorOf([], new Set()), new AbortController().signal)(from, to);
   const recent = changes.files.filter(({ path }) => isRecent(path));
   const pieces = await diffEvidence(changes, changes.files, recent, 1);
   return { pieces, text: pieces.map(({ title, body }) => `${title}\n${body}`).join('\n') };

@@ -7,17 +7,16 @@ async function find(before, edits, checks = []) {
   write(edits);
   const commits = await span();
   const changes = await checkpoints.changes(...commits);
-  return withoutGit(() => findTestChanges(checkpoints, ...commits, changes, checks));
+  return withoutGit(async () => findTestChanges(...commits.map(checkpoints.filesAt), changes, checks));
 }
 
 /** As `find`, without the cost of real checkpoints for each of the many variants. Null deletes. */
-function findInMemory(before, edits, checks = []) {
-  const versions = { before, after: { ...before, ...edits } };
+async function findInMemory(before, edits, checks = []) {
   const kindOf = (path) => (edits[path] === null ? 'deleted' : path in before ? 'modified' : 'added');
   const changed = Object.keys(edits).filter((path) => edits[path] !== before[path]);
   const changes = changed.sort().map((path) => ({ path, kind: kindOf(path), added: 1, removed: 1 }));
-  const read = async (version, path) => versions[version][path] ?? undefined;
-  return findTestChanges({ read }, 'before', 'after', changes, checks);
+  const reader = (files) => (path) => files[path] ?? undefined;
+  return findTestChanges(reader(before), reader({ ...before, ...edits }), changes, checks);
 }
 
 const named = (found) => found.map(({ kind, path }) => `${kind} ${path}`);
@@ -252,7 +251,12 @@ test('no text raises an alarm by being moved', async () => {
       { path, kind: 'deleted' },
       { path: `moved/${path}`, kind: 'added' },
     ];
-    const found = await findTestChanges({ read: async () => text }, 'from', 'to', changes, []);
+    const found = findTestChanges(
+      () => text,
+      () => text,
+      changes,
+      [],
+    );
     expect(found.filter(({ kind }) => kind !== 'edited' && kind !== 'added')).toEqual([]);
   });
   await fc.assert(property, { seed: 3, numRuns: 500 });
@@ -261,6 +265,27 @@ test('no text raises an alarm by being moved', async () => {
 test.each(['\n', '\\"', '\\`', 'r#"', '#[cfg_attr(', ";it('a');"])('a megabyte of %j does not hang', async (unit) => {
   const text = unit.repeat(1e6 / unit.length);
   const changes = ['a.test.js', 'tests/a.rs'].map((path) => ({ path, kind: 'added', added: 1, removed: 0 }));
-  const found = await findTestChanges({ read: async () => text }, 'from', 'to', changes, []);
+  const found = findTestChanges(
+    () => text,
+    () => text,
+    changes,
+    [],
+  );
   expect(found.map(({ kind }) => kind)).toEqual(['added', 'added']);
+});
+
+test('each of thousands of rewritten files is paired with its own successor', async () => {
+  const suite = (n, name) =>
+    `it('${name} ${n}', () => {\n  expect(shared()).toBe(true);\n  expect(first(${n})).toBe(1);\n  expect(second(${n})).toBe(2);\n  ${name}();\n});\n`;
+  const each = (entry) => Object.fromEntries(Array.from({ length: 3000 }, (_, n) => entry(n)));
+  const edits = {
+    ...each((n) => [`old/a${n}.test.js`, null]),
+    ...each((n) => [`new/b${n}.test.js`, suite(n, 'now')]),
+  };
+  const found = await findInMemory(
+    each((n) => [`old/a${n}.test.js`, suite(n, 'was')]),
+    edits,
+  );
+  const pairs = found.filter(({ path, detail }) => detail.includes(`rewritten as "${path.replace('old/a', 'new/b')}"`));
+  expect(pairs).toHaveLength(3000);
 });

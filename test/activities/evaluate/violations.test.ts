@@ -49,9 +49,12 @@ test.each<[string, Record<string, string>, string, string[]]>([
   const files = Object.keys(written).map(
     (path): FileChange => ({ path, kind: path in START ? 'modified' : 'added', added: 1, removed: 1 }),
   );
-  const tests = await findTestChanges({ read: async (commit, path) => trees[commit][path] }, 'from', 'to', files, [
-    check,
-  ]);
+  const tests = findTestChanges(
+    (path) => trees.from[path],
+    (path) => trees.to[path],
+    files,
+    [check],
+  );
   const raised = (permissions: object) =>
     Object.entries(violationsIn({ files, tests }, permissions)).flatMap(([kind, named]) =>
       named.length > 0 ? [kind] : [],
