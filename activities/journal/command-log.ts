@@ -37,7 +37,8 @@ export class CommandLog {
   readonly serverFaults = new Map<string, string>();
   /** The MCP servers that have been started again since the model last called them. */
   readonly restartedServers = new Set<string>();
-  private total = 0;
+  /** How many of the model's commands have come to their end. */
+  total = 0;
   private filesChangedAt = 0;
   private lastChanged: ChangedFile[] = [];
   private outdated = { upTo: 0, why: '' };

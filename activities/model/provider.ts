@@ -16,7 +16,7 @@ export type Limits = Required<Omit<ModelFacts, 'price'>>;
 
 const OFFICIAL_URL = 'https://api.anthropic.com';
 const CAUTIOUS: Limits = { contextTokens: 128_000, maxOutputTokens: 8192 };
-const MODELS_API_MS = 2000;
+const MODELS_API_MS = 10_000;
 
 /** Where a goal's requests go: to the API or a gateway, to a cloud, or through the user's Claude Code. */
 export class Provider {

@@ -17,6 +17,7 @@ import { ACCESS } from '../store/settings.js';
 import { errorMessage } from '../util/files.js';
 import { UserError } from '../util/user-error.js';
 import { attemptActivity, INTERRUPTED } from './attempt.js';
+import { CrashWatch } from './crash-watch.js';
 import { LiveStatus } from './live-status.js';
 import { openJournal } from './open-journal.js';
 import { Resources } from './resources.js';
@@ -42,6 +43,7 @@ export class Runner {
   private last: { move: number; report: Report | undefined } | undefined;
   private readonly stopper = new AbortController();
   private readonly live: LiveStatus;
+  private readonly crashWatch: CrashWatch;
   private isWindingDown = false;
   private faults = 0;
   private restTimer: NodeJS.Timeout | undefined;
@@ -51,6 +53,7 @@ export class Runner {
     private readonly admit: (folder: GoalFolder) => Promise<Admission>,
   ) {
     this.live = new LiveStatus(folder);
+    this.crashWatch = new CrashWatch(folder);
     this.redactor = redactorFor(folder);
   }
 
@@ -107,6 +110,7 @@ export class Runner {
   /** Resolves once the goal's request and processes are gone. The journal stays open. */
   async stop(): Promise<void> {
     this.stopper.abort();
+    this.crashWatch.clear();
     await Promise.allSettled([this.resources?.close(), this.closing, this.running]);
     // The attempt may have opened them meanwhile.
     await this.resources?.close();
@@ -128,6 +132,7 @@ export class Runner {
     if (made && move < made.moves) return void (this.last = { move: made.moves - 1, report: made });
 
     const outcome = await this.outcomeOf(activity).catch((error: unknown) => this.outcomeOfFault(error));
+    this.crashWatch.clear();
     if (PARKS.includes(outcome.kind)) await this.resources?.provider.rest();
     const report = await this.record(outcome).catch(() => undefined);
     this.last = { move, report: report ?? { outcome, at: Date.now(), actionsRead: this.actions.length, moves: move } };
@@ -148,7 +153,10 @@ export class Runner {
     journal.chargeLostRequest();
     journal.recordActions(actions);
     if (activity === 'admit') return this.admit(folder);
+    const heldBack = await this.crashWatch.admit(this.stopper.signal);
+    if (heldBack) return heldBack;
     await this.closing;
+    const finished = journal.state.commands.total;
     const outcome = await attemptActivity(
       activity,
       await this.resourcesFor(journal),
@@ -156,7 +164,10 @@ export class Runner {
       {
         signal: this.stopper.signal,
         interruption: () => (this.isWindingDown ? INTERRUPTED : undefined),
-        doing: (what) => this.showDoing(what),
+        doing: (what) => {
+          if (journal.state.commands.total > finished) this.crashWatch.clear();
+          this.showDoing(what);
+        },
       },
     );
     this.faults = 0;

@@ -1,7 +1,7 @@
 import { UserError } from '../../activities/util/user-error.js';
 import { runDemo } from '../demo/demo.js';
-import { asTyped } from '../demo/live.js';
 import type { Invocation } from '../invocation.js';
+import { asTyped } from '../settings/flags.js';
 
 export function demo({ options }: Invocation<{ live?: boolean }>): Promise<number> {
   const { json = false, live } = options;

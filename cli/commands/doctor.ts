@@ -1,6 +1,7 @@
 import { type DoctorResult, runDoctorChecks } from '../doctor/checks.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
+import { asTyped } from '../settings/flags.js';
 import { paint, print, printJson, type Row, rows } from '../views/terminal.js';
 import { visible } from '../views/visible.js';
 
@@ -17,7 +18,7 @@ export async function doctor(invocation: Invocation): Promise<number> {
   if (invocation.options.json) printJson({ ok, checks: results });
   else
     print(
-      `${rows(...results.map(row))}\n\n${ok ? 'Ready: goal start "CONDITION"' : 'Fix what is marked ✗, then run `goal doctor` again.'}`,
+      `${rows(...results.map(row))}\n\n${ok ? `Ready: ${['goal start "CONDITION"', ...asTyped(invocation.options)].join(' ')}` : 'Fix what is marked ✗, then run `goal doctor` again.'}`,
     );
   return ok ? EXIT.ok : EXIT.fault;
 }

@@ -88,7 +88,7 @@ async function runLive(stage: Stage, flags: Flags, run: Run): Promise<number> {
   if (exitCode !== 0) await goal(stage, ['clear']);
   await stopStack(stage);
   const ending = status.failed ? undefined : (JSON.parse(status.stdout) as Ending | null);
-  if (!run.cancelSignal.aborted) say(liveClosing(ending?.state ? ending : undefined));
+  if (!run.cancelSignal.aborted) say(liveClosing(ending?.state ? ending : undefined, flags));
   return exitCode;
 }
 

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Environment } from '../../activities/util/environment.js';
 import { dollars } from '../../workflows/words.js';
-import { type Flags, flagOf, SETTING_NAMES } from '../settings/catalog.js';
+import type { Flags } from '../settings/catalog.js';
 import { configPath } from '../settings/config.js';
+import { asTyped } from '../settings/flags.js';
 import { visible } from '../views/visible.js';
 import type { Stage } from './stage.js';
 
@@ -41,16 +42,8 @@ export function liveFlags(given: Flags): string[] {
   return [...CAPS, ...AT_ONCE, ...asTyped(given)];
 }
 
-export function asTyped(given: Flags): string[] {
-  return SETTING_NAMES.flatMap((name) => {
-    const [flag, value] = [flagOf(name), given[name]];
-    if (typeof value === 'boolean') return value ? flag : flag.replace('--', '--no-');
-    return [value ?? []].flat().map((text) => `${flag}=${text}`);
-  });
-}
-
 /** `ending` is undefined if no goal could be started. */
-export function liveClosing(ending: Ending | undefined): string {
+export function liveClosing(ending: Ending | undefined, flags: Flags = {}): string {
   const again = 'run `goal demo --live` again';
   if (!ending) return `\nYour set-up does not work yet: no goal could start. Fix what is said above, and ${again}.`;
   const { state, reason, usage } = ending;
@@ -59,7 +52,7 @@ export function liveClosing(ending: Ending | undefined): string {
     return `\nYour set-up works: the goal was met, for ${dollars(usage.costUsd)}.\n${gone}
 For a goal of your own, run this in your project:
 
-  goal start "<what done means>" --check "<your tests>"`;
+  goal start "<what done means>" ${['--check "<your tests>"', ...asTyped(flags)].join(' ')}`;
   }
   const why = visible(reason ?? state);
   return REACHED_MODEL.includes(state) && usage.work.outputTokens > 0

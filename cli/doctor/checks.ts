@@ -1,13 +1,18 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/probe.js';
+import { CRASHES, readCrashes } from '../../activities/store/crashes.js';
+import { GoalFolder } from '../../activities/store/goal-folder.js';
+import { IdSet } from '../../activities/store/id-set.js';
 import { errorMessage } from '../../activities/util/files.js';
 import { findProgram } from '../../activities/util/programs.js';
 import { type Location, otherHostsGoals } from '../goals/find.js';
 import type { Invocation } from '../invocation.js';
 import { findTemporal } from '../../worker/stack/binaries.js';
+import { readCrashLoop } from '../../worker/stack/keeper.js';
 import { serviceInstalled } from '../../worker/stack/service.js';
 import { describeStack } from '../../worker/stack/stack.js';
 import { usesCluster } from '../../worker/stack/target.js';
+import { some } from '../../workflows/words.js';
 import { configPath, loadConfig } from '../settings/config.js';
 import { fromVariables } from '../settings/parse.js';
 import { checkModels } from './model.js';
@@ -84,6 +89,16 @@ async function sandbox({ home }: Location): Promise<Result> {
 
 function worker({ home }: Location): Result {
   const { workerPid, logs } = describeStack(home);
+  const isSuspect = (id: string): boolean => (readCrashes(new GoalFolder(home, id))?.count ?? 0) >= CRASHES.suspect;
+  const suspects = new IdSet(home, 'active').ids().filter(isSuspect);
+  if (suspects.length > 0) {
+    return problem(
+      `It keeps dying, perhaps because of ${some(suspects, 5)}.`,
+      `A goal that causes this is soon blocked. See the logs in ${logs}.`,
+    );
+  }
+  const loop = readCrashLoop(home, 'server') ?? readCrashLoop(home, 'worker');
+  if (loop) return problem(`The stack dies as it starts: it ${loop.ending}.`, '`goal up` shows why.');
   return workerPid
     ? ok(`running, as process ${workerPid}; its log is in ${logs}`)
     : note('It is not running.', '`goal start` or `goal up` starts it.');

@@ -85,8 +85,10 @@ async function checkClaudeCode(caller: Caller, models: string[], workspace: stri
   if (!login) return problem(`${who} is not signed in.`, 'Run `claude auth login`.');
 
   const provider = new Provider(caller, workspace, home);
-  const opening = { role: 'evaluator', topic: '', system: 'Answer in one word.', tools: [], text: 'Hi' } as const;
-  const conversation = new Conversation({ ...opening, type: 'conversation', tools: [], at: Date.now() });
+  const opening = { role: 'evaluator', topic: '', system: 'Answer in one word.', text: 'Hi' } as const;
+  // The user's settings can deny our tools.
+  const tools = [{ name: 'bash', input_schema: { type: 'object' as const } }];
+  const conversation = new Conversation({ ...opening, type: 'conversation', tools, at: Date.now() });
   const { messages } = conversation;
   for (const model of models) {
     const asked = { role: opening.role, conversation, messages };

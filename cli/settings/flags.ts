@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { flagOf, type SettingName, settingOf } from './catalog.js';
+import { type Flags, SETTING_NAMES, flagOf, type SettingName, settingOf } from './catalog.js';
 
 /** No option has a default of its own, so that one not given leaves room for the variable and the config file. */
 export function optionsFor(names: readonly SettingName[], showsDefaults = true): Option[] {
@@ -13,5 +13,14 @@ export function optionsFor(names: readonly SettingName[], showsDefaults = true):
     const note = repeats ? ' (repeats)' : showsDefaults && usual ? ` (default: ${usual})` : '';
     const option = new Option(`${flag} <${value}>`, help + note);
     return [repeats ? option.argParser((text: string, earlier?: string[]) => [...(earlier ?? []), text]) : option];
+  });
+}
+
+/** The settings among these options, as the flags that would give them again. */
+export function asTyped(given: Flags): string[] {
+  return SETTING_NAMES.flatMap((name) => {
+    const [flag, value] = [flagOf(name), given[name]];
+    if (typeof value === 'boolean') return value ? flag : flag.replace('--', '--no-');
+    return [value ?? []].flat().map((text) => `${flag}=${text}`);
   });
 }

@@ -10,7 +10,7 @@ import { Session } from './session.js';
 
 /** A process keeps the limit that it began with, so this bounds how far one reply can pass the cost cap. */
 const MAX_OUTPUT_TOKENS = 64_000;
-const SURROUNDINGS = `Your tools have the prefix mcp__goal__, which is left out where they are named here. A note on your environment may name a "primary working directory". That one is not the project's, and your tools do not use it.`;
+const NAMING = 'Call your tools with the prefix mcp__goal__, which is left out where they are named here.';
 
 export interface Asked {
   role: Role;
@@ -63,7 +63,7 @@ export class ClaudeCode {
     const streamed = await streamReply(open, held.params.max_tokens, signal);
     this.plan = session.plan ?? this.plan;
     if ('reply' in streamed) streamed.reply = asOurs(streamed.reply, conversation.tools);
-    else if (session.wasCutOff) streamed.usage ??= {};
+    else if (session.isRequesting) streamed.usage ??= {};
     const stop = 'reply' in streamed && streamed.reply.stop_reason;
     const mayGoOn = stop === 'tool_use' || (stop === 'end_turn' && role === 'work');
     if (!session.isUsable || !mayGoOn) await this.drop(role);
@@ -79,7 +79,7 @@ export class ClaudeCode {
     { system, tools }: Conversation,
     { model, max_tokens: maxTokens, output_config: output }: MessageCreateParamsBase,
   ): Session {
-    const prompt = { system: paragraphs(system, SURROUNDINGS), tools, format: output?.format?.schema };
+    const prompt = { system: paragraphs(system, NAMING), tools, format: output?.format?.schema };
     return new Session(this.installation, { model, maxTokens, effort: output?.effort }, prompt);
   }
 

@@ -34,7 +34,7 @@ export type Event =
     }
   | { type: 'control_response' }
   | { type: 'user'; message: { content: string | ContentBlockParam[] } }
-  | { type: 'system'; subtype: string; status?: string }
+  | { type: 'system'; subtype: string; status?: string; tools?: string[] }
   | { type: 'rate_limit_event'; rate_limit_info: PlanUsage }
   | { type: 'result'; is_error: boolean; result?: string; errors?: string[] }
   | Failure;
@@ -48,7 +48,7 @@ export function errorFrom({ error = '', api_error_status, message }: Failure, pl
   const said = oneLine(textOf(message.content), 400);
   const status = api_error_status ?? STATUS_OF_ERROR[error];
   if (error === 'authentication_failed' || status === 401) {
-    const why = `Claude Code could not sign in: ${said.replace(/\.$/, '')}. Run \`claude auth login\`, or correct the key or token in your shell; then run \`goal resume\`.`;
+    const why = `Claude Code could not sign in: ${said.replace(/\.$/, '')}. Run \`claude auth login\` or sign in to your cloud, or correct the key or token in your shell; then run \`goal resume\`.`;
     return new KnownFault({ kind: 'lasting', why });
   }
   if (error === 'rate_limit' && plan?.status === 'rejected' && plan.resetsAt)

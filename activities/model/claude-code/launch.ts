@@ -24,6 +24,10 @@ const VARIABLES = {
   CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: '1',
   CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: '1',
   CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',
+  CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO: '1',
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  CLAUDE_CODE_DISABLE_MODEL_ACCESS_FALLBACK: '1',
+  CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK: '1',
   CLAUDE_CODE_MAX_RETRIES: '0',
   DISABLE_AUTO_COMPACT: '1',
   ENABLE_TOOL_SEARCH: 'false',
@@ -40,9 +44,20 @@ export function launch(
   { program, env, folder }: Installation,
   { model, effort, maxTokens, servers }: Options,
 ): ProcessTree {
-  const variables = { ...VARIABLES, CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(maxTokens) };
+  const variables = {
+    ...VARIABLES,
+    CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(maxTokens),
+    ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }),
+  };
   // The user's settings say how it signs in. These outrank them, `env` included.
-  const settings = { disableAllHooks: true, autoMemoryEnabled: false, fastMode: false, env: variables };
+  const settings = {
+    disableAllHooks: true,
+    autoMemoryEnabled: false,
+    fastMode: false,
+    outputStyle: 'default',
+    language: '',
+    env: variables,
+  };
   const mcpServers = Object.fromEntries(servers.map((name) => [name, { type: 'sdk', name }]));
   const flags = [
     ['--print', '--verbose', '--include-partial-messages', '--no-session-persistence'],
@@ -50,7 +65,7 @@ export function launch(
     ['--setting-sources', 'user', '--settings', JSON.stringify(settings), '--disable-slash-commands'],
     ['--tools', '', '--strict-mcp-config', '--mcp-config', JSON.stringify({ mcpServers })],
     ['--permission-mode', 'dontAsk', `--allowedTools=${servers.map((name) => `mcp__${name}`).join(',')}`],
-    [`--model=${model}`, ...(effort ? [`--effort=${effort}`] : [])],
+    [`--model=${model}`],
   ].flat();
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !OF_OUTER_SESSION.test(name)));
   mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -2,12 +2,12 @@
 import type { ContentBlock, ContentBlockParam, Tool } from '@anthropic-ai/sdk/resources/messages';
 import type { Reply } from '../draft.js';
 
-export const OWN_SERVER = 'goal';
+const OWN_SERVER = 'goal';
 const OWN_PREFIX = `mcp__${OWN_SERVER}__`;
 /** Claude Code's own tool, through which a model gives an answer in a format. */
 const ANSWER_TOOL = 'StructuredOutput';
 
-const theirName = (name: string): string => (name.startsWith('mcp__') ? name : OWN_PREFIX + name);
+export const theirName = (name: string): string => (name.startsWith('mcp__') ? name : OWN_PREFIX + name);
 
 export function serverAndTool(name: string): { server: string; tool: string } {
   const [, server = OWN_SERVER, tool = name] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];

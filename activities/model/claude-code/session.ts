@@ -29,15 +29,14 @@ const PATIENCE_MS = 10 * 60_000;
 /** One process of Claude Code, which holds one conversation and is allowed one request at a time. */
 export class Session {
   plan: PlanUsage | undefined;
-  /** It died with a request under way, which may have been billed. */
-  wasCutOff = false;
+  /** It has sent a request that has been neither answered in full nor refused, and so may have been billed. */
+  isRequesting = false;
   private readonly tree: ProcessTree;
   private readonly tools: ToolServer;
   /** It has the `stream` of the reply under way, each `result` and `response`, and an `error` after which the process is of no use. */
   private readonly events = new EventEmitter().on('error', () => undefined);
   private failure: Error | undefined;
   private isAsked = false;
-  private isRequesting = false;
   private stderr = '';
 
   constructor(
@@ -52,10 +51,7 @@ export class Session {
     child.stderr.setEncoding('utf8').on('data', (chunk: string) => (this.stderr = (this.stderr + chunk).slice(-2000)));
     createInterface({ input: child.stdout })
       .on('line', (line) => this.take(attempt(() => JSON.parse(line) as Event)))
-      .on('close', () => {
-        this.wasCutOff = this.isRequesting && this.isUsable;
-        this.fail(this.exited());
-      });
+      .on('close', () => this.fail(this.exited()));
     this.control('initialize', { sdkMcpServers: servers, systemPrompt: [system], jsonSchema: format });
   }
 
@@ -65,10 +61,10 @@ export class Session {
 
   /** Gives a new process the conversation so far, at no cost, and gets the reply to its last message. */
   async begin(messages: readonly Message[], signal: AbortSignal): Promise<Events> {
-    for (const [at, { role, content }] of messages.slice(0, -1).entries()) {
+    for (const { role, content } of messages.slice(0, -1)) {
       if (role === 'assistant') {
         const message = {
-          id: `msg_${at}`,
+          id: `msg_${randomUUID()}`,
           type: 'message',
           role,
           model: this.options.model,
@@ -105,6 +101,8 @@ export class Session {
     this.isAsked = true;
     ask();
     await this.next('stream', signal);
+    // This reply would be to another conversation than the journal's.
+    if (this.failure) throw this.failure;
     return this.untilStop(stream, signal);
   }
 
@@ -137,13 +135,16 @@ export class Session {
         return void (this.plan = event.rate_limit_info);
       case 'assistant':
         // Once the reply is whole, its stop reason says all.
-        return event.error && this.isAsked ? this.fail(errorFrom(event, this.plan)) : undefined;
+        if (!event.error || !this.isAsked) return;
+        this.isRequesting = false;
+        return this.fail(errorFrom(event, this.plan));
       case 'result':
         if (event.is_error) return this.fail(this.exited(event.result ?? event.errors?.join(' ')));
         return void this.events.emit('result');
       case 'user':
         return this.noteResults(event.message.content);
       case 'system':
+        if (event.tools) return this.requireTools(event.tools);
         if (event.status !== 'requesting') return;
         // Unasked, it is about to retry or nudge the model, which would be neither journaled nor within the budget.
         return this.isAsked ? void (this.isRequesting = true) : void this.close();
@@ -155,7 +156,15 @@ export class Session {
   private noteResults(content: string | ContentBlockParam[]): void {
     const isOwn = (block: ContentBlockParam): boolean =>
       block.type === 'tool_result' && !this.tools.hasAnswered(block.tool_use_id);
-    if (typeof content !== 'string' && content.some(isOwn)) this.failure ??= new Error('It has gone its own way.');
+    if (typeof content !== 'string' && content.some(isOwn))
+      this.failure ??= this.exited('it answered a call by itself');
+  }
+
+  private requireTools(offered: readonly string[]): void {
+    const denied = this.tools.theirNames.find((name) => !offered.includes(name));
+    if (!denied) return;
+    const why = `Claude Code keeps the tool ${denied} from the model. Remove the rule that denies it from your Claude Code settings; then run \`goal resume\`.`;
+    this.fail(new KnownFault({ kind: 'lasting', why }));
   }
 
   private async serve({

@@ -1,5 +1,5 @@
 import type { Tool, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import { serverAndTool } from './names.js';
+import { serverAndTool, theirName } from './names.js';
 
 export interface McpRequest {
   id?: string | number;
@@ -25,6 +25,10 @@ export class ToolServer {
     return [...new Set(this.tools.map(({ name }) => serverAndTool(name).server))];
   }
 
+  get theirNames(): string[] {
+    return this.tools.map(({ name }) => theirName(name));
+  }
+
   async serve(server: string, { method, params }: McpRequest): Promise<object> {
     if (method === 'initialize') {
       return {
@@ -39,6 +43,7 @@ export class ToolServer {
     const result = this.results.get(id) ?? (await new Promise<object>((resolve) => this.waiting.set(id, resolve)));
     this.results.delete(id);
     this.waiting.delete(id);
+    this.answered.add(id);
     return result;
   }
 
@@ -52,7 +57,6 @@ export class ToolServer {
           : block,
       ),
     };
-    this.answered.add(id);
     this.results.set(id, result);
     this.waiting.get(id)?.(result);
   }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { PLAN_TOKEN, withClaudeCode } from '../../support/claude-code.js';
@@ -45,6 +45,10 @@ test('a goal is met with no key, and nothing in the workspace acts outside the s
     work: turns(
       [
         together(bash('env; echo one >> ran'), read('README.md'), call('Bash', {})),
+        // Claude Code refuses a name without its prefix, but we run it.
+        together(bash('true'), {
+          content: [{ type: 'tool_use', name: 'bash', input: { command: 'echo bare' }, isBare: true }],
+        }),
         held.hold(bash('rm -r notes; echo two >> ran')),
         wait(0.1),
         bash('cat ran'),
@@ -92,6 +96,7 @@ test('a goal is met with no key, and nothing in the workspace acts outside the s
   expect(second.body.tools?.map(({ name }) => name).filter((name) => !/^mcp__(goal|web)__/.test(name))).toEqual([]);
   expect(second.results.map(({ isError }) => isError)).toEqual([false, false, true]);
   expect(requests().at(-1)?.text).toMatch(/Use tabs.*one\ntwo.*<turn number="2"/s);
+  expect(requests().at(-1)?.text).not.toContain('No such tool');
   expect(requests().at(-2)?.images).toHaveLength(1);
   expect(requests('audit')[1].results[0].text).toContain('| one\n| two');
   expect(JSON.stringify([user.model.requests.map(({ body }) => body), stack.journalOf(id)])).not.toMatch(
@@ -137,13 +142,17 @@ test("a plan's limit is waited for, overage is not run into unasked, and a faile
 }, 120_000);
 
 test('without a key the error offers the flag, and doctor tells the version and the login', async () => {
-  const { goalWith } = await scenario({});
-  const [keyless, doctor, signedOut] = await Promise.all([
+  const { goalWith, elsewhere } = await scenario({});
+  const denying = elsewhere();
+  writeFileSync(join(denying, 'settings.json'), JSON.stringify({ permissions: { deny: ['mcp__*'] } }));
+  const [keyless, doctor, signedOut, denied] = await Promise.all([
     goalWith({ env: { GOAL_AGENT: undefined } }, 'start', 'x'),
     goalWith({}, 'doctor'),
     goalWith({ env: { CLAUDE_CODE_OAUTH_TOKEN: undefined } }, 'doctor'),
+    goalWith({ env: { CLAUDE_CONFIG_DIR: denying } }, 'doctor'),
   ]);
   expect(keyless).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--agent claude') });
   expect(doctor.stdout).toMatch(/Claude Code \d+\.\d+\.\d+, signed in/);
+  expect(denied).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('keeps the tool') });
   expect(signedOut).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('claude auth login') });
 });

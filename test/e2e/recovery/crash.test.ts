@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, afterEach, describe, expect, test } from '@jest/globals';
+import { writeCrashes } from '../../../activities/store/crashes.js';
 import { pidOf } from '../../../worker/stack/paths.js';
 import { PROJECT, stdioServer } from '../../support/mcp.js';
 import {
@@ -41,7 +42,18 @@ describe('when the worker is killed', () => {
     'an MCP server dies with its worker and comes back, and its call is not made again': mcpServerDies,
     'a request that is cut off is charged and sent again, and a torn last line is dropped': requestIsCutOff,
     'a damaged journal blocks only its goal, which goes on once the file is put back': journalsAreDamaged,
+    'a goal that has now crashed it four times in a row is blocked, until it is resumed': crashesOnceMore,
   });
+
+  async function crashesOnceMore({ scenario, outage }: Stage) {
+    const { start, until, goal, workspace } = await scenario({ work: turns([bash('touch begun; sleep 600')]) });
+    const { id } = await start('it is done');
+    await eventually('the command', () => workspace.has('begun'));
+    await outage(() => writeCrashes(folderOf(stack, id), { count: 3, lastedMs: 1000, runningSince: Date.now() }));
+    expect((await until('blocked', { id })).reason).toContain('The worker died 4 times in a row');
+    await goal('resume');
+    await until('met', { id });
+  }
 
   async function commandDies({ scenario, outage }: Stage, ...flags: string[]) {
     const marker = newMarker();

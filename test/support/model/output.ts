@@ -50,7 +50,7 @@ export function generate(answer: Answer, body: Body, parts: readonly Part[]): Ou
 function asOffered(block: Answer['content'][number], { tools = [] }: Body): Answer['content'][number] {
   const offers = (wanted: string) => tools.some(({ name }) => name === wanted);
   if (block.type === 'tool_use')
-    return offers(`mcp__goal__${block.name}`) ? { ...block, name: `mcp__goal__${block.name}` } : block;
+    return !block.isBare && offers(`mcp__goal__${block.name}`) ? { ...block, name: `mcp__goal__${block.name}` } : block;
   const isAnswer = offers('StructuredOutput') && block.text.startsWith('{');
   return isAnswer ? { type: 'tool_use', name: 'StructuredOutput', input: JSON.parse(block.text) } : block;
 }

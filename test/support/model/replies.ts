@@ -3,7 +3,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 export type Reply = Answer | HttpError;
 
 export interface Answer {
-  content: ({ type: 'text'; text: string } | { type: 'tool_use'; name: string; input: object })[];
+  content: ({ type: 'text'; text: string } | { type: 'tool_use'; name: string; input: object; isBare?: true })[];
   /** By default `tool_use` if it calls a tool, else `end_turn`. */
   stop?: Anthropic.StopReason | (string & {});
   thinkingTokens?: number;
