@@ -29,7 +29,11 @@ export function trackDowntime(home: string): void {
   setInterval(() => attempt(beat), HEARTBEAT_MS).unref();
 }
 
+export function lastSignOfLife(home: string): number | undefined {
+  return inspect(fileIn(home))?.mtimeMs;
+}
+
 function silenceOf(home: string): number {
-  const silence = Math.round(Date.now() - (inspect(fileIn(home))?.mtimeMs ?? Infinity));
+  const silence = Math.round(Date.now() - (lastSignOfLife(home) ?? Infinity));
   return silence < MIN_DOWNTIME_MS ? 0 : silence;
 }
