@@ -3,6 +3,7 @@ import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/prob
 import { errorMessage } from '../../activities/util/files.js';
 import { findProgram } from '../../activities/util/programs.js';
 import { type Location, otherHostsGoals } from '../goals/find.js';
+import { goalFolders } from '../goals/workspace.js';
 import type { Invocation } from '../invocation.js';
 import { findTemporal } from '../../worker/stack/binaries.js';
 import { serviceInstalled } from '../../worker/stack/service.js';
@@ -84,9 +85,10 @@ async function sandbox({ home }: Location): Promise<Result> {
 
 function worker({ home }: Location): Result {
   const { workerPid, logs } = describeStack(home);
-  return workerPid
-    ? ok(`running, as process ${workerPid}; its log is in ${logs}`)
-    : note('It is not running.', '`goal start` or `goal up` starts it.');
+  if (workerPid) return ok(`running, as process ${workerPid}; its log is in ${logs}`);
+  return goalFolders(home).some((folder) => folder.isActive)
+    ? note('It is not running, so goals stand still.', '`goal up` starts it.')
+    : ok('not running; it starts when a goal needs it');
 }
 
 function disk({ home }: Location): Result {
