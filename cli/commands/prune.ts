@@ -3,6 +3,7 @@ import type { Copy } from '../../activities/checkpoint/types.js';
 import { GoalFolder } from '../../activities/store/goal-folder.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { UserError } from '../../activities/util/user-error.js';
+import { pidOf } from '../../worker/stack/paths.js';
 import { wrongState } from '../goals/control.js';
 import { findFolder } from '../goals/find.js';
 import {
@@ -72,7 +73,11 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
   const kept = remains.filter(({ worktree, branch }) => worktree ?? branch);
   if (caches) await deleteIdleCaches(home);
   if (!(await historiesAreGone(home, deleted)))
-    remark('Temporal still has their histories. The worker deletes them as soon as it and the server run.');
+    remark(
+      pidOf(home, 'worker')
+        ? 'Temporal still has their histories. The worker deletes them as soon as it can.'
+        : 'Their histories are deleted from Temporal when the stack next starts. `goal ui` or `goal up` starts it now.',
+    );
   if (json) return printJson({ goals: deleted, caches, bytes, copies, kept, deleted: true });
   remark(`Deleted ${count(deleted.length, 'goal')}${also}.`);
   for (const { worktree, branch } of kept) {

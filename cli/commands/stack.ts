@@ -7,7 +7,7 @@ import type { Invocation } from '../invocation.js';
 import { hanging, print, printJson, remark, rows } from '../views/terminal.js';
 
 export async function up({ home, cwd, options }: Invocation): Promise<void> {
-  await ensureStack(home, { env: process.env, say: remark, workspace: projectAround(cwd) });
+  await ensureStack(home, { env: process.env, say: remark, workspace: projectAround(cwd) }, { stays: true });
   const stack = describeStack(home);
   if (options.json) return printJson({ ...stack, taskQueue: await taskQueueOf(home) });
   print(

@@ -41,10 +41,14 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
   const wanted = { ...planned, ...(mcp.on.length > 0 && { mcpServers: mcp.on }) };
   const caller = { ...user, env: { ...user.env, ...mcp.variables } };
   await preflight(home, wanted);
-  await ensureStack(home, { env: process.env, say: remark, workspace: wanted.workspace });
+  const startStack = (): Promise<void> =>
+    ensureStack(home, { env: process.env, say: remark, workspace: wanted.workspace });
+  await startStack();
 
   const stop = wait ? (await import('../views/follow.js')).stopOnSignal() : undefined;
   const { folder, replaced } = await startGoal(home, wanted, caller, plan);
+  // The wait for the workspace may have been so long that the idle stack has stopped.
+  await startStack();
   if (replaced) remark(`Replaced goal ${replaced}, which was active in this workspace.`);
   const leftOut = (plan && (await uncommittedPaths(wanted.workspace))) ?? [];
   if (leftOut.length > 0) remark(`Your uncommitted changes are left out of its worktree: ${some(leftOut)}.`, 'yellow');

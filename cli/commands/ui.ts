@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { GoalFolder } from '../../activities/store/goal-folder.js';
 import { findProgram } from '../../activities/util/programs.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { findGoal } from '../goals/find.js';
@@ -13,7 +14,9 @@ export async function ui(invocation: Invocation): Promise<void> {
   const [id] = invocation.args;
   const goal = id === undefined ? goalsAround(home, cwd)[0] : await findGoal(invocation, id);
   const workspace = projectAround(cwd);
-  if (!usesCluster(home, process.env)) await ensureStack(home, { env: process.env, say: remark, workspace });
+  // A cluster has its own web UI, but only this host's worker can answer the queries on the page of one of its goals.
+  if (!usesCluster(home, process.env) || goal instanceof GoalFolder)
+    await ensureStack(home, { env: process.env, say: remark, workspace });
   const { uiUrl, namespace } = await temporalTarget(home, process.env);
   if (!uiUrl)
     throw new UserError(

@@ -53,6 +53,8 @@ export async function resumeGoal(folder: GoalFolder, given: Amendment, words?: s
     storeActions(folder, [...said, { kind: 'resume', changes: { ...changes, ...remade } }]);
   };
   await withWorkspaceLock(folder.home, workspace, () => withGoalLock(folder, resume));
+  // The wait for the workspace may have been so long that the idle stack has stopped.
+  await startStackFor(folder);
 }
 
 export function startStackFor(folder: GoalFolder): Promise<void> {

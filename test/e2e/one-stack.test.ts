@@ -1,5 +1,10 @@
+import { once } from 'node:events';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { tryLock } from '../../activities/util/lock.js';
+import { recordUse } from '../../worker/stack/idle.js';
+import { lockPath, stackPath } from '../../worker/stack/paths.js';
 import { bash, gate, jsonOf, processesIn, type Status, text, turns, useStack, wait } from '../support/e2e.js';
 
 const scenario = useStack();
@@ -34,6 +39,42 @@ test('two goals on one worker each have the key and the PATH of their own shell'
 
   expect(left).toBe(right);
 });
+
+test('a stack that started by itself stops after an idle hour, and only a command that needs it brings it back', async () => {
+  const { start, goal, stack, eventually } = await scenario({ work: gate().hold(text('Never.')) });
+  const lastUse = stackPath(stack.home, 'last-use');
+  const passAnHour = () => recordUse(stack.home, Date.now() - 3_601_000);
+  const { id, workerPid } = await start('x');
+
+  passAnHour();
+  await eventually('the goal to count as use', () => Date.now() - statSync(lastUse).mtimeMs < 60_000);
+  expect(await jsonOf(goal('clear', '--json'))).toMatchObject({ state: 'cleared', workerPid });
+
+  await eventually('the stack to stop', () => {
+    passAnHour();
+    return processesIn(stack.root).length === 0;
+  });
+  expect(stack.logs()['supervisor.log']).toContain('has not been needed for an hour');
+  for (const { exitCode, stdout, stderr } of await Promise.all([goal('status'), goal('list'), goal('logs')])) {
+    expect(exitCode).toBe(0);
+    expect(stdout + stderr).not.toMatch(/worker|goal up/i);
+  }
+  expect((await goal('prune', id, '--yes')).stderr).toContain('when the stack next starts');
+  expect(processesIn(stack.root)).toEqual([]);
+
+  const { url } = await jsonOf<{ url: string }>(goal('ui', '--json'));
+  expect((await fetch(url)).status).toBe(200);
+  expect(Date.now() - statSync(lastUse).mtimeMs).toBeLessThan(600_000);
+  await eventually('the history to be deleted', () => readdirSync(join(stack.home, 'pruned')).length === 0);
+
+  // A supervisor that has decided to stop holds this lock while its stack still looks ready.
+  const unlock = await eventually('the lock', () => tryLock(lockPath(stack.home, 'control')));
+  const up = goal('up');
+  await Promise.race([once(up.child.stderr, 'data'), up]);
+  unlock();
+  expect(await up).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('Waiting for another process') });
+  expect(existsSync(lastUse)).toBe(false);
+}, 120_000);
 
 test('with the stack down, status and clear still work, and resume brings back every running goal', async () => {
   const held = gate();

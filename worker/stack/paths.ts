@@ -9,7 +9,7 @@ export function pidOf(home: string, part: Part): number | undefined {
   return lockHolder(lockPath(home, part));
 }
 
-/** The `control` lock is held by a command while it starts or stops the stack. */
+/** The `control` lock is held by whoever is starting or stopping the stack. */
 export function lockPath(home: string, name: Part | 'control'): string {
   return stackPath(home, `${name}.lock`);
 }

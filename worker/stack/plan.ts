@@ -4,7 +4,7 @@ import { readJson, writeJson } from '../../activities/util/files.js';
 import type { Build } from './build.js';
 import { stackPath } from './paths.js';
 
-/** What a stack should run. It is on disk from `up` to `down`, so that a new supervisor can take over at any time. */
+/** What a stack should run. It is on disk until `goal down`, so that a new supervisor can take over at any time. */
 export interface Plan {
   readonly build: Build;
   /** The environment of the supervisor and the worker. With a cluster, it holds the cluster's credentials. */

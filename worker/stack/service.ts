@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Environment } from '../../activities/util/environment.js';
 import { writeJson } from '../../activities/util/files.js';
+import { keepWhenIdle } from './idle.js';
 import { launchd } from './launchd.js';
 import { makeFolders, pidOf } from './paths.js';
 import { makePlan } from './make-plan.js';
@@ -34,6 +35,7 @@ export async function uninstallService(home: string, env: Environment, platform 
   const manager = managerFor(home, env, platform);
   if (!existsSync(manager.file)) return [`No service is installed for ${home}.`];
   manager.disable();
+  keepWhenIdle(home);
   removeFiles(home, manager);
   return [`Removed ${manager.file}`, 'A stack that is running goes on until `goal down`.'];
 }

@@ -1,8 +1,9 @@
-import { tryLock, withLock } from '../../activities/util/lock.js';
+import { lockHolder, tryLock, withLock } from '../../activities/util/lock.js';
 import { UserError } from '../../activities/util/user-error.js';
 import type { StackOptions } from './binaries.js';
 import { isOlder, thisBuild } from './build.js';
 import { settingsIn } from './cluster-settings.js';
+import { keepWhenIdle, recordUse, stopWhenIdle } from './idle.js';
 import { forgetCrashLoop, readCrashLoop } from './keeper.js';
 import { lockPath, logFolder, makeFolders, type Part, pidOf } from './paths.js';
 import { makePlan } from './make-plan.js';
@@ -24,16 +25,23 @@ export interface StackDescription {
   readonly logs: string;
 }
 
-/** Returns once a worker of this build, or of a newer one, takes work. */
-export async function ensureStack(home: string, options: StackOptions): Promise<void> {
+/**
+ * Returns once a worker of this build, or of a newer one, takes work. A stack that this starts stops again when it has
+ * been idle for an hour. With `stays`, it does not, whoever started it.
+ */
+export async function ensureStack(home: string, options: StackOptions, { stays = false } = {}): Promise<void> {
+  const claim = stays ? keepWhenIdle : recordUse;
   const isUp = async (): Promise<boolean> => {
     const ready = await isReady(home);
     await assertSameServer(home, options.env);
     return ready;
   };
-  if (await isUp()) return;
+  claim(home);
+  // A supervisor that holds the control lock may have decided to stop before it could see the claim.
+  if (!lockHolder(lockPath(home, 'control')) && (await isUp())) return;
 
   await withControlLock(home, async () => {
+    claim(home);
     if (await isUp()) return;
     const outdated = isOutdated(home);
     const startAfresh = outdated || isCrashing(home);
@@ -41,7 +49,12 @@ export async function ensureStack(home: string, options: StackOptions): Promise<
 
     const plan = await makePlan(home, options);
     if (outdated) options.say('Replacing the worker, which is older than this command. Running goals carry on.');
-    if (startAfresh || readPlan(home)?.foreground) await stopParts(home);
+    const wasForeground = readPlan(home)?.foreground;
+    // A stack that takes over from a running one stays, or stops when idle, as that one would have.
+    const takesOver = !wasForeground && isRunning(home);
+    if (startAfresh || wasForeground) await stopParts(home);
+    makeFolders(home);
+    if (!stays && !takesOver) stopWhenIdle(home);
     await start(home, plan);
   });
 }
@@ -74,7 +87,7 @@ export function workerPid(home: string): number | null {
 /** This process stands in for the supervisor, until a signal or the worker's end. Gives the exit code. */
 export async function runWorkerInForeground(home: string, options: StackOptions): Promise<number> {
   const { plan, unlock } = await withControlLock(home, async () => {
-    if (pidOf(home, 'worker') ?? pidOf(home, 'supervisor')) throw alreadyRunning(home);
+    if (isRunning(home)) throw alreadyRunning(home);
     const plan = { ...(await makePlan(home, options)), foreground: true };
     await stopParts(home);
     const unlock = tryLock(lockPath(home, 'supervisor'));
@@ -98,7 +111,6 @@ function withControlLock<T>(home: string, work: () => Promise<T>): Promise<T> {
 async function start(home: string, plan: Plan): Promise<void> {
   const hadWorker = pidOf(home, 'worker') !== undefined;
   const earlier = readPlan(home);
-  makeFolders(home);
   writePlan(home, plan);
   try {
     await launchAndWait(home, plan);
@@ -123,8 +135,12 @@ async function stopParts(home: string): Promise<boolean> {
   return stoppedAny;
 }
 
+function isRunning(home: string): boolean {
+  return (pidOf(home, 'supervisor') ?? pidOf(home, 'worker')) !== undefined;
+}
+
 function isOutdated(home: string): boolean {
-  if (!(pidOf(home, 'supervisor') ?? pidOf(home, 'worker'))) return false;
+  if (!isRunning(home)) return false;
   const build = readyWorkerBuild(home) ?? readPlan(home)?.build;
   return build !== undefined && isOlder(build, thisBuild());
 }

@@ -1,4 +1,6 @@
 import { errorMessage } from '../../activities/util/files.js';
+import { FreezeWatch } from './freeze.js';
+import { IdleWatch } from './idle.js';
 import { Keeper } from './keeper.js';
 import { launchWorker } from './launch.js';
 import { logPath, pidOf } from './paths.js';
@@ -8,10 +10,12 @@ import { WATCH_MS } from './processes.js';
 import { finishDatabase, isServerReady, startServer } from './server.js';
 
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+const LOOK_MS = 1000;
 
 /**
- * Keeps the server and the worker alive until it is told to stop or the home is deleted, and then stops them. In the
- * foreground, the worker's end is the stack's too, and gives the exit code. The caller holds the supervisor's lock.
+ * Keeps the server and the worker alive until it is told to stop, the home is deleted or the stack has been idle for an
+ * hour, and then stops them. In the foreground, the worker's end is the stack's too, and gives the exit code. The
+ * caller holds the supervisor's lock.
  */
 export async function supervise(home: string, plan: Plan): Promise<number> {
   const { temporal, env } = plan;
@@ -24,7 +28,23 @@ export async function supervise(home: string, plan: Plan): Promise<number> {
     await server?.revive();
     if (temporal) await finishDatabase(home, temporal, env);
     if (!worker.isRunning() && (!server || (await isServerReady(home)))) await worker.revive();
+  }
+
+  const freeze = new FreezeWatch(home);
+  const idle = plan.foreground ? undefined : new IdleWatch(home);
+  let unlockControl: (() => void) | undefined;
+  let nextLookAt = 0;
+
+  function lookAround(): void {
+    if (performance.now() < nextLookAt) return;
+    nextLookAt = performance.now() + LOOK_MS;
     rotateIfFull(logPath(home, 'server'));
+    freeze.killIfFrozen();
+    unlockControl = idle?.lockIfIdle();
+    if (!unlockControl) return;
+    // The plan is kept, so that a home on a cluster stays on it.
+    note(home, 'Stopping the stack, which has not been needed for an hour');
+    stop();
   }
 
   let stopping = false;
@@ -37,7 +57,9 @@ export async function supervise(home: string, plan: Plan): Promise<number> {
     stopping || pidOf(home, 'supervisor') !== process.pid || (plan.foreground && worker.exitCode !== undefined);
 
   while (!isOver()) {
-    await restartDeadParts().catch((error) => note(home, errorMessage(error)));
+    await restartDeadParts()
+      .finally(lookAround)
+      .catch((error) => note(home, errorMessage(error)));
     const isStarting = !worker.isRunning() && !worker.isCrashing && !server?.isCrashing;
     await new Promise<void>((resolve) => {
       endPause = resolve;
@@ -48,6 +70,7 @@ export async function supervise(home: string, plan: Plan): Promise<number> {
   const exitCode = plan.foreground && !stopping ? (worker.exitCode ?? 0) : 0;
   await worker.stop();
   await server?.stop();
+  unlockControl?.();
   for (const signal of STOP_SIGNALS) process.off(signal, stop);
   return exitCode;
 }
