@@ -76,7 +76,7 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
     remark(
       pidOf(home, 'worker')
         ? 'Temporal still has their histories. The worker deletes them as soon as it can.'
-        : 'Their histories are deleted from Temporal when the stack next starts. `goal ui` or `goal up` starts it now.',
+        : 'Temporal still has their histories. They are deleted when the stack next starts, and `goal up` starts it now.',
     );
   if (json) return printJson({ goals: deleted, caches, bytes, copies, kept, deleted: true });
   remark(`Deleted ${count(deleted.length, 'goal')}${also}.`);
