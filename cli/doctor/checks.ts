@@ -1,11 +1,10 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/probe.js';
 import { CRASHES, readCrashes } from '../../activities/store/crashes.js';
-import { GoalFolder } from '../../activities/store/goal-folder.js';
-import { IdSet } from '../../activities/store/id-set.js';
 import { errorMessage } from '../../activities/util/files.js';
 import { findProgram } from '../../activities/util/programs.js';
 import { type Location, otherHostsGoals } from '../goals/find.js';
+import { goalFolders } from '../goals/workspace.js';
 import type { Invocation } from '../invocation.js';
 import { findTemporal } from '../../worker/stack/binaries.js';
 import { readCrashLoop } from '../../worker/stack/keeper.js';
@@ -89,8 +88,8 @@ async function sandbox({ home }: Location): Promise<Result> {
 
 function worker({ home }: Location): Result {
   const { workerPid, logs } = describeStack(home);
-  const isSuspect = (id: string): boolean => (readCrashes(new GoalFolder(home, id))?.count ?? 0) >= CRASHES.suspect;
-  const suspects = new IdSet(home, 'active').ids().filter(isSuspect);
+  const active = goalFolders(home).filter((folder) => folder.isActive);
+  const suspects = active.flatMap((folder) => ((readCrashes(folder)?.count ?? 0) >= CRASHES.suspect ? folder.id : []));
   if (suspects.length > 0) {
     return problem(
       `It keeps dying, perhaps because of ${some(suspects, 5)}.`,
@@ -99,9 +98,10 @@ function worker({ home }: Location): Result {
   }
   const loop = readCrashLoop(home, 'server') ?? readCrashLoop(home, 'worker');
   if (loop) return problem(`The stack dies as it starts: it ${loop.ending}.`, '`goal up` shows why.');
-  return workerPid
-    ? ok(`running, as process ${workerPid}; its log is in ${logs}`)
-    : note('It is not running.', '`goal start` or `goal up` starts it.');
+  if (workerPid) return ok(`running, as process ${workerPid}; its log is in ${logs}`);
+  return active.length > 0
+    ? note('It is not running, so goals stand still.', '`goal up` starts it.')
+    : ok('not running; it starts when a goal needs it');
 }
 
 function disk({ home }: Location): Result {
