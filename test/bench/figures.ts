@@ -1,6 +1,6 @@
 export interface Figure {
   measure: string;
-  unit: 'ms' | 'KB' | 'MiB' | '%' | 'times' | 'goals';
+  unit: 'ms' | 'KB' | 'MiB' | '%' | 'times' | 'goals' | 'cents';
   value: number;
   /** The most that the value may be, as a ratio to the peer's. */
   ratioAtMost?: number;

@@ -10,12 +10,13 @@ import { bytes } from './rows/bytes.js';
 import { checkpoints } from './rows/checkpoints.js';
 import { commands, controls, list, logs } from './rows/commands.js';
 import { waiting, working } from './rows/crowd.js';
+import { dollars } from './rows/dollars.js';
 import { memory } from './rows/memory.js';
 import { pace } from './rows/pace.js';
 import type { Bench } from './rows/row.js';
 import { Workload } from './workload.js';
 
-const SHARED = { pace, bytes, memory };
+const SHARED = { pace, bytes, dollars, memory };
 const ROWS = { ...SHARED, working, waiting, commands, controls, list, logs, checkpoints };
 
 const program = new Command('npm run bench --')

@@ -5,10 +5,12 @@ import type { Contender, Started } from './contender.js';
 
 export interface Plan {
   rounds: number;
+  /** In each round. The default is 3. */
+  steps?: number;
   /** How much each step prints. */
   outputBytes?: number;
   files?: Files;
-  /** Takes the place of a work reply, where it returns something. Step 4 is the closing text. */
+  /** Takes the place of a work reply, where it returns something. The closing text counts as one more step. */
   intercept?: (place: { round: number; step: number }, usual: Responder) => Responder | undefined;
 }
 
@@ -25,9 +27,11 @@ export interface Played extends Started {
 }
 
 const STEPS = 3;
+/** About 1,500 words, the most that our request for a summary allows. */
+const SUMMARY = text('Each finished step rewrote progress.txt and printed its numbers correctly. '.repeat(150));
 const PATIENCE_MS = 3_600_000;
 
-/** The one script that both contenders play: rounds of three steps that write a file, a closing text and a verdict. */
+/** The one script that both contenders play: rounds of steps that write a file, a closing text and a verdict. */
 export class Workload {
   readonly #goals = new Map<string, { plan: Plan; round: number; step: number; roles: Exchange['role'][] }>();
 
@@ -85,22 +89,22 @@ export class Workload {
     if (!goal) throw new Error('A request came with an unknown key.');
     const role = this.contender.roleOf(request);
     if (role !== 'work') goal.roles.push(role);
-    if (role === 'other') return play({}, request);
+    if (role === 'other') return play({ summary: SUMMARY }, request);
     if (role === 'verdict') {
       goal.step = 0;
       return this.contender.verdict(goal.round++ >= goal.plan.rounds);
     }
     const place = { round: goal.round, step: ++goal.step };
-    const closing = place.step > STEPS;
+    const closing = place.step > (goal.plan.steps ?? STEPS);
     goal.roles.push(closing ? 'closing' : 'step');
-    const usual = closing ? text('This round is done.') : this.contender.shell(command(place, goal.plan.outputBytes));
+    const usual = closing ? text('This round is done.') : this.contender.shell(command(place, goal.plan));
     return goal.plan.intercept?.(place, usual) ?? usual;
   };
 }
 
 /** Every step prints something else, so that no deduplication can flatter the byte counts. */
-function command({ round, step }: { round: number; step: number }, outputBytes = 0): string {
-  const first = 1_000_000 + (round * STEPS + step) * 1000;
+function command({ round, step }: { round: number; step: number }, { steps = STEPS, outputBytes = 0 }: Plan): string {
+  const first = 1_000_000 + (round * steps + step) * 1000;
   const print = outputBytes > 0 ? ` && seq ${first} ${first + outputBytes / 8 - 1}` : '';
   return `echo round ${round} step ${step} > progress.txt${print}`;
 }
