@@ -114,7 +114,7 @@ export type EntryBody =
       loaded?: Loaded;
     }
   /** Written before the request goes out. `estimate` is charged if nothing ever comes of it. */
-  | { type: 'request'; role: Role; model: string; maxTokens: number; estimate: RoleUsage }
+  | { type: 'request'; role: Role; model: string; maxTokens: number; estimate: RoleUsage; cacheLife?: '5m' | '1h' }
   /** `content` is never redacted. If it holds a secret, `shown` is the version for people. */
   | {
       type: 'reply';

@@ -52,7 +52,9 @@ export class Model {
     const charge = (usage: Partial<Usage>): RoleUsage =>
       chargeFor(withInput(usage, conversation), model, settings, reservation.cacheLife, isRegional);
     const estimate = charge({ output_tokens: Math.min(reservation.maxTokens, LOST_OUTPUT_TOKENS) });
-    journal.append({ type: 'request', role, model, maxTokens: reservation.maxTokens, estimate });
+    // Claude Code chooses its own cache.
+    const cacheLife = settings.agent === 'claude' ? undefined : reservation.cacheLife;
+    journal.append({ type: 'request', role, model, maxTokens: reservation.maxTokens, estimate, cacheLife });
     // The entry already outlives a crash. Only a power cut needs the flush, so the request does not wait for it.
     const flushed = journal.flush();
     flushed.catch(() => undefined);

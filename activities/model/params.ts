@@ -11,11 +11,13 @@ export interface Request extends Pick<MessageCreateParamsBase, 'output_config' |
   maxTokens: number;
   /** The reply is a summary of the conversation, and does not join it. */
   summary?: boolean;
+  /** The messages are not in the cache and will not be sent again, so writing them to it would only cost more. */
+  skipCache?: boolean;
 }
 
 /** Cache markers go on blocks, which gateways pass on or drop; the top-level form makes some of them fail. */
 export function paramsFor(
-  { role, conversation, output_config, tool_choice }: Request,
+  { role, conversation, output_config, tool_choice, skipCache }: Request,
   model: string,
   { maxTokens, cacheLife }: Reservation,
   fallbacks: ReadonlySet<Fallback>,
@@ -29,7 +31,7 @@ export function paramsFor(
     content: message.content.with(-1, { ...message.content.at(-1), ...marker } as ContentBlockParam),
   });
   // The evaluator's prompt is new each turn, so caching it pays only once it has called a tool.
-  const isReread = role === 'work' || conversation.replies > 0;
+  const isReread = !skipCache && (role === 'work' || conversation.replies > 0);
   const marked = isReread ? messages.findLastIndex((message) => message.role === 'user') : -1;
   return {
     model,
