@@ -94,7 +94,7 @@ function usersFiles({ usersChanges }: JournalState): string | undefined {
 }
 
 function placeInTurn(state: JournalState, turn: number): string | undefined {
-  if (state.turn.number === turn) {
+  if (state.turn.number === turn && state.turn.steps > 0) {
     return 'You are partway through this turn: go on from your earlier work, and do not repeat it. The turn began as follows.';
   }
   return state.turn.ended === 'step_limit' ? 'Your last turn was ended at its limit of steps.' : undefined;
