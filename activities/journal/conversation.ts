@@ -62,8 +62,12 @@ export class Conversation {
     return this.messages.length === 1;
   }
 
+  get openingTokens(): number {
+    return tokensIn(this.openingBytes);
+  }
+
   get estimatedTokens(): number {
-    return this.counted.tokens + Math.ceil(this.uncountedBytes / 3) + this.uncountedImageTokens;
+    return this.counted.tokens + tokensIn(this.uncountedBytes) + this.uncountedImageTokens;
   }
 
   /** An upper limit on its size in tokens: bytes that the provider has not counted yet are taken as a token each. */
@@ -187,6 +191,10 @@ export function textOf(content: readonly (ContentBlockParam | ResultBlock)[]): s
 
 function isThinking(block: ContentBlockParam): boolean {
   return block.type === 'thinking' || block.type === 'redacted_thinking';
+}
+
+function tokensIn(bytes: number): number {
+  return Math.ceil(bytes / 3);
 }
 
 function bytesOf(value: unknown): number {

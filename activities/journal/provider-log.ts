@@ -1,8 +1,10 @@
-import type { Entry, Fallback } from './entries.js';
+import type { Entry, EntryOf, Fallback } from './entries.js';
 import { promptTokens, type Conversation } from './conversation.js';
 
 /** The longest gap between requests that each kind of cache survives. Its life counts from the start of a request. */
 export const CACHE_MS = { short: 4 * 60_000, long: 59 * 60_000 };
+/** The gap after which each kind of cache is certainly gone. */
+const EXPIRED_MS = { '5m': 6 * 60_000, '1h': 61 * 60_000 };
 
 /** A lower limit for `tooLongAt`, so that one odd rejection does not get every later conversation summarised at once. */
 const SMALLEST_WINDOW = 16_000;
@@ -32,11 +34,16 @@ export class ProviderLog {
   /** Requests with images that it refused, since it last took one. */
   private imageRefusals = 0;
   private lastFailure = '';
-  private lastRequest: { at: number; model: string } | undefined;
+  private lastRequest: EntryOf<'request'> | undefined;
 
   /** One refusal may have been for one image, so images are given up only after the second. */
   get refusesImages(): boolean {
     return this.imageRefusals >= 2;
+  }
+
+  hasCacheExpired(now: number): boolean {
+    const last = this.lastRequest;
+    return last !== undefined && now - last.at > EXPIRED_MS[last.cacheLife ?? '1h'];
   }
 
   take(entry: Entry, conversation: Conversation | undefined): void {
@@ -80,12 +87,13 @@ export class ProviderLog {
     this.fallbacks.clear();
   }
 
-  private takeRequest({ at, model }: { at: number; model: string }): void {
+  private takeRequest(request: EntryOf<'request'>): void {
+    const { at, model } = request;
     const gap = at - (this.lastRequest?.at ?? at);
     this.hasLongGaps ||= gap > CACHE_MS.short && gap < CACHE_MS.long;
     if (model !== this.lastRequest?.model)
       [this.tooLongAt, this.tooLongCount, this.lastCount] = [Infinity, 0, undefined];
-    this.lastRequest = { at, model };
+    this.lastRequest = request;
   }
 
   private takeTooLong(said: string, size: number): void {

@@ -13,7 +13,7 @@ import type { Agent } from '../agent.js';
 import { giveLaterInstructions } from '../later-instructions.js';
 import { conversationOpening, turnOpening, updatesForModel } from '../messages.js';
 import { systemPrompt } from '../system-prompt.js';
-import { earlierWork, needsSummary, requestSummary } from './compaction.js';
+import { earlierWork, reasonToSummarise, requestSummary } from './compaction.js';
 import { fitResult } from './fit-result.js';
 import { maxTokensFor, noteOnReply, obstacleIn } from './step.js';
 
@@ -87,16 +87,18 @@ export class BuiltinAgent implements Agent {
     const obstacle = obstacleIn(conversation, state.provider.work, settings.model);
     if (obstacle) return { kind: 'blocked', reason: obstacle };
     await giveLaterInstructions(journal, this.policy);
-    if (needsSummary(conversation, state, settings, limits)) {
+    const reason = reasonToSummarise(conversation, state, settings, limits);
+    // The next request counts as having told of lost processes, so a request for a summary must tell of them too.
+    const { lostBackgroundTo } = state.commands;
+    const shellNote = lostBackgroundTo && LOST_BACKGROUND[lostBackgroundTo];
+    const notes = [!reason && noteOnReply(conversation), shellNote].filter(Boolean);
+    if (notes.length > 0) journal.append({ type: 'message', role: 'work', text: notes.join('\n\n') });
+    if (reason) {
       control.doing('summarising the conversation');
-      const outcome = await requestSummary(conversation, journal, settings, model);
+      const outcome = await requestSummary(reason, conversation, journal, settings, model);
       return outcome === 'no summary' ? this.beginConversation('') : outcome;
     }
 
-    const { lostBackgroundTo } = state.commands;
-    const shellNote = lostBackgroundTo && LOST_BACKGROUND[lostBackgroundTo];
-    const notes = [noteOnReply(conversation), shellNote].filter(Boolean);
-    if (notes.length > 0) journal.append({ type: 'message', role: 'work', text: notes.join('\n\n') });
     control.doing('waiting for the model');
     return model.request({
       role: 'work',

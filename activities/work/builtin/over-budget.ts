@@ -5,7 +5,7 @@ import type { Settings } from '../../store/settings.js';
 
 /** What one more step may add to a reservation. */
 const STEP_TOKENS = 16_000;
-const MIN_SHARE_WORTH_A_SUMMARY = 0.2;
+export const MIN_SHARE_WORTH_A_SUMMARY = 0.2;
 
 /**
  * Whether only a summary lets the goal use the rest of its budget. A request must fit even if the cache has lost it, so

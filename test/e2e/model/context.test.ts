@@ -1,6 +1,21 @@
 import { expect, test } from '@jest/globals';
 import { billedUsd, runToEnd } from '../../support/bills.js';
-import { askUser, bash, criteria, inOrder, read, stopWith, text, together, useStack } from '../../support/e2e.js';
+import { withClaudeCode } from '../../support/claude-code.js';
+import {
+  askUser,
+  bash,
+  call,
+  criteria,
+  inOrder,
+  notMet,
+  read,
+  stopWith,
+  text,
+  thinkFor,
+  together,
+  turns,
+  useStack,
+} from '../../support/e2e.js';
 
 const scenario = useStack('shared');
 
@@ -48,6 +63,43 @@ test("compaction comes within the Models API's window, and keeps the goal, its c
   for (const words of kept) expect(fresh?.text).toContain(words);
   expect(user.workspace.has('never')).toBe(false);
 });
+
+test('a long conversation is summarised as a turn starts, and is kept if no summary comes', async () => {
+  const long = [bash('mkdir -p sub && cd sub'), thinkFor(85_000, text('Done.'))];
+  const user = await scenario({
+    work: turns(long),
+    verdict: notMet('The lexer drops tabs.'),
+    summary: inOrder(text('The parser is finished.'), bash('touch never')),
+  });
+  await runToEnd(user, 'tabs are parsed', '--check', 'echo tab lost; false', '--max-turns', '4');
+
+  const asked = user.model.requestsOf('summary');
+  expect(asked.map(({ turn, step }) => `${turn}.${step}`)).toEqual(['2.1', '3.1', '3.1']);
+  const [, second, third] = user.model.requestsOf('work').filter(({ step }) => step === 1);
+  expect(second?.body.messages).toHaveLength(1);
+  expect(second?.text).toMatch(
+    /parser is finished.*is in \S+\/sub\..*read a file again.*drops tabs.*tab lost\n<\/output>/s,
+  );
+  expect(second?.text).not.toContain('partway');
+  expect(third?.body.messages).toHaveLength(5);
+  expect(third?.latest).toContain('No summary is needed');
+});
+
+test('through Claude Code too, a summary reads the cache and the work goes on from it', async () => {
+  const reads = together(large, large, large, large);
+  const user = await scenario({
+    ...(await withClaudeCode()),
+    files,
+    work: inOrder(reads, reads, reads, text('Done.'), call('end_loop', { reason: 'Over.' }), text('Done.')),
+    summary: text('The parser is finished.'),
+  });
+  await user.goal('loop', 'read the file', '--every', '1s');
+  expect(await user.until('finished')).toMatchObject({ turns: 2 });
+
+  const summaries = user.model.bills.filter(({ kind }) => kind === 'summary');
+  expect(summaries.map(({ cacheRead }) => cacheRead > 80_000)).toEqual([true]);
+  expect(user.model.requestsOf('work').at(-1)?.text).toContain('The parser is finished.');
+}, 300_000);
 
 test('after "prompt is too long" the work goes on, and later conversations are summarised in time', async () => {
   const work = inOrder(large, ...Array(7).fill(large), bash('true'), text('Done.'));
