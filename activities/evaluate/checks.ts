@@ -97,11 +97,11 @@ export class Checks {
     control.doing(`check: ${shown}`);
     const request = { command, by: 'check', cwd, outside, timeoutMs, signal: control.signal } as const;
     const before = await this.shared.tree();
-    const { exitCode, timedOut, durationMs, output, denial } = await this.shared.asGoal(hits, () =>
+    const { exitCode, timedOut, durationMs, output, denial, passedLimit } = await this.shared.asGoal(hits, () =>
       this.shell.run(request),
     );
     const lines = [output.trimEnd(), timedOut && `[killed after the check timeout of ${duration(timeoutMs)}]`, denial];
-    const result = { command: shown, exitCode, timedOut, durationMs: Math.round(durationMs) };
+    const result = { command: shown, exitCode, timedOut, durationMs: Math.round(durationMs), passedLimit };
     const rerun = baseline
       ? undefined
       : journal.state.evaluation.reruns.findLast(({ commands }) => commands.includes(shown))?.cause;

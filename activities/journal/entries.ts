@@ -37,6 +37,8 @@ export interface Ran {
   outside: boolean;
   /** Where the command left off. */
   cwd: string;
+  /** Set if it, or a background process before it, was killed for passing this limit. */
+  passedLimit?: 'memory' | 'tmp';
   /** Set if it was a call to this MCP server. Its exit code is then 1 for an error. */
   server?: string;
 }

@@ -72,6 +72,8 @@ async function tryOnce(
     content: success(`${words}\n${textOf(result.content)}`).content,
   });
   if (!result.isError) return ending(`The command succeeded after ${duration(now - since)}.`);
+  // The output of a try is dropped unless it is the last, and what is waited for may be what was killed.
+  if (result.ran.passedLimit) return ending('The wait was given up: a limit was passed.');
   if (CANNOT_START.includes(result.ran.exitCode)) return ending('The wait was given up: the command cannot be run.');
   if (now >= deadline) return ending(`The deadline passed after ${duration(now - since)}. The last try gave:`);
   const wakeAt = Math.min(deadline, now + Math.ceil(clamp((now - since) / 5, GAP_MS)));

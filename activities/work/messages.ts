@@ -76,7 +76,7 @@ export function updatesForModel(state: JournalState, settings: Settings): string
 /** The system prompt of a conversation is fixed, so it still tells of the old access. */
 function accessUpdate({ passEnv, read, write, network, sandbox }: Settings): string {
   return [
-    'The user has changed what commands and checks can reach. Try again what failed for lack of access. From now on:',
+    'The user has changed what commands and checks can reach or use. Try again what failed for lack of access, memory or room. From now on:',
     sandbox ? 'Commands run in the sandbox.' : 'Commands run without a sandbox.',
     passEnv.length > 0 && `Variables let in: ${passEnv.join(', ')}`,
     read.length > 0 && `Also readable: ${read.join(', ')}`,

@@ -56,7 +56,10 @@ const RERUN_BECAUSE: Record<RerunCause, string> = {
 };
 
 export function checkResultText(check: CheckResult): string {
-  const result = hasPassed(check) ? 'passed' : check.timedOut ? 'timed out' : `failed (exit ${check.exitCode})`;
+  const failure = check.passedLimit
+    ? `was killed (over --max-${check.passedLimit})`
+    : `failed (exit ${check.exitCode})`;
+  const result = hasPassed(check) ? 'passed' : check.timedOut ? 'timed out' : failure;
   return check.rerun ? `${result} (second run: ${RERUN_BECAUSE[check.rerun]})` : result;
 }
 

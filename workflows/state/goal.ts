@@ -69,6 +69,8 @@ export interface CheckResult {
   exitCode: number;
   timedOut: boolean;
   durationMs: number;
+  /** Set if it was killed for passing this limit. */
+  passedLimit?: 'memory' | 'tmp';
   /** Set if it had passed and was run a second time, which this is the result of. */
   rerun?: RerunCause;
 }
