@@ -22,6 +22,7 @@ const KEPT_OUTSIDE = 50;
 /** Files are stamped by the kernel's coarse clock, which can lag ours by a tick. */
 const CLOCK_TICK_MS = 4;
 const STARTS_BACKGROUND = /[^&>|]&(?![&>])|\b(nohup|setsid|daemon)/;
+const NAMES_TMP = /\/tmp\b|TMPDIR|mktemp/;
 const KEPT_CHANGES = 40;
 const BEFORE_A_WAIT = 'the model waited after it ran, and things may have changed meanwhile';
 
@@ -33,10 +34,13 @@ export class CommandLog {
   outside: string[] = [];
   /** Why the model's background processes were ended, until it has been told. */
   lostBackgroundTo: 'restart' | 'checks' | undefined;
+  /** The goal has ended since the model used its /tmp, and the model has not been told that this emptied it. */
+  hasLostTmp = false;
   /** Why each MCP server whose last start failed did so. */
   readonly serverFaults = new Map<string, string>();
   /** The MCP servers that have been started again since the model last called them. */
   readonly restartedServers = new Set<string>();
+  private hasUsedTmp = false;
   private total = 0;
   private filesChangedAt = 0;
   private lastChanged: ChangedFile[] = [];
@@ -46,6 +50,7 @@ export class CommandLog {
     if (entry.type === 'call') {
       const last = this.recent.at(-1);
       if (last && entry.role === 'work') last.followedAt ??= entry.at;
+      if (entry.role === 'work') this.hasUsedTmp ||= NAMES_TMP.test(entry.what);
       if (entry.tool === 'wait') this.outdate(BEFORE_A_WAIT);
       if (entry.outside) this.outside = [...this.outside, entry.what].slice(-KEPT_OUTSIDE);
     } else if (entry.type === 'message') {
@@ -53,6 +58,7 @@ export class CommandLog {
     } else if (entry.type === 'result' && entry.ran && entry.role === 'work') {
       const shown = { output: textOf(entry.content), images: imagesIn(entry.content) };
       this.recent.push({ ...entry.ran, ...shown, number: ++this.total, turn, endedAt: entry.at });
+      this.hasUsedTmp ||= NAMES_TMP.test(shown.output);
       this.restartedServers.delete(entry.ran.server ?? '');
       if (this.recent.length > KEPT_COMMANDS) this.recent.shift();
     } else if (entry.type === 'mcp_start' && entry.role === 'work') {
@@ -64,6 +70,13 @@ export class CommandLog {
       if (hadSome) this.lostBackgroundTo = entry.type === 'shell' ? 'restart' : 'checks';
     } else if (entry.type === 'request' && entry.role === 'work') {
       this.lostBackgroundTo = undefined;
+      this.hasLostTmp = false;
+    } else if (
+      entry.type === 'ended' ||
+      (entry.type === 'action' && ['clear', 'replace'].includes(entry.action.kind))
+    ) {
+      // A goal that is cleared while no worker runs gets no `ended` entry.
+      this.hasLostTmp = this.hasUsedTmp;
     } else if (entry.type === 'verify') {
       this.outdate('it ran back then, and only the checks were run again');
     } else if (entry.type === 'users_changes') {

@@ -20,6 +20,7 @@ import { maxTokensFor, noteOnReply, obstacleIn } from './step.js';
 const MAX_STEPS = 100;
 const MAX_SUMMARY_CHARS = 8000;
 
+const LOST_TMP = 'Your private /tmp was emptied when the goal ended: what you had put there is gone.';
 const LOST_BACKGROUND = {
   restart: 'The shell was restarted: background processes that you started are gone.',
   checks:
@@ -95,7 +96,8 @@ export class BuiltinAgent implements Agent {
 
     const { lostBackgroundTo } = state.commands;
     const shellNote = lostBackgroundTo && LOST_BACKGROUND[lostBackgroundTo];
-    const notes = [noteOnReply(conversation), shellNote].filter(Boolean);
+    const tmpNote = state.commands.hasLostTmp && settings.sandbox && LOST_TMP;
+    const notes = [noteOnReply(conversation), shellNote, tmpNote].filter(Boolean);
     if (notes.length > 0) journal.append({ type: 'message', role: 'work', text: notes.join('\n\n') });
     control.doing('waiting for the model');
     return model.request({

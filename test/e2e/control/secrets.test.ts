@@ -86,7 +86,7 @@ test('secrets of env files and packed variables reach no model, log or report', 
     files: { '.gitignore': '/.env\n' },
     work: turns([
       bash('grep -rn STRIPE_ .; cat api/prod.env'),
-      bash('. ./.env; . api/prod.env; echo "$STRIPE_KEY|$STRIPE_TEST_KEY|$DB|$PROD|$GH|$DIRENV_DIFF" > /tmp/got'),
+      bash('. ./.env; . api/prod.env; echo "$STRIPE_KEY|$STRIPE_TEST_KEY|$DB|$PROD|$GH|$DIRENV_DIFF" > .git/got'),
       bash('echo DEBUG=1 >> .env'),
       read('.env'),
       edit('.env', 'PORT=3000', 'PORT=4000'),
@@ -106,7 +106,7 @@ test('secrets of env files and packed variables reach no model, log or report', 
 
   expect(started).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining('--env') });
   expect(started.stdout).toMatch(/Withheld .*DIRENV_DIFF\n +STRIPE_KEY in \.env\n +PROD in api\/prod\.env\n/);
-  expect(readFileSync(join(user.stack.folderOf(id), 'shell/tmp/got'), 'utf8')).toBe(
+  expect(readFileSync(join(user.workspace.path, '.git/got'), 'utf8')).toBe(
     `|${TEST_KEY}|postgres://a:${local}@localhost/a||${GITHUB_TOKEN}|\n`,
   );
   expect(resultsOf(user, id)[2]).toMatch(/\.env is read-only to commands.*STRIPE_KEY/);
@@ -141,13 +141,13 @@ test('no typed secret reaches Temporal, and prune deletes every run', async () =
     `: -H "Authorization: Bearer ${bearer}" postgres://a:${password}@localhost/a ${GITHUB_TOKEN}`,
   ];
   const user = await scenario({
-    files: { 'check.sh': 'echo "$PASSWORD" | tee -a /tmp/ran\n' },
+    files: { 'check.sh': 'echo "$PASSWORD" | tee -a .git/ran\n' },
     work: turns([askUser(`Is ${GITHUB_TOKEN} right?`), bash('true')]),
     verdict: met({ reason: `It took ${amended}.` }),
   });
   const { goal, stack, until } = user;
   const { id } = await user.finish('prunable-condition', ...checks.flatMap((check) => ['--check', check]));
-  expect(readFileSync(join(stack.folderOf(id), 'shell/tmp/ran'), 'utf8')).toBe(`${first}\n${second}\n`);
+  expect(readFileSync(join(user.workspace.path, '.git/ran'), 'utf8')).toBe(`${first}\n${second}\n`);
   await goal('clear');
   await goal('resume');
   await until('needs_answer');
