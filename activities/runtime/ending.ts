@@ -5,6 +5,7 @@ import type { Checkpoints, FileChange } from '../checkpoint/types.js';
 import { isOutputName } from '../guard/effects/build-output.js';
 import type { JournalState } from '../journal/state.js';
 import { redactFields } from '../sandbox/secrets/redact.js';
+import { freePrivateTmp } from '../sandbox/shell/private-tmp.js';
 import { checkpointsOf } from '../store/checkpoints.js';
 import type { GoalFolder } from '../store/goal-folder.js';
 import { redactorFor, strictly } from '../store/redactors.js';
@@ -34,6 +35,7 @@ export async function endGoal(
     recordFinalChanges(folder, workspace, state?.commands.outside ?? []).catch(() => undefined);
   if (worktree) await commitWork(folder, final, worktree, state?.branch.name, listChanges).catch(() => undefined);
   else await Promise.race([listChanges(), sleep(FINAL_CHANGES_MS, undefined, { ref: false })]);
+  freePrivateTmp(['shell', 'shell-audit', 'shell-git'].map((name) => folder.file(name)));
   folder.publish(final);
   folder.deactivate();
   return final;

@@ -10,7 +10,7 @@ export function sandboxPolicyOf(
   env: Environment,
   shellName = 'shell',
 ): SandboxPolicy {
-  const { workspace, cwd, passEnv, read, write, network, sandbox } = settings;
+  const { workspace, cwd, passEnv, read, write, network, sandbox, maxMemory, maxTmp } = settings;
   const checkout = settings.worktree?.checkout;
   return {
     home: folder.home,
@@ -24,5 +24,7 @@ export function sandboxPolicyOf(
     write,
     network,
     sandbox,
+    maxMemory,
+    maxTmp,
   };
 }

@@ -39,6 +39,9 @@ export interface Settings extends PublicSettings {
   write: string[];
   network: boolean;
   sandbox: boolean;
+  /** In bytes. Null is no limit. Left out, each has its default. */
+  maxMemory?: number | null;
+  maxTmp?: number | null;
   compactAtTokens: number;
   /** Left out, it is `builtin`. */
   agent?: (typeof AGENTS)[number];
@@ -55,8 +58,8 @@ export function setupOf({ setup, worktree, workspace, cwd }: Settings): string |
 
 export type Changes = ChangesTo<Settings>;
 
-/** The settings that say what commands can reach. A shell is built from them, and keeps them for its life. */
-export const ACCESS = ['passEnv', 'read', 'write', 'network', 'sandbox'] as const;
+/** The settings that say what commands can reach and use. A shell is built from them, and keeps them for its life. */
+export const ACCESS = ['passEnv', 'read', 'write', 'network', 'sandbox', 'maxMemory', 'maxTmp'] as const;
 
 export const changesAccess = (changes: Changes): boolean => ACCESS.some((name) => changes[name] !== undefined);
 

@@ -34,13 +34,13 @@ export function commandRunner(
     const result = await shared.asGoal(hits, () => shell.run({ ...request, by: 'model' }));
     // If this command switched the branch, that is recorded now. A switch that is found later is the user's.
     checkBranch();
-    const { exitCode, timedOut } = result;
+    const { exitCode, timedOut, passedLimit } = result;
     const ending = exitLine(result, timeoutMs);
     const moved = result.cwd === cwd ? '' : `[now in ${result.cwd}]`;
     const text = [result.output.trimEnd(), ending, moved, result.denial].filter(Boolean).join('\n');
     return {
       ...textResult({ text, isError: timedOut || exitCode !== 0 }),
-      ran: { command, exitCode, timedOut, outside: request.outside, cwd: result.cwd },
+      ran: { command, exitCode, timedOut, outside: request.outside, cwd: result.cwd, passedLimit },
       saw: digestsOf(known),
     };
   };

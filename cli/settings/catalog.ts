@@ -1,3 +1,5 @@
+import { DEFAULT_MAX_TMP_GB } from '../../activities/sandbox/shell/limits.js';
+
 interface Setting {
   /** The value's name in the help. A switch has none. */
   value?: string;
@@ -36,6 +38,8 @@ export const SETTINGS = {
   unattended: { default: 'false', help: 'have the model finish all else before it waits for you' },
   network: { default: 'true', help: 'cut the network' },
   sandbox: { default: 'true', help: 'run unconfined; the guard stays' },
+  maxMemory: { value: 'SIZE', help: "memory of all its commands, or none (default: half of the machine's)" },
+  maxTmp: { value: 'SIZE', default: `${DEFAULT_MAX_TMP_GB}GB`, help: 'size of its private /tmp, or none' },
   notify: { value: 'CMD', help: 'run, with the status JSON on stdin, when it ends or needs you' },
 } as const satisfies Record<string, Setting>;
 

@@ -7,6 +7,7 @@ import { AGENTS, EFFORTS } from '../../activities/store/settings.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { type Flags, flagOf, SETTING_NAMES, SETTINGS, type SettingName, settingOf, variableOf } from './catalog.js';
 import {
+  byteSize,
   dollarAmount,
   durationMs,
   ODD_SPACE,
@@ -47,6 +48,8 @@ const PARSERS = {
   unattended: yesOrNo,
   network: yesOrNo,
   sandbox: yesOrNo,
+  maxMemory: orNone(byteSize),
+  maxTmp: orNone(byteSize),
   notify: orNone(someText),
 } satisfies Record<SettingName, (text: string, base: string) => unknown>;
 

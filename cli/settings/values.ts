@@ -36,6 +36,17 @@ export function wholeNumber(text: string): number {
   throw new UserError('give a whole number above zero');
 }
 
+/** Every unit is a power of 1024, as in `docker run --memory` and `du -h`. */
+export function byteSize(text: string): number {
+  const typed = normal(text);
+  if (decimal(typed) > 0)
+    throw new UserError(`a bare number is ambiguous. Give a unit, as in ${typed}MB or ${typed}GB`);
+  const [, digits = '', unit = ''] = /^(.*?) ?([kmgt])i?b?$/.exec(typed) ?? [];
+  const bytes = Math.round(decimal(digits) * 1024 ** ('kmgt'.indexOf(unit) + 1));
+  if (Number.isSafeInteger(bytes) && bytes >= 2 ** 20) return bytes;
+  throw new UserError('give a size of 1MB or more, such as 512MB or 2GB, or none');
+}
+
 export function turnCount(text: string): number {
   if (/[kmb]$/.test(normal(text))) throw new UserError('give a whole number above zero');
   return wholeNumber(text);

@@ -1,5 +1,5 @@
 /** Marks every process of a command, so that one which leaves the process group can still be found. */
-const MARK = 'GOAL_COMMAND';
+export const MARK = 'GOAL_COMMAND';
 
 /**
  * What each command's own bash runs. It is one line, so that bash numbers the command's lines from 1.
@@ -65,6 +65,8 @@ if [ $$ != 1 ]; then
   ) <&3 >/dev/null 2>&1 &
 fi
 exec 3>&- 2>/dev/null
+# If the machine runs out of memory, Linux is to kill commands before the worker or Temporal.
+echo 1000 >/proc/self/oom_score_adj
 
 trap '_halted=1' USR1
 echo ready

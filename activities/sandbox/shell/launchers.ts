@@ -6,10 +6,11 @@ import { openPipes, type Pipes } from './pipes.js';
 import { type GuardedLauncher, openSandbox, type Purpose, systemProgram } from './sandbox.js';
 import { adoptSubmodules, hasFinishedClone } from './submodules.js';
 import type { SandboxPolicy } from './types.js';
+import type { Watchdog, WatchedLauncher } from './watchdog.js';
 
 /** A launcher that one command has to itself until it ends. */
 export interface Lease {
-  launcher: Launcher;
+  launcher: WatchedLauncher;
   pipes: Pipes;
   /** The sandbox had to be started again, at the cost of the processes that ran in it. */
   lostProcesses: boolean;
@@ -46,8 +47,8 @@ interface Lane {
  * The model's launcher is held, so that commands start fast and servers live on. Each check gets a new one in a sandbox
  * of its own, which nothing that ran before can have altered and no process of the model's can see.
  */
-export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Masks): Launchers {
-  const sandbox = openSandbox(policy, layout, masks);
+export function openLaunchers(policy: SandboxPolicy, layout: Layout, masks: Masks, watchdog: Watchdog): Launchers {
+  const sandbox = openSandbox(policy, layout, masks, watchdog);
   const lanes = new Map<string, Lane>();
   const live = new Set<Launcher>();
   const reserved = new Set<Launcher>();

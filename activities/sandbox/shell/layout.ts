@@ -8,6 +8,7 @@ import { gitFolders } from './git-folders.js';
 import { requestFolder } from './git-requests.js';
 import { hiddenMounts, userHomes } from './hidden.js';
 import { followLinks, mountAt, mountFinder, sourceOf } from './mounts.js';
+import { privateTmp } from './private-tmp.js';
 import { settingsMounts } from './settings.js';
 import { setupTools, toolFolders } from './tool-folders.js';
 import type { SandboxPolicy, Mount, WorkspaceView } from './types.js';
@@ -48,7 +49,7 @@ export function layoutOf(policy: SandboxPolicy, view?: WorkspaceView): Layout {
   const spills = join(folder, 'output');
   const caches = cachesOf(policy);
   // Only Linux can show one folder at the path of another.
-  const tmp = process.platform === 'linux' ? '/tmp' : join(folder, 'tmp');
+  const tmp = process.platform === 'linux' ? '/tmp' : privateTmp(folder);
   const granted = (paths: readonly string[]): string[] => paths.filter((path) => !isWithin(home, path));
   const elsewhere = git.common && !isWithin(workspace, git.common) ? [git.common] : [];
   const usersMounts: Mount[] = view
@@ -72,7 +73,7 @@ export function layoutOf(policy: SandboxPolicy, view?: WorkspaceView): Layout {
       ...hiddenMounts(policy, withheld),
       { path: '/proc', access: 'hidden' },
       { path: '/dev', access: 'hidden' },
-      { path: tmp, access: 'write', source: join(folder, 'tmp'), role: 'scratch' },
+      { path: tmp, access: 'write', source: privateTmp(folder), role: 'scratch' },
       ...caches.mounts,
       ...toolFolders(policy).mounts,
       { path: setupTools(policy), access: 'read' },

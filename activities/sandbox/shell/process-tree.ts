@@ -6,6 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Environment } from '../../util/environment.js';
 import { attempt } from '../../util/inspect.js';
 import { needsUserNamespace } from './bubblewrap.js';
+import type { Origin } from './process-table.js';
 import type { Argv } from './types.js';
 
 /** A launcher's process, together with the means to end all that it starts. */
@@ -17,6 +18,7 @@ export interface ProcessTree {
   track(group: number): void;
   /** Those of the tracked groups that still have a process. */
   liveGroups(): number[];
+  origin(): Origin;
   /** Resolves once every process is gone. */
   destroy(): Promise<void>;
 }
@@ -64,6 +66,8 @@ export async function inNamespace(bwrap: Argv, options: readonly string[], progr
     signal,
     track: () => {},
     liveGroups: () => [],
+    // In a namespace, a process that loses its parent becomes the launcher's child.
+    origin: () => ({ parent: pid }),
     destroy: () => {
       signal('SIGKILL');
       return exited;
@@ -72,7 +76,7 @@ export async function inNamespace(bwrap: Argv, options: readonly string[], progr
 }
 
 /** Without a namespace: the launcher's watcher is kept told of the process groups that it is to end. */
-export function withWatcher(program: Argv, env: Environment): ProcessTree {
+export function withWatcher(program: Argv, env: Environment, launcherId = ''): ProcessTree {
   const { child, extra, exited } = start(program, env, 1);
   const [line] = extra;
   const swept = new Promise((resolve) => line?.resume().once('close', resolve));
@@ -89,6 +93,7 @@ export function withWatcher(program: Argv, env: Environment): ProcessTree {
     signal: (name) => child.kill(name),
     track: refresh,
     liveGroups: () => groups.filter((group) => send(-group, 0)),
+    origin: () => ({ groups, launcherId }),
     destroy: async () => {
       clearInterval(timer);
       // Done here as well, in case a command has killed or stopped the watcher.

@@ -12,7 +12,7 @@ import { type ProcessTree, inNamespace, withWatcher } from './process-tree.js';
 import { insideEnvironment, outsideEnvironment, purposeVariables } from './environment.js';
 import { freeze, homesToFreeze } from './frozen-homes.js';
 import { serveGitRequests } from './git-requests.js';
-import { type Launcher, openLauncher } from './launcher.js';
+import { openLauncher } from './launcher.js';
 import { LAUNCHER, RUNNER } from './launcher-script.js';
 import type { Layout } from './layout.js';
 import type { Masks } from './masks.js';
@@ -22,11 +22,12 @@ import { NO_BUBBLEWRAP } from './probe.js';
 import { refreshModules, removeEmptyModules } from './submodules.js';
 import { linkSettings, setupTools, type ToolFolders, toolFolders } from './tool-folders.js';
 import type { Argv, Command, Mount, SandboxPolicy } from './types.js';
+import type { Watchdog, WatchedLauncher } from './watchdog.js';
 import { writeWrappers } from './wrappers.js';
 
 export type Purpose = Pick<Command, 'by' | 'outside'>;
 
-export interface GuardedLauncher extends Launcher {
+export interface GuardedLauncher extends WatchedLauncher {
   /** Covers again what was replaced from outside. False if that, or a path that is new to the layout, takes a restart. */
   keepGuarded(): Promise<boolean>;
 }
@@ -38,7 +39,7 @@ export interface Sandbox {
   release(): Promise<void>;
 }
 
-export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks): Sandbox {
+export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks, watchdog: Watchdog): Sandbox {
   const frozen = homesToFreeze(policy.env, layout.mounts);
   let network: Promise<PrivateNetwork> | undefined;
   let stopServing: (() => Promise<void>) | undefined;
@@ -70,32 +71,32 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks)
     pipes: string,
     env: Environment,
     mounts: Mount[],
+    id: string,
   ): Promise<ProcessTree> => {
     const { seatbeltProfile, settingsVariables } = await import('./seatbelt.js');
     const profile = seatbeltProfile(policy, { ...layout, mounts }, pipes, masks.mounts);
-    return withWatcher(['/usr/bin/sandbox-exec', '-p', profile, ...program], {
-      ...env,
-      ...settingsVariables(policy, layout),
-    });
+    const variables = { ...env, ...settingsVariables(policy, layout) };
+    return withWatcher(['/usr/bin/sandbox-exec', '-p', profile, ...program], variables, id);
   };
 
   const startTree = async (pipes: string, { by, outside }: Purpose, tools: ToolFolders): Promise<ProcessTree> => {
     // With -p, the user's BASH_ENV and exported functions reach the commands but do not act on the launcher.
     const bash = realPath(systemProgram('bash', policy));
-    const program: Argv = [bash, '--norc', '-p', '-c', LAUNCHER, 'goal-launcher', newId(), pipes, RUNNER];
+    const id = newId();
+    const program: Argv = [bash, '--norc', '-p', '-c', LAUNCHER, 'goal-launcher', id, pipes, RUNNER];
     const usual = outside ? outsideEnvironment(policy) : insideEnvironment(policy, layout, tools);
     const env = { ...usual, ...purposeVariables(policy, by) };
     if (!outside && !policy.sandbox && !policy.network) {
       throw new UserError('Only the sandbox can cut the network. Drop --no-sandbox or --no-network.');
     }
-    if (outside || !policy.sandbox) return withWatcher(program, env);
+    if (outside || !policy.sandbox) return withWatcher(program, env, id);
 
     writeWrappers(policy, layout, bash);
     linkSettings(policy, layout, tools);
     stopServing ??= serveGitRequests(policy, layout);
     const models = toolFolders(policy).mounts.map(({ path }) => path);
     const mounts = layout.mounts.map((mount) => tools.mounts[models.indexOf(mount.path)] ?? mount);
-    return (process.platform === 'darwin' ? underSeatbelt : underBubblewrap)(program, pipes, env, mounts);
+    return (process.platform === 'darwin' ? underSeatbelt : underBubblewrap)(program, pipes, env, mounts, id);
   };
 
   const isGuarded = ({ role, path }: Mount): boolean =>
@@ -119,7 +120,7 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks)
         purpose,
         toolFolders(policy, purpose.by === 'setup' ? setupTools(policy) : ofCheck),
       );
-      const launcher = await openLauncher(tree);
+      const launcher = watchdog.watch(await openLauncher(tree), tree, purpose);
       const covers = openCovers(tree.namespaces);
       return {
         ...launcher,

@@ -9,12 +9,14 @@ import { explainDenial, explainMask, refusalAt } from './denial.js';
 import { removeForbidden } from './git-folders.js';
 import { type Lease, openLaunchers } from './launchers.js';
 import { type Layout, layoutOf } from './layout.js';
+import { earlierNotice, killedNotice } from './limits.js';
 import { Masks } from './masks.js';
 import { present } from './output.js';
 import { startPiped } from './piped.js';
 import { systemProgram } from './sandbox.js';
 import type { SandboxPolicy, Command, CommandResult, Piped, Program, Shell, WorkspaceView } from './types.js';
 import { pathInView } from './view-paths.js';
+import { Watchdog } from './watchdog.js';
 
 const KILLED = 137;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -30,7 +32,8 @@ export function openShell(policy: SandboxPolicy, view?: WorkspaceView): Shell {
   // Worked out once, before any command runs, so that nothing a command leaves behind can influence it.
   const layout = layoutOf(policy, view);
   const masks = new Masks(policy, layout);
-  const launchers = openLaunchers(policy, layout, masks);
+  const watchdog = new Watchdog(policy);
+  const launchers = openLaunchers(policy, layout, masks, watchdog);
   const secrets = new KnownSecrets(policy.env, policy.workspace);
   let warming: Promise<void> | undefined;
 
@@ -67,24 +70,39 @@ export function openShell(policy: SandboxPolicy, view?: WorkspaceView): Shell {
       : policy.sandbox && !outside && mayBeDenied
         ? (explainMask(command, output, masks.files) ?? explainDenial(output, cwd, policy, layout))
         : undefined;
+    const breach = exitCode === undefined ? launcher.claimBreach() : undefined;
+    const death = breach ? `\n${killedNotice(breach)}` : LAUNCHER_DIED;
     return {
       exitCode: exitCode ?? KILLED,
-      timedOut: halt.signal.aborted && (exitCode ?? KILLED) === KILLED,
+      timedOut: !breach && halt.signal.aborted && (exitCode ?? KILLED) === KILLED,
       durationMs,
-      output: (lostProcesses ? RESTARTED : '') + output + (exitCode === undefined ? LAUNCHER_DIED : ''),
+      output: (lostProcesses ? RESTARTED : '') + output + (exitCode === undefined ? death : ''),
       spill,
       denial,
+      passedLimit: breach?.limit,
       cwd,
     };
+  };
+
+  const withEarlierBreaches = (result: CommandResult): CommandResult => {
+    const untold = [...watchdog.claimUntold()];
+    const notices = untold.map(([breach, ended]) => `${earlierNotice(breach, ended)}\n`).join('');
+    return { ...result, output: notices + result.output, passedLimit: result.passedLimit ?? untold[0]?.[0].limit };
   };
 
   const pipe = async (program: Program): Promise<Piped> => {
     const purpose = { by: 'model', outside: false } as const;
     const request = { ...purpose, cwd: program.cwd, timeoutMs: START_TIMEOUT_MS, signal: new AbortController().signal };
-    const startOn = (lease: Lease): ReturnType<typeof startPiped> =>
-      startPiped(program, lease.pipes.folder, systemProgram('mkfifo', policy), (command) =>
+    const startOn = async (lease: Lease): ReturnType<typeof startPiped> => {
+      const piped = await startPiped(program, lease.pipes.folder, systemProgram('mkfifo', policy), (command) =>
         runOn(lease, { ...request, command }),
       );
+      const errors = (): string => {
+        const breach = lease.launcher.claimBreach();
+        return piped.errors() + (breach ? `\n${killedNotice(breach)}` : '');
+      };
+      return { ...piped, errors };
+    };
     // Two sandboxes must not mount one overlay at the same time.
     if (view) {
       const piped = await launchers.lend(purpose, startOn);
@@ -116,7 +134,8 @@ export function openShell(policy: SandboxPolicy, view?: WorkspaceView): Shell {
         throw new UserError(`The workspace ${policy.workspace} is gone. Put it back, then resume the goal.`);
       }
       if (request.by === 'model') await warming;
-      return launchers.lend(request, (lease) => runOn(lease, request));
+      const result = await launchers.lend(request, (lease) => runOn(lease, request));
+      return request.by === 'model' ? withEarlierBreaches(result) : result;
     },
     warm() {
       warming ??= launchers
@@ -129,6 +148,7 @@ export function openShell(policy: SandboxPolicy, view?: WorkspaceView): Shell {
     stopBackground: () => launchers.stopBackground(),
     rest: () => launchers.rest(),
     async close() {
+      watchdog.close();
       await launchers.close();
       removeForbidden(layout.forbidden);
     },

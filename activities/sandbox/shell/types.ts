@@ -20,7 +20,12 @@ export interface SandboxPolicy {
   write: readonly string[];
   network: boolean;
   sandbox: boolean;
+  /** In bytes. Null is no limit. Left out, each has its default. */
+  maxMemory?: number | null;
+  maxTmp?: number | null;
 }
+
+export type Limit = 'memory' | 'tmp';
 
 export interface Command {
   command: string;
@@ -46,6 +51,8 @@ export interface CommandResult {
   spill?: string;
   /** When the output looks like a sandbox denial: what was denied, and what the model or the user can do. */
   denial?: string;
+  /** The limit for which the command was killed, or else one that was passed since the last. The output tells of it. */
+  passedLimit?: Limit;
   /** Where the command left off. */
   cwd: string;
 }

@@ -1,7 +1,15 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { UserError } from '../../../activities/util/user-error.js';
-import { dollarAmount, durationMs, orNone, parseFrom, turnCount, wholeNumber } from '../../../cli/settings/values.js';
+import {
+  byteSize,
+  dollarAmount,
+  durationMs,
+  orNone,
+  parseFrom,
+  turnCount,
+  wholeNumber,
+} from '../../../cli/settings/values.js';
 
 const SEEDED = { seed: 2, numRuns: 500 };
 const MINUTE = 60_000;
@@ -37,6 +45,20 @@ test.each([
 });
 
 test.each([
+  ['512M', 512],
+  ['2GB', 2048],
+  ['1.5 GiB', 1536],
+  ['1,5g', 1536],
+  [' 2g ', 2048],
+  ['1,024 mb', 1024],
+  ['2048k', 2],
+  ['1T', 2 ** 20],
+])('the size %j is %i MB', (text, megabytes) => {
+  expect(byteSize(text)).toBe(megabytes * 2 ** 20);
+});
+
+test.each([
+  { parse: byteSize, texts: ['', '512', '1.5', '0G', '-1G', 'GB', '100B', '10k', '50%', '1e3M', '2 GBs', '99999999T'] },
   {
     parse: durationMs,
     texts: ['', '90', '1h30', '0s', '-5m', '1:30', '3 months', '1e3s', '99999d', '5 mph', '1,500s'],
