@@ -4,6 +4,7 @@ import { Journal } from '../../activities/journal/journal.js';
 import { JournalState } from '../../activities/journal/state.js';
 import { Resources } from '../../activities/runtime/resources.js';
 import { wire } from '../../activities/runtime/wiring.js';
+import { freePrivateTmp } from '../../activities/sandbox/shell/private-tmp.js';
 import { type Action, readActions, settingsAfter } from '../../activities/store/actions.js';
 import type { Caller, GoalFolder } from '../../activities/store/goal-folder.js';
 import { redactorFor } from '../../activities/store/redactors.js';
@@ -55,6 +56,7 @@ export function verifyGoal(folder: GoalFolder, caller: Caller): Promise<Verifica
       return { ...judge(criteria?.criteria ?? [], evaluation), checks: evaluation.checks, usage };
     } finally {
       await resources.close();
+      freePrivateTmp([policy.folder]);
       await journal.close();
     }
   });
