@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, renameSync, rmdirSync, statfsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { attempt, pathsIn } from '../../util/inspect.js';
 
 const SYSTEM = { env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' }, cwd: '/' };
@@ -15,6 +16,9 @@ const REST_FACTOR = 4;
 const FREED = 'freed-tmp-';
 /** Some tools leave read-only folders behind. Neither program follows a symlink that it finds. */
 const REMOVE = 'rm -rf -- "$@" || { chmod -R u+rwX "$@"; rm -rf -- "$@"; }';
+
+/** Starting a process holds up the event loop, so goals that are due at the same poll start theirs one by one. */
+let lastStart = Promise.resolve();
 
 export const privateTmp = (shellFolder: string): string => join(shellFolder, 'tmp');
 
@@ -67,6 +71,7 @@ export class TmpGauge {
 
   /** `du` fails when a file vanishes under it, but still prints the total. */
   private async measure(): Promise<number | undefined> {
+    await (lastStart = lastStart.then(() => yieldToOthers()));
     const startedAt = performance.now();
     const du = spawn('du', ['-skx', this.path], {
       ...SYSTEM,

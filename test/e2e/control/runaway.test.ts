@@ -16,14 +16,14 @@ test('runaways are killed and told of, /tmp is freed at the end, and a resumed g
       bash(`{ until [ -e /tmp/go ]; do sleep 0.05; done; ${HOG} 50; } &`),
       wait(50, { until: 'touch /tmp/go; false' }),
       bash(FILL),
-      bash('rm /tmp/big && touch /tmp/note'),
+      bash('rm /tmp/big && touch /tmp/note cleaned'),
       askUser('May I have more memory?'),
-      bash('test ! -e /tmp/note && touch done'),
+      bash('test ! -e /tmp/note'),
       text('Done.'),
     ),
     audit: inOrder(bash(FILL), met()),
   });
-  const check = `if [ -e done ]; then ${HOG} 0.7; else ${HOG} 50; fi`;
+  const check = `if [ -e cleaned ]; then ${HOG} 0.7; else ${HOG} 50; fi`;
   const id = await user.start('--check', check, '--max-memory', '30M', '--max-tmp', '2 MiB');
   const { checks } = await user.reach('needs_answer');
   expect(checks[0].baseline).toMatchObject({ exitCode: 137, passedLimit: 'memory' });
@@ -43,6 +43,7 @@ test('runaways are killed and told of, /tmp is freed at the end, and a resumed g
 
   await user.order('resume', '--max-memory', '200MB');
   await user.reach('met');
+  expect(user.results().at(-1)).toBe('[exit code 0]');
   const toldOfTmp = user.requests().filter(({ latest }) => latest.includes('/tmp was emptied'));
   expect(toldOfTmp).toEqual([user.requests()[6]]);
   expect(user.requests('audit')[1].latest).toMatch(/Killed.*over the limit of 2 MB/);
