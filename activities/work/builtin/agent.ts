@@ -20,6 +20,7 @@ import { maxTokensFor, noteOnReply, obstacleIn } from './step.js';
 const MAX_STEPS = 100;
 const MAX_SUMMARY_CHARS = 8000;
 
+const LOST_TMP = 'Your private /tmp was emptied when the goal ended: what you had put there is gone.';
 const LOST_BACKGROUND = {
   restart: 'The shell was restarted: background processes that you started are gone.',
   checks:
