@@ -12,12 +12,13 @@ import { commands, controls, list, logs } from './rows/commands.js';
 import { waiting, working } from './rows/crowd.js';
 import { dollars } from './rows/dollars.js';
 import { memory } from './rows/memory.js';
+import { neighbours } from './rows/neighbours.js';
 import { pace } from './rows/pace.js';
 import type { Bench } from './rows/row.js';
 import { Workload } from './workload.js';
 
 const SHARED = { pace, bytes, dollars, memory };
-const ROWS = { ...SHARED, working, waiting, commands, controls, list, logs, checkpoints };
+const ROWS = { ...SHARED, working, waiting, commands, controls, list, logs, checkpoints, neighbours };
 
 const program = new Command('npm run bench --')
   .description('Measures the built command against a scripted model, on Linux, and prints a Markdown table.')

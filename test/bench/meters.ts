@@ -12,6 +12,10 @@ export function memoryMiB(roots: number[]): number {
   return sum(processTree(roots).map(({ pid }) => mebibytes(readProc(pid, 'smaps_rollup'), 'Pss')));
 }
 
+export function peakMemoryMiB(pid: number): number {
+  return mebibytes(readProc(pid, 'status'), 'VmHWM');
+}
+
 /** How much of one core these processes and their descendants use, the ones that end meanwhile included. */
 export async function corePercent(roots: number[], seconds: number): Promise<number> {
   const ticksOf = (pid: number) => sum(readProc(pid, 'stat').replace(/.*\) /, '').split(' ').slice(11, 15).map(Number));
@@ -28,7 +32,7 @@ export async function timeNode(args: string[], options: { cwd?: string; env: Rec
   for (let run = 0; run < runs; run++) {
     const startedAt = performance.now();
     const child = spawn(process.execPath, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
-    const sample = () => (peakMiB = Math.max(peakMiB, mebibytes(readProc(child.pid ?? 0, 'status'), 'VmHWM')));
+    const sample = () => (peakMiB = Math.max(peakMiB, peakMemoryMiB(child.pid ?? 0)));
     const sampling = setInterval(sample, 20);
     let stderr = '';
     child.stdout.resume();

@@ -92,7 +92,8 @@ export class BuiltinAgent implements Agent {
     // The next request counts as having told of lost processes, so a request for a summary must tell of them too.
     const { lostBackgroundTo } = state.commands;
     const shellNote = lostBackgroundTo && LOST_BACKGROUND[lostBackgroundTo];
-    const notes = [!reason && noteOnReply(conversation), shellNote].filter(Boolean);
+    const tmpNote = state.commands.hasLostTmp && settings.sandbox && LOST_TMP;
+    const notes = [!reason && noteOnReply(conversation), shellNote, tmpNote].filter(Boolean);
     if (notes.length > 0) journal.append({ type: 'message', role: 'work', text: notes.join('\n\n') });
     if (reason) {
       control.doing('summarising the conversation');
