@@ -2,6 +2,7 @@ import { delay } from '../../support/model/index.js';
 import type { Files } from '../../support/workspace.js';
 import type { Figure } from '../figures.js';
 import { peakMemoryMiB } from '../meters.js';
+import { listGoals } from '../ours.js';
 import type { Plan } from '../workload.js';
 import type { OwnRow } from './row.js';
 
@@ -26,14 +27,11 @@ export const neighbours: OwnRow = async ({ contender, workload, sized }) => {
   };
 
   const longestWait = async (what: string, plan: Omit<Plan, 'rounds'>): Promise<Figure> => {
-    const small: Plan = { rounds: Infinity, intercept: (_, usual) => delay(50, usual) };
-    const bystander = await workload.launch(small);
+    const bystander = await workload.launch({ rounds: Infinity, intercept: (_, usual) => delay(50, usual) });
     const large = await workload.launch({ ...plan, rounds: 1 });
     await large.judged();
-    await large.ended();
     const during = bystander.exchanges().filter(({ repliedAt }) => repliedAt > large.launchedAt);
-    small.rounds = 1;
-    await bystander.ended();
+    for (const { id } of await listGoals(contender)) await contender.stack.run(['clear', id]);
     const waits = during.slice(1).map(({ receivedAt }, at) => receivedAt - during[at].repliedAt);
     return {
       measure: `Longest wait of one goal while another ${what}`,
