@@ -181,8 +181,8 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
       const { objects } = state.recorder;
       const entry = entryFinder(objects, readCommit(objects, commit).tree)(toRaw(path));
       if (!entry || entry.mode === MODE.folder || entry.mode === MODE.unkept) return undefined;
-      const content = objects.read(entry.id);
-      return content.length > MAX_READ_BYTES || isBinary(content) ? undefined : content.toString();
+      const content = objects.readUpTo(entry.id, MAX_READ_BYTES);
+      return !content || isBinary(content) ? undefined : content.toString();
     },
 
     async existedAtStart(absolutePath) {

@@ -10,12 +10,15 @@ import {
   realpathSync,
   type Stats,
 } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { errorCode } from '../util/files.js';
 import { UserError } from '../util/user-error.js';
 import { onDisk, type RawPath, toRaw } from './raw-paths.js';
 
 /** Faults of one path. Any other, such as a lack of file handles, must not pass for a missing file. */
 const OUT_OF_REACH = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'ENXIO', 'EINVAL']);
+
+const LARGE_FOLDER_BYTES = 2 ** 16;
 
 /** File times come from a coarser clock than `Date.now()`, and may trail it by this much. */
 export const CLOCK_LAG_MS = 20;
@@ -38,6 +41,12 @@ export function statOf(path: RawPath): Stats | undefined {
 /** Undefined also for a folder that can be listed but not entered. */
 export function namesIn(folder: RawPath): RawPath[] | undefined {
   return attempt(() => readdirSync(onDisk(`${folder}/.`), 'latin1'));
+}
+
+/** Like `namesIn`, but a large folder is listed on another thread. A folder's size grows with the number of its names. */
+export async function listFolder(folder: RawPath): Promise<RawPath[] | undefined> {
+  if ((statOf(folder)?.size ?? 0) < LARGE_FOLDER_BYTES) return namesIn(folder);
+  return readdir(onDisk(`${folder}/.`), 'latin1').catch(unlessOutOfReach);
 }
 
 export function readLink(path: RawPath): Buffer | undefined {
@@ -65,7 +74,7 @@ export function openPlain(path: RawPath): { fd: number; size: number } | undefin
   const fd = attempt(() => openSync(onDisk(path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK));
   if (fd === undefined) return undefined;
   const stats = fstatSync(fd);
-  const opened = readLink(`/proc/self/fd/${fd}`)?.toString('latin1') ?? realPath(path);
+  const opened = attempt(() => readlinkSync(`/proc/self/fd/${fd}`, 'latin1')) ?? realPath(path);
   if (stats.isFile() && (opened === path || opened === `${path} (deleted)`)) return { fd, size: stats.size };
   closeSync(fd);
   return undefined;
@@ -75,7 +84,11 @@ function attempt<T>(call: () => T): T | undefined {
   try {
     return call();
   } catch (error) {
-    if (OUT_OF_REACH.has(errorCode(error) ?? '')) return undefined;
-    throw error;
+    return unlessOutOfReach(error);
   }
+}
+
+function unlessOutOfReach(error: unknown): undefined {
+  if (OUT_OF_REACH.has(errorCode(error) ?? '')) return undefined;
+  throw error;
 }

@@ -2,9 +2,8 @@ import { join } from 'node:path';
 import { changeTime, lastChanges } from './changed-at.js';
 import { findRoot } from './disk.js';
 import type { Pace } from './pace.js';
-import { covers, type RawPath } from './raw-paths.js';
+import { covers, parentsOf, type RawPath } from './raw-paths.js';
 import { digestRefs } from './scan/repository.js';
-import type { Scanned } from './scan/scan.js';
 import { Scanner } from './scanner.js';
 import { SpareFiles, worthWatching } from './spare.js';
 import { Batch } from './git/batch.js';
@@ -15,7 +14,9 @@ import {
   latestCommit,
   moveHead,
   nameCommit,
+  type Notes,
   readCommit,
+  readNotes,
   writeCommit,
 } from './git/history.js';
 import { prepareFolder } from './git/folder.js';
@@ -55,7 +56,7 @@ export class Recorder {
   #start: Commit | undefined;
   #chain: Chain | undefined;
   #watched: Set<RawPath> | undefined;
-  #notes: Scanned['notes'] | undefined;
+  #notes: Notes | undefined;
 
   constructor(
     readonly objects: Objects,
@@ -77,6 +78,7 @@ export class Recorder {
     if (saved && saved.commit !== this.#chain?.saved) {
       this.#chain = { saved: saved.commit, head: saved, period: this.timeline.savedScan };
       this.#watched = undefined;
+      this.#notes = undefined;
     }
     return this.#chain?.head;
   }
@@ -97,7 +99,11 @@ export class Recorder {
     const takenAt = Date.now();
     const batch = new Batch(this.objects, pace);
     const { top, notes, inodes } = await this.scanner.scan(batch, []);
-    const spare = updateTree(batch, undefined, await this.#spare.look(root, batch, worthWatching(root, notes.ignored)));
+    const spare = await updateTree(
+      batch,
+      undefined,
+      await this.#spare.look(root, batch, worthWatching(root, notes.ignored)),
+    );
     const stored = { tree: top.id, spare, notes: addJson(batch, notes), inodes: addJson(batch, inodes) };
     const refs = await digestRefs(root, pace);
     const commit = writeCommit(
@@ -109,13 +115,12 @@ export class Recorder {
     return nameCommit(this.objects, 'start', commit);
   }
 
-  async scan(pace: Pace, { only: asked, watch = [], by, follow }: ScanOptions = {}): Promise<Commit> {
+  async scan(pace: Pace, { only, watch = [], by, follow }: ScanOptions = {}): Promise<Commit> {
     const start = this.start ?? (await this.recordStart(pace));
     const previous = this.head ?? start;
     const chain = this.#chain as Chain;
     const root = findRoot(this.workspace);
     const batch = new Batch(this.objects, pace);
-    const only = this.scanner.knows(previous.tree) ? asked : undefined;
     const [period, takenAt] = [this.timeline.position, Date.now()];
     const wasSlow = !only && this.timeline.hasSlowCommandSince(chain.period);
     const commit = (files: Files, author: Committer): void => {
@@ -129,12 +134,12 @@ export class Recorder {
     let spare = previous.spare ?? start.spare;
     const fresh = watch.filter((path) => !watched.has(path));
     if (fresh.length > 0) {
-      spare = updateTree(batch, spare, await this.#spare.look(root, batch, fresh));
+      spare = await updateTree(batch, spare, await this.#spare.look(root, batch, fresh));
       commit({ tree: previous.tree, spare }, 'nobody');
       for (const path of fresh) watched.add(path);
     }
 
-    const { top, notes } = await this.scanner.scan(batch, [start, previous, ...(follow ? [follow] : [])], only);
+    const { top, notes } = await this.scanner.scan(batch, [start, ...(follow ? [follow] : []), previous], only);
     const narrowed = only && new Set(only);
     const looked = await this.#spare.look(
       root,
@@ -143,10 +148,12 @@ export class Recorder {
     );
     const findSpare = fileFinder(this.objects, spare);
     const spareChanges = [...looked].filter(([path, entry]) => !isSame(findSpare(path), entry));
-    const found = { tree: top.id, spare: spareChanges.length > 0 ? updateTree(batch, spare, spareChanges) : spare };
+    const found = {
+      tree: top.id,
+      spare: spareChanges.length > 0 ? await updateTree(batch, spare, spareChanges) : spare,
+    };
 
-    // A scan that was meant to be partial also finds the changes of others.
-    const authors = by && only === asked ? new Set([by]) : this.unscanned;
+    const authors = by ? new Set([by]) : this.unscanned;
     if (authors.size > 1) {
       const differences = await compareTrees(this.objects, previous.tree, top.id, pace);
       const changes = differences.map(({ path, after }) => [path, after] as const);
@@ -156,12 +163,13 @@ export class Recorder {
           await this.#madeBy(author, spareChanges, pace),
         ];
         if (inTree.length + inSpare.length === 0) continue;
-        spare = updateTree(batch, spare, inSpare);
-        commit({ tree: updateTree(batch, chain.head.tree, inTree), spare }, author);
+        spare = await updateTree(batch, spare, inSpare);
+        commit({ tree: await updateTree(batch, chain.head.tree, inTree), spare }, author);
       }
     }
     commit(found, authors.size > 1 ? 'goal' : ([...authors][0] ?? 'goal'));
-    if (!only) [chain.period, this.#notes] = [period, notes];
+    if (!only) chain.period = period;
+    this.#notes = narrowed ? updateNotes(this.#notes ?? readNotes(this.objects, previous), notes, narrowed) : notes;
     return chain.head;
   }
 
@@ -174,7 +182,7 @@ export class Recorder {
     this.#chain.head = writeCommit(new Batch(this.objects, pace), { ...facts, by: 'restore' }, head);
   }
 
-  /** Gives the last whole scan a name, and saves it. */
+  /** Gives the last scan a name, and saves it. */
   async name(name: string, pace: Pace): Promise<Commit> {
     const batch = new Batch(this.objects, pace);
     const commit = await this.#describe(name, batch);
@@ -259,6 +267,15 @@ export class Recorder {
     }
     return made;
   }
+}
+
+/** The earlier notes, with what a scan of some paths found in them and on the way to them. */
+function updateNotes(earlier: Notes, found: Notes, scanned: ReadonlySet<RawPath>): Notes {
+  if (scanned.has('')) return found;
+  const onTheWay = new Set([...scanned].flatMap(parentsOf));
+  const update = (list: 'ignored' | 'empty' | 'private'): RawPath[] =>
+    earlier[list].filter((path) => !onTheWay.has(path) && !covers(scanned, path)).concat(found[list]);
+  return { ...found, ignored: update('ignored'), empty: update('empty'), private: update('private') };
 }
 
 function addJson(batch: Batch, value: unknown): string {

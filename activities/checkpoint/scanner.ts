@@ -8,7 +8,7 @@ import { Tracked } from './scan/tracked.js';
 import type { Batch } from './git/batch.js';
 import { type Commit, type Notes, readNotes } from './git/history.js';
 import type { Objects } from './git/objects.js';
-import { entryFinder } from './git/trees.js';
+import { entryFinder, fileFinder } from './git/trees.js';
 
 /** File statuses are saved once this many files have been read, since loading them is then cheaper than reading again. */
 const WORTH_SAVING = 1000;
@@ -30,12 +30,10 @@ export class Scanner {
     private readonly ours: readonly string[],
   ) {}
 
-  /** A scan of some paths takes the rest from the scan before, so that one must have found this tree. */
-  knows(tree: string): boolean {
-    return this.#seen?.id === tree;
-  }
-
-  /** No ignore rule can hide a file that one of the `followed` commits holds. The first of them is the start. */
+  /**
+   * No ignore rule can hide a file that one of the `followed` commits holds. The first of them is the start, and the
+   * last is the latest, from which a scan of `only` some paths takes the rest.
+   */
   async scan(batch: Batch, followed: Commit[], only?: readonly RawPath[]): Promise<Scanned> {
     const { objects, workspace } = this;
     const root = findRoot(workspace);
@@ -45,6 +43,8 @@ export class Scanner {
       this.#atStart = { excludes, ignored: new Set(ignored) };
     }
     const finders = [...new Set(followed.map(({ tree }) => tree))].map((tree) => entryFinder(objects, tree));
+    const latest = followed.at(-1)?.tree;
+    const findLatest = fileFinder(objects, latest);
     const setup = {
       root,
       batch,
@@ -54,12 +54,14 @@ export class Scanner {
       excludes: this.#atStart?.excludes ?? (await readExcludes(root)),
       ignoredAtStart: this.#atStart?.ignored ?? new Set<RawPath>(),
       isFollowed: (path: RawPath) => finders.some((find) => find(path)),
+      latestId: (path: RawPath) => findLatest(path)?.id,
     };
-    const scanned = await scanWorkspace(setup, this.#seen ?? loadSeen(objects.folder));
+    const isFromTree = only !== undefined && this.#seen?.id !== latest;
+    const scanned = await scanWorkspace(setup, isFromTree ? latest : (this.#seen ?? (await loadSeen(objects.folder))));
     // Throws if the workspace vanished during the scan, which would then be incomplete.
     findRoot(workspace);
     if (!scanned) throw new UserError(`The workspace ${workspace} cannot be read. Check its permissions.`);
-    this.#seen = scanned.top;
+    if (!isFromTree) this.#seen = scanned.top;
     this.#filesRead += scanned.filesRead;
     const files = scanned.inodes.length + scanned.notes.ignored.length;
     if (!only) this.weight = files + (start ? scanned.bytesRead / BYTES_A_FILE : 0);

@@ -33,17 +33,17 @@ export class SpareFiles {
     for (const path of paths) {
       if (batch.pace.due) await batch.pace.rest();
       if (batch.full) await batch.flush();
-      entries.set(path, this.#entryOf(`${root}/${path}`, batch));
+      entries.set(path, await this.#entryOf(`${root}/${path}`, batch));
     }
     return entries;
   }
 
-  #entryOf(path: RawPath, batch: Batch): Entry | undefined {
+  async #entryOf(path: RawPath, batch: Batch): Promise<Entry | undefined> {
     const stats = statOf(path);
     const known = this.#seen.get(path);
     if (stats && known && isUnchanged(known, stats)) return known;
     if (!stats || realPath(dirname(path)) !== dirname(path)) return undefined;
-    const seen = stats.isDirectory() ? FOLDER : see(batch, path, stats, MAX_SPARE_BYTES);
+    const seen = stats.isDirectory() ? FOLDER : await see(batch, path, stats, { maxBytes: MAX_SPARE_BYTES });
     this.#seen.set(path, seen);
     return seen;
   }

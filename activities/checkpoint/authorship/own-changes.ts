@@ -40,7 +40,8 @@ export async function ownChanges(
       }
     }
   }
-  return new Map([...changes].filter(([, { before, after }]) => !isSame(before, after)));
+  for (const [path, { before, after }] of changes) if (isSame(before, after)) changes.delete(path);
+  return changes;
 }
 
 /** A commit like `to`, but with the goal's changes since `from` taken out. A diff from it shows the goal's work alone. */
@@ -53,7 +54,7 @@ export async function withoutGoal(runs: Runs, from: Commit, to: Commit, batch: B
     files.set(path, withoutOwnChange(change, find(path), batch));
   }
   const { notes, refs, takenAt } = from;
-  const tree = updateTree(batch, to.tree, files);
+  const tree = await updateTree(batch, to.tree, files);
   const commit = writeCommit(batch, { tree, notes, refs, takenAt, name: null, by: 'nobody', changedAt: null }, from);
   await batch.flush();
   return commit;
@@ -75,6 +76,6 @@ function withoutOwnChange({ before, after }: OwnChange, present: Entry | undefin
 function textOf(entry: Entry | undefined, { objects }: Batch): string | undefined {
   if (!entry) return '';
   if (entry.mode !== MODE.file && entry.mode !== MODE.program) return undefined;
-  const content = objects.read(entry.id);
-  return content.length > MAX_MERGED_BYTES || isBinary(content) ? undefined : content.toString('latin1');
+  const content = objects.readUpTo(entry.id, MAX_MERGED_BYTES);
+  return !content || isBinary(content) ? undefined : content.toString('latin1');
 }

@@ -1,17 +1,15 @@
-import { createHash } from 'node:crypto';
-import { promisify } from 'node:util';
-import { deflate, deflateSync } from 'node:zlib';
+import { hash } from 'node:crypto';
 import type { Pace } from '../pace.js';
-import { looseName, type Objects } from './objects.js';
-import { buildPack, type GitObject, packEntry } from './pack.js';
+import { compress, digest } from './bytes.js';
+import { LARGE_BYTES, looseName, type Objects, type PendingObject } from './objects.js';
+import { type GitObject, packEntry, writePack } from './pack.js';
 import { publish } from './publish.js';
+import { storeAsDelta } from './versions.js';
 
 /** More objects than this go into a pack. Fewer get a file each, since every pack slows every look-up. */
 const MAX_LOOSE = 50;
 const FULL_BYTES = 8 * 2 ** 20;
 const FULL_COUNT = 5000;
-/** Below this, handing content to another thread costs more than deflating it. */
-const THREAD_BYTES = 32 * 2 ** 10;
 
 /** Adds objects to the pending ones, and writes those to disk. */
 export class Batch {
@@ -26,55 +24,62 @@ export class Batch {
   }
 
   add(type: GitObject['type'], content: Buffer): string {
-    const id = idOf({ type, content });
+    return this.#keep(idOf({ type, content }), { type, content });
+  }
+
+  /** For a file or tree, which may be large. Only then is `earlier` asked for the id of the version that it replaces. */
+  async addVersion(type: GitObject['type'], content: Buffer, earlier?: () => string | undefined): Promise<string> {
+    if (content.length < LARGE_BYTES) return this.add(type, content);
+    const id = await digest([header({ type, content }), content], this.pace);
+    return this.#keep(id.toString('hex'), { type, content, earlier: earlier?.() });
+  }
+
+  async flush(): Promise<void> {
+    const { objects, pace } = this;
+    const pending = [...objects.pending];
+    const small = pending.filter(([, { content }]) => content.length < LARGE_BYTES);
+    if (small.length > MAX_LOOSE) await this.#writePack(small);
+    else await Promise.all(small.map(([id, object]) => this.#writeLoose(id, object)));
+    // One at a time and in order, since each may be the base of the next.
+    for (const [id, object] of pending.filter(([, { content }]) => content.length >= LARGE_BYTES)) {
+      if (!(await storeAsDelta(objects, id, object, pace))) await this.#writeLoose(id, object);
+    }
+    for (const [id, { content }] of pending) if (objects.pending.delete(id)) objects.pendingBytes -= content.length;
+  }
+
+  #keep(id: string, object: PendingObject): string {
     if (!this.objects.has(id)) {
-      this.objects.pending.set(id, { type, content });
-      this.objects.pendingBytes += content.length;
+      this.objects.pending.set(id, object);
+      this.objects.pendingBytes += object.content.length;
     }
     return id;
   }
 
-  async flush(): Promise<void> {
-    const { objects } = this;
-    const pending = new Map(objects.pending);
-    await (pending.size > MAX_LOOSE ? this.#writePack(pending) : this.#writeLoose(pending));
-    for (const [id, { content }] of pending) if (objects.pending.delete(id)) objects.pendingBytes -= content.length;
+  async #writeLoose(id: string, object: GitObject): Promise<void> {
+    await publish(this.objects.folder, looseName(id), await compress(Buffer.concat([header(object), object.content])));
+    this.objects.noteLoose(id);
   }
 
-  async #writeLoose(pending: Map<string, GitObject>): Promise<void> {
-    const written = Array.from(pending, async ([id, object]) => {
-      const whole = Buffer.concat([Buffer.from(header(object)), object.content]);
-      await publish(this.objects.folder, looseName(id), await compress(whole));
-    });
-    await Promise.all(written);
-  }
-
-  async #writePack(pending: Map<string, GitObject>): Promise<void> {
+  async #writePack(pending: [string, GitObject][]): Promise<void> {
     const started = [];
     for (const [id, object] of pending) {
       if (this.pace.due) await this.pace.rest();
       started.push({ id, object, deflated: compress(object.content) });
     }
     const entries = new Map<string, Buffer>();
-    for (const { id, object, deflated } of started) entries.set(id, packEntry(object, await deflated));
-    await this.pace.rest();
-    const { name, pack, index } = buildPack(entries);
-    // Readers find a pack by its index, so that comes last.
-    await publish(this.objects.folder, `objects/pack/${name}.pack`, pack);
-    await publish(this.objects.folder, `objects/pack/${name}.idx`, index);
-    this.objects.loadNewPacks();
+    for (const { id, object, deflated } of started) {
+      if (this.pace.due) await this.pace.rest();
+      entries.set(id, packEntry(object.type, object.content.length, await deflated));
+    }
+    await writePack(this.objects.folder, entries, this.pace);
+    this.objects.loadPacks();
   }
 }
 
 export function idOf(object: GitObject): string {
-  return createHash('sha1').update(header(object)).update(object.content).digest('hex');
+  return hash('sha1', Buffer.concat([header(object), object.content]));
 }
 
-function header({ type, content }: GitObject): string {
-  return `${type} ${content.length}\0`;
-}
-
-function compress(content: Buffer): Buffer | Promise<Buffer> {
-  const options = { level: 1, chunkSize: content.length + 128 };
-  return content.length < THREAD_BYTES ? deflateSync(content, options) : promisify(deflate)(content, options);
+function header({ type, content }: GitObject): Buffer {
+  return Buffer.from(`${type} ${content.length}\0`, 'latin1');
 }

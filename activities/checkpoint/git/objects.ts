@@ -1,60 +1,107 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
-import { findOffset, type GitObject, readPacked } from './pack.js';
+import { errorCode } from '../../util/files.js';
+import { findOffset, type GitObject, type Pack, readPacked } from './pack.js';
 
-/** Reads the objects of our git directory, without the cost of starting git. They never change once written. */
+/** From this size on, an object is handled in slices or on another thread, and its later versions are stored as deltas. */
+export const LARGE_BYTES = 2 ** 20;
+const MAX_HEADER_BYTES = 32;
+
+export interface PendingObject extends GitObject {
+  /** For a large object, the version that it replaces. */
+  earlier?: string | undefined;
+}
+
+/**
+ * Reads the objects of our git directory, without the cost of starting git. They never change once written, but any
+ * process may move a large one into a new pack.
+ */
 export class Objects {
-  /** Each pack's index, by the pack's path. */
-  readonly #indexes = new Map<string, Buffer>();
+  #packs: Pack[] = [];
+  /** Whether there is a folder for the loose objects whose ids begin so. A first checkpoint then needs no look at the disk. */
+  readonly #looseFolders = new Map<string, boolean>();
 
   /** Objects that are not on disk yet. Only this process can read them. */
-  readonly pending = new Map<string, GitObject>();
+  readonly pending = new Map<string, PendingObject>();
 
   pendingBytes = 0;
 
   constructor(readonly folder: string) {}
 
-  /** May miss what another process has just packed; writing that again does no harm. */
+  /** May miss what another process has just written; writing that again does no harm. */
   has(id: string): boolean {
-    return this.pending.has(id) || this.#findPacked(id) !== undefined || existsSync(join(this.folder, looseName(id)));
+    if (this.pending.has(id) || this.findPacked(id)) return true;
+    const prefix = id.slice(0, 2);
+    if (!this.#looseFolders.has(prefix))
+      this.#looseFolders.set(prefix, existsSync(join(this.folder, 'objects', prefix)));
+    return this.#looseFolders.get(prefix) === true && existsSync(join(this.folder, looseName(id)));
+  }
+
+  noteLoose(id: string): void {
+    this.#looseFolders.set(id.slice(0, 2), true);
   }
 
   read(id: string): Buffer {
-    const pending = this.pending.get(id);
-    if (pending) return pending.content;
-    const packed = this.#findPacked(id);
-    if (packed) return readPacked(packed.path, packed.offset);
-    const path = join(this.folder, looseName(id));
-    if (existsSync(path)) {
-      const whole = inflateSync(readFileSync(path));
-      return whole.subarray(whole.indexOf(0) + 1);
-    }
-    if (this.loadNewPacks()) return this.read(id);
-    throw new Error(`The checkpoints in ${this.folder} are damaged: object ${id} is missing.`);
+    return this.readUpTo(id, 2 ** 31) as Buffer;
   }
 
-  /** Whether there were any. */
-  loadNewPacks(): boolean {
+  /** Undefined for a larger object, which is not unpacked. */
+  readUpTo(id: string, maxBytes: number): Buffer | undefined {
+    try {
+      const content = this.pending.get(id)?.content ?? this.#readStored(id, maxBytes);
+      return content && content.length <= maxBytes ? content : undefined;
+    } catch (error) {
+      if (errorCode(error) === 'ERR_BUFFER_TOO_LARGE') return undefined;
+      if (errorCode(error) !== 'ENOENT') throw error;
+      if (this.loadPacks()) return this.readUpTo(id, maxBytes);
+      throw new Error(`The checkpoints in ${this.folder} are damaged: object ${id} is missing.`, { cause: error });
+    }
+  }
+
+  /** Whether they have changed. */
+  loadPacks(): boolean {
     const folder = join(this.folder, 'objects/pack');
-    const before = this.#indexes.size;
-    for (const name of existsSync(folder) ? readdirSync(folder) : []) {
-      const path = join(folder, name.replace(/idx$/, 'pack'));
-      if (name.endsWith('.idx') && !this.#indexes.has(path)) this.#indexes.set(path, readFileSync(join(folder, name)));
+    const names = new Set(existsSync(folder) ? readdirSync(folder) : []);
+    const known = new Map(this.#packs.map((pack) => [pack.path, pack]));
+    const paths = [...names]
+      .filter((name) => name.endsWith('.pack') && names.has(indexPath(name)))
+      .map((name) => join(folder, name));
+    try {
+      this.#packs = paths.map((path) => known.get(path) ?? { path, index: readFileSync(indexPath(path)) });
+    } catch (error) {
+      const wasReplaced = errorCode(error) === 'ENOENT' && readdirSync(folder).join() !== [...names].join();
+      if (wasReplaced) return this.loadPacks();
+      throw error;
     }
-    return this.#indexes.size > before;
+    return paths.length !== known.size || paths.some((path) => !known.has(path));
   }
 
-  #findPacked(id: string): { path: string; offset: number } | undefined {
+  findPacked(id: string): { pack: Pack; offset: number } | undefined {
     const bytes = Buffer.from(id, 'hex');
-    for (const [path, index] of this.#indexes) {
-      const offset = findOffset(index, bytes);
-      if (offset !== undefined) return { path, offset };
+    for (const pack of this.#packs) {
+      const offset = findOffset(pack.index, bytes);
+      if (offset !== undefined) return { pack, offset };
     }
     return undefined;
+  }
+
+  #readStored(id: string, maxBytes: number): Buffer | undefined {
+    const packed = this.findPacked(id);
+    if (packed) return readPacked(packed.pack, packed.offset, maxBytes);
+    const deflated = readFileSync(join(this.folder, looseName(id)));
+    return looseContent(inflateSync(deflated, { maxOutputLength: maxBytes + MAX_HEADER_BYTES }));
   }
 }
 
 export function looseName(id: string): string {
   return `objects/${id.slice(0, 2)}/${id.slice(2)}`;
+}
+
+export function looseContent(inflated: Buffer): Buffer {
+  return inflated.subarray(inflated.indexOf(0) + 1);
+}
+
+export function indexPath(packPath: string): string {
+  return packPath.replace(/pack$/, 'idx');
 }

@@ -10,7 +10,7 @@ import { errorCode } from '../../util/files.js';
 export async function publish(
   folder: string,
   name: string,
-  data: string | Buffer,
+  data: string | Buffer | Iterable<string | Buffer>,
   { once = false } = {},
 ): Promise<void> {
   const path = join(folder, name);

@@ -2,24 +2,11 @@ import type { Pace } from '../pace.js';
 import { below, type RawPath, toRaw, toText } from '../raw-paths.js';
 import type { Batch } from './batch.js';
 import type { Objects } from './objects.js';
+import { editTree, EMPTY_TREE, type Entry, MODE, readTree, type Tree } from './tree.js';
 
-export const MODE = {
-  file: '100644',
-  program: '100755',
-  link: '120000',
-  folder: '40000',
-  /** Too large or unreadable: its id tells a change but names no object, which git allows in this mode alone. */
-  unkept: '160000',
-} as const;
+export { EMPTY_TREE, type Entry, MODE };
 
-export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
-
-export interface Entry {
-  mode: (typeof MODE)[keyof typeof MODE];
-  id: string;
-}
-
-export type Tree = ReadonlyMap<RawPath, Entry>;
+const AFTER_ALL_KEYS = '\uffff';
 
 /** Neither side is a folder, and at most one is absent. */
 export interface Difference {
@@ -28,61 +15,32 @@ export interface Difference {
   after?: Entry | undefined;
 }
 
-function readTree(objects: Objects, id: string | undefined): Tree {
-  const tree = new Map<RawPath, Entry>();
-  const bytes = id ? objects.read(id) : Buffer.alloc(0);
-  for (let at = 0; at < bytes.length; ) {
-    const space = bytes.indexOf(0x20, at);
-    const end = bytes.indexOf(0, space);
-    const mode = bytes.toString('latin1', at, space) as Entry['mode'];
-    at = end + 21;
-    tree.set(bytes.toString('latin1', space + 1, end), { mode, id: bytes.toString('hex', end + 1, at) });
-  }
-  return tree;
-}
-
-export function writeTree(batch: Batch, tree: Tree): string {
-  const rows = Array.from(tree, ([name, { mode, id }]) => ({
-    key: mode === MODE.folder ? `${name}/` : name,
-    name,
-    mode,
-    id,
-  }));
-  const bytes = Buffer.allocUnsafe(rows.reduce((sum, { mode, name }) => sum + mode.length + name.length + 22, 0));
-  let at = 0;
-  for (const { mode, name, id } of rows.sort((a, b) => (a.key < b.key ? -1 : 1))) {
-    at += bytes.write(`${mode} ${name}\0`, at, 'latin1');
-    at += bytes.write(id, at, 'hex');
-  }
-  return batch.add('tree', bytes);
-}
-
 /** A tree with some files set or, where there is no entry, removed. */
-export function updateTree(
+export async function updateTree(
   batch: Batch,
   id: string | undefined,
   files: Iterable<readonly [RawPath, Entry | undefined]>,
-): string {
-  const tree = new Map(readTree(batch.objects, id));
+): Promise<string> {
+  const { objects, pace } = batch;
+  const tree = readTree(objects, id);
   const folders = new Map<RawPath, [RawPath, Entry | undefined][]>();
   const here = new Map<RawPath, Entry | undefined>();
   for (const [path, entry] of files) {
+    if (pace.due) await pace.rest();
     const slash = path.indexOf('/');
     const name = path.slice(0, slash);
-    if (slash < 0) here.set(path, entry);
-    else if (folders.has(name)) folders.get(name)?.push([path.slice(slash + 1), entry]);
+    if (slash < 0) {
+      if (entry || !folderId(tree.get(path))) here.set(path, entry);
+    } else if (folders.has(name)) folders.get(name)?.push([path.slice(slash + 1), entry]);
     else folders.set(name, [[path.slice(slash + 1), entry]]);
   }
-  for (const [name, entry] of here) {
-    if (entry) tree.set(name, entry);
-    else if (!folderId(tree.get(name))) tree.delete(name);
-  }
   for (const [name, inside] of folders) {
-    const updated = updateTree(batch, folderId(tree.get(name)), inside);
-    if (updated !== EMPTY_TREE) tree.set(name, { mode: MODE.folder, id: updated });
-    else if (folderId(tree.get(name))) tree.delete(name);
+    const folder = folderId(here.has(name) ? here.get(name) : tree.get(name));
+    const updated = await updateTree(batch, folder, inside);
+    if (updated !== EMPTY_TREE) here.set(name, { mode: MODE.folder, id: updated });
+    else if (folder) here.set(name, undefined);
   }
-  return writeTree(batch, tree);
+  return editTree(batch, id, here);
 }
 
 /** Finds files by path, and reads no tree twice. */
@@ -115,11 +73,12 @@ export async function compareTrees(
 ): Promise<Difference[]> {
   const differences: Difference[] = [];
   const compare = async (folder: RawPath, oldId: string | undefined, newId: string | undefined): Promise<void> => {
+    const older = readTree(objects, oldId);
     if (pace.due) await pace.rest();
-    const [older, newer] = [readTree(objects, oldId), readTree(objects, newId)];
-    for (const name of [...new Set([...older.keys(), ...newer.keys()])].sort()) {
+    const newer = readTree(objects, newId);
+    for (const name of await differingNames(older, newer, pace)) {
+      if (pace.due) await pace.rest();
       const [was, is] = [older.get(name), newer.get(name)];
-      if (isSame(was, is)) continue;
       const path = below(folder, name);
       const [before, after] = [was, is].map((entry) => (folderId(entry) ? undefined : entry));
       if (before || after) differences.push({ path, before, after });
@@ -128,6 +87,23 @@ export async function compareTrees(
   };
   if (from !== to) await compare('', from, to);
   return differences;
+}
+
+/** Walks down both trees at once, as their rows are in the same order. */
+async function differingNames(older: Tree, newer: Tree, pace: Pace): Promise<RawPath[]> {
+  const names = new Set<RawPath>();
+  for (let oldRow = 0, newRow = 0; oldRow < older.size || newRow < newer.size; ) {
+    if (pace.due) await pace.rest();
+    if (older.isSameRow(oldRow, newer, newRow)) {
+      oldRow++;
+      newRow++;
+      continue;
+    }
+    const [oldKey, newKey] = [older.keyAt(oldRow) ?? AFTER_ALL_KEYS, newer.keyAt(newRow) ?? AFTER_ALL_KEYS];
+    if (oldKey <= newKey) names.add(older.nameAt(oldRow++));
+    if (newKey <= oldKey) names.add(newer.nameAt(newRow++));
+  }
+  return [...names].sort();
 }
 
 export function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
@@ -141,5 +117,7 @@ function folderId(entry: Entry | undefined): string | undefined {
 /** A name that is not UTF-8 comes back from our callers with replacement characters in it. */
 function findMangled(tree: Tree, name: RawPath): Entry | undefined {
   if (!name.includes(toRaw('\ufffd'))) return undefined;
-  return [...tree].find(([candidate]) => toText(candidate) === toText(name))?.[1];
+  for (let row = 0; row < tree.size; row++)
+    if (toText(tree.nameAt(row)) === toText(name)) return tree.get(tree.nameAt(row));
+  return undefined;
 }

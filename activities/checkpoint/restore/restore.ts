@@ -35,7 +35,8 @@ export async function restore(
   // If the workspace is gone, or empty but for a worktree's `.git` file, restore all of it, whoever deleted it. Nothing can be overwritten.
   const isRebuild = entriesIn(workspace).every((entry) => entry.name === '.git' && entry.isFile());
   mkdirSync(workspace, { recursive: true });
-  const scanned = await recorder.scan(pace, { follow: target, by: isRebuild ? 'goal' : undefined });
+  const only = isRebuild ? undefined : await pathsAtStake(recorder, source);
+  const scanned = await recorder.scan(pace, { only, follow: target, by: isRebuild ? 'goal' : undefined });
   const changes = {
     tree: await source.changesUpTo(scanned, 'tree'),
     spare: await source.changesUpTo(scanned, 'spare'),
@@ -57,7 +58,8 @@ export async function restore(
   const undo = source.undoes ? 'before-undo' : `undo-${number}`;
   const before = await recorder.name(undo, pace);
   const kept = await carryOut(recorder, source, steps, files, pace);
-  await recorder.scan(pace, { follow: target, by: 'restore' });
+  const touched = [...steps.map(({ path }) => path), ...emptyFoldersAtStake(recorder, source)];
+  await recorder.scan(pace, { only: touched, follow: target, by: 'restore' });
   await recorder.name(`${source.undoes ? 'undone' : 'restored'}-${number}`, pace);
   return {
     checkpoint: 'copy' in request ? `copy ${request.copy}` : (target.name ?? ''),
@@ -66,6 +68,19 @@ export async function restore(
     kept: notesOf([...kept]),
     refsMoved: !('copy' in request) && before.refs !== target.refs,
   };
+}
+
+/** All that the restore could touch. Undefined if only a scan of everything can tell, as when a command was cut off. */
+async function pathsAtStake(recorder: Recorder, source: Source): Promise<RawPath[] | undefined> {
+  const { head, unscanned } = recorder;
+  if (!head || source.wasCutOff || [...unscanned].some((author) => author !== 'user')) return undefined;
+  const [tree, spare] = [await source.changesUpTo(head, 'tree'), await source.changesUpTo(head, 'spare')];
+  return [...tree.keys(), ...spare.keys(), ...emptyFoldersAtStake(recorder, source)];
+}
+
+function emptyFoldersAtStake({ objects }: Recorder, { target, left }: Source): RawPath[] {
+  const [then, since] = [new Set(readNotes(objects, target).empty), new Set(readNotes(objects, left).empty)];
+  return [...then, ...since].filter((folder) => then.has(folder) !== since.has(folder));
 }
 
 function workspaceFiles({ objects, workspace }: Recorder, commits: Commit[]): WorkspaceFiles {

@@ -16,6 +16,8 @@ export interface Source {
   changesUpTo(now: Commit, layer: Layer): Promise<Map<RawPath, OwnChange>>;
   /** The restore that this one reverses. */
   undoes?: number;
+  /** That restore was cut off, so no checkpoint says what it changed. */
+  wasCutOff?: boolean;
 }
 
 interface History {
@@ -61,7 +63,7 @@ function undoSource(restoredTo: readonly string[], { runs, batch, names }: Histo
       left && !left[layer] ? [] : await runs.changesIn({ from: target, to: left ?? now }, layer, pace);
     return new Map(differences.map(({ path, before, after }) => [path, { before, after, isShared: !left }]));
   };
-  return { target, left: left ?? target, changesUpTo, undoes };
+  return { target, left: left ?? target, changesUpTo, undoes, wasCutOff: !left };
 }
 
 function copySource({ path, entry, layer: itsLayer }: Version, { batch, head }: History): Source {

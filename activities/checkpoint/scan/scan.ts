@@ -1,9 +1,10 @@
 import type { Stats } from 'node:fs';
-import { namesIn, statOf } from '../disk.js';
+import { listFolder, statOf } from '../disk.js';
 import { below, covers, type RawPath } from '../raw-paths.js';
 import type { Batch } from '../git/batch.js';
 import type { Notes } from '../git/history.js';
-import { isSame, MODE, writeTree } from '../git/trees.js';
+import { editTree, readTree } from '../git/tree.js';
+import { EMPTY_TREE, type Entry, isSame, MODE } from '../git/trees.js';
 import { generatedRules, ignores, RULE_FILES, type Rules, rulesIn } from './ignore-rules.js';
 import { isUnchanged, type Seen, type SeenFolder, see } from './seen.js';
 import type { Tracked } from './tracked.js';
@@ -19,6 +20,8 @@ export interface ScanSetup {
   ignoredAtStart: ReadonlySet<RawPath>;
   /** Whether an earlier checkpoint holds this path. If so, no rule can hide it. */
   isFollowed(path: RawPath): boolean;
+  /** The id of a file in the latest checkpoint. */
+  latestId(path: RawPath): string | undefined;
   /** If given, all but these files and folders is taken to be as it was. */
   only?: readonly RawPath[] | undefined;
 }
@@ -44,8 +47,14 @@ interface Scope {
 
 type Tracks = (path: RawPath) => Promise<boolean>;
 
-/** Stores the workspace's files, those of nested repositories too. It reads only what differs from `earlier`. */
-export async function scanWorkspace(setup: ScanSetup, earlier: SeenFolder | undefined): Promise<Scanned | undefined> {
+/**
+ * Stores the workspace's files, those of nested repositories too. It reads only what differs from `earlier`. For a scan
+ * of some paths that can be the id of a tree, and then the result lists only the folders and files on the way.
+ */
+export async function scanWorkspace(
+  setup: ScanSetup,
+  earlier: SeenFolder | string | undefined,
+): Promise<Scanned | undefined> {
   const notes = { ignored: [], empty: [], private: [], excludes: setup.excludes };
   const scan: Scan = {
     ...setup,
@@ -53,16 +62,17 @@ export async function scanWorkspace(setup: ScanSetup, earlier: SeenFolder | unde
     filesRead: 0,
     bytesRead: 0,
     inodes: [],
-    partial: partialFolders(setup.only ?? []),
+    partial: partialFolders(setup.only),
   };
-  const top = await scanFolder(scan, '', earlier, { rules: generatedRules(setup.excludes) });
+  const before = typeof earlier === 'string' ? outline(scan, '', earlier) : earlier;
+  const top = await scanFolder(scan, '', before, { rules: generatedRules(setup.excludes) });
   return top && { top, notes, filesRead: scan.filesRead, bytesRead: scan.bytesRead, inodes: scan.inodes };
 }
 
-function partialFolders(only: readonly RawPath[]): Scan['partial'] {
-  const partial: Scan['partial'] = new Map();
+function partialFolders(only: readonly RawPath[] | undefined): Scan['partial'] {
   const whole = new Set(only);
-  for (const path of only) {
+  const partial: Scan['partial'] = new Map(only && !whole.has('') ? [['', new Set()]] : []);
+  for (const path of whole) {
     let folder = '';
     for (const name of path.split('/')) {
       if (whole.has(folder)) break;
@@ -73,6 +83,18 @@ function partialFolders(only: readonly RawPath[]): Scan['partial'] {
   return partial;
 }
 
+/** The part of a tree that a partial scan looks at, with no statuses. */
+function outline(scan: Scan, folder: RawPath, id: string): SeenFolder {
+  const tree = readTree(scan.batch.objects, id);
+  const inside = new Map<RawPath, Seen>();
+  for (const name of scan.partial.get(folder) ?? []) {
+    const [path, entry] = [below(folder, name), tree.get(name)];
+    if (entry?.mode === MODE.folder && scan.partial.has(path)) inside.set(name, outline(scan, path, entry.id));
+    else if (entry) inside.set(name, { ...entry, stamp: null });
+  }
+  return { mode: MODE.folder, id, inside };
+}
+
 /** Undefined when the folder cannot be listed. */
 async function scanFolder(
   scan: Scan,
@@ -81,16 +103,15 @@ async function scanFolder(
   outer: Scope,
 ): Promise<SeenFolder | undefined> {
   const { root, batch, notes } = scan;
-  const names = namesIn(below(root, folder));
+  const names = await listFolder(below(root, folder));
   if (!names) return undefined;
   const scope = {
     rules: rulesIn(root, folder, names, outer.rules),
     tracks: names.includes('.git') ? trackedAt(scan, folder) : outer.tracks,
   };
   const wanted = scan.partial.get(folder);
-  const inside = new Map<RawPath, Seen>(wanted && earlier?.inside);
-  for (const name of wanted ?? []) inside.delete(name);
-  let isAsBefore = true;
+  const inside = new Map<RawPath, Seen>();
+  const changes = new Map<RawPath, Entry | undefined>();
   for (const name of wanted ?? names) {
     if (batch.pace.due) await batch.pace.rest();
     if (batch.full) await batch.flush();
@@ -111,21 +132,28 @@ async function scanFolder(
     if (stats.isDirectory()) seen = await scanFolder(scan, path, known && 'inside' in known ? known : undefined, scope);
     else if (known && 'stamp' in known && isUnchanged(known, stats)) seen = known;
     if (!seen) {
-      seen = see(batch, absolute, stats);
+      seen = await see(batch, absolute, stats, { earlier: () => scan.latestId(path) });
       scan.filesRead++;
       if (seen.mode !== MODE.unkept && !isSame(known, seen)) scan.bytesRead += stats.size;
     }
     // It was deleted while we looked.
     if (seen.mode === MODE.unkept && !statOf(absolute)) continue;
 
-    if ('inside' in seen && seen.inside.size === 0) notes.empty.push(path);
+    if ('inside' in seen && seen.id === EMPTY_TREE) notes.empty.push(path);
     else {
       inside.set(name, seen);
-      isAsBefore &&= isSame(known, seen);
+      if (!isSame(known, seen)) changes.set(name, seen);
     }
   }
-  const id = isAsBefore && earlier?.inside.size === inside.size ? earlier.id : writeTree(batch, inside);
-  return { mode: MODE.folder, id, inside };
+  // The folder holds nothing but what was looked at, so whatever else it had is gone.
+  if (wanted && names.every((name) => wanted.has(name)))
+    return { mode: MODE.folder, id: await editTree(batch, undefined, inside), inside };
+  for (const [name, known] of earlier?.inside ?? []) {
+    if (batch.pace.due) await batch.pace.rest();
+    if (wanted && !wanted.has(name)) inside.set(name, known);
+    else if (!inside.has(name)) changes.set(name, undefined);
+  }
+  return { mode: MODE.folder, id: await editTree(batch, earlier?.id, changes), inside };
 }
 
 function isIgnored(scan: Scan, { rules }: Scope, path: RawPath, name: RawPath, stats: Stats): boolean {
@@ -135,7 +163,8 @@ function isIgnored(scan: Scan, { rules }: Scope, path: RawPath, name: RawPath, s
 }
 
 /** Tells whether the repository tracks a path. Git is started only if something in it is ignored. */
-function trackedAt({ root, tracked }: Scan, folder: RawPath): Tracks {
+function trackedAt({ root, tracked, batch }: Scan, folder: RawPath): Tracks {
   let paths: ReadonlySet<RawPath> | undefined;
-  return async (path) => (paths ??= await tracked.in(root, folder)).has(folder ? path.slice(folder.length + 1) : path);
+  return async (path) =>
+    (paths ??= await tracked.in(root, folder, batch.pace)).has(folder ? path.slice(folder.length + 1) : path);
 }

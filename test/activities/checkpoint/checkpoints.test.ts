@@ -47,7 +47,7 @@ describe('taking', () => {
       fs.writeFileSync(join(folder, 'HEAD'), 'ref: refs/heads/none\n');
       for (const name of unwritten)
         fs.rmSync(join(folder, name === 'index' ? `objects/pack/${index}` : name), { recursive: true });
-      for (const name of ['half.draft', 'HEAD.lock', 'index.lock', 'seen.json'])
+      for (const name of ['half.draft', 'HEAD.lock', 'index.lock', 'seen.jsonl'])
         fs.writeFileSync(join(folder, name), '{"');
       const again = await open().take('start');
       expect(again.tree).toBe(start.tree);
@@ -67,7 +67,7 @@ describe('taking', () => {
 
   test('a new process is not misled by the saved statuses', async () => {
     const { checkpoints, open, write, folder, start } = await started(many(1001, ''));
-    expect(fs.existsSync(join(folder, 'seen.json'))).toBe(true);
+    expect(fs.existsSync(join(folder, 'seen.jsonl'))).toBe(true);
     write({ 'd0/f0.txt': 'new', 'd1/f1.txt': null });
     const now = await open().peek();
     expect((await checkpoints.changes(start.commit, now.commit)).map(({ kind }) => kind)).toEqual([
