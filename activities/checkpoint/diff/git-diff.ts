@@ -30,13 +30,13 @@ export async function* gitDiff(
   const git = findProgram('git', process.env.PATH, workspace);
   if (!git) throw new UserError('git is needed to show this change, and is not on PATH. Install it and try again.');
   const batch = new Batch(objects, pace);
-  const trees = (['before', 'after'] as const).map((side) =>
+  const treeOf = (side: 'before' | 'after'): Promise<string> =>
     updateTree(
       batch,
       undefined,
       differences.map(({ path, [side]: entry }) => [path, entry]),
-    ),
-  );
+    );
+  const trees = [await treeOf('before'), await treeOf('after')];
   await batch.flush();
 
   const env = {

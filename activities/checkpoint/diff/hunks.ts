@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import { isBinary } from '../../util/files.js';
-import type { Objects } from '../git/objects.js';
+import { LARGE_BYTES, type Objects } from '../git/objects.js';
 import type { Difference } from '../git/trees.js';
 
 /** Past these, comparing here would hold the event loop for longer than starting git does. */
@@ -10,10 +10,10 @@ const TIMEOUT_MS = 50;
 
 /** The lines of a unified diff, from its first `@@` on. */
 export function findHunks(objects: Objects, { before, after }: Difference): string[] | 'binary' | 'too hard' {
-  const [older, newer] = [before, after].map((entry) => (entry ? objects.read(entry.id) : Buffer.alloc(0))) as [
-    Buffer,
-    Buffer,
-  ];
+  const [older, newer] = [before, after].map((entry) =>
+    entry ? objects.readUpTo(entry.id, LARGE_BYTES) : Buffer.alloc(0),
+  );
+  if (!older || !newer) return 'too hard';
   if (isBinary(older) || isBinary(newer)) return 'binary';
   if (Math.max(older.length, newer.length) > MAX_BYTES) return 'too hard';
   // As bytes, two lines that are not UTF-8 still differ.
