@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import type { Pace } from '../pace.js';
 import { compress, digest } from './bytes.js';
 import { LARGE_BYTES, looseName, type Objects, type PendingObject } from './objects.js';
@@ -30,7 +30,7 @@ export class Batch {
   /** For a file or tree, which may be large. Only then is `earlier` asked for the id of the version that it replaces. */
   async addVersion(type: GitObject['type'], content: Buffer, earlier?: () => string | undefined): Promise<string> {
     if (content.length < LARGE_BYTES) return this.add(type, content);
-    const id = await digest([header({ type, content }), content], this.pace);
+    const id = await digest([Buffer.from(header({ type, content })), content], this.pace);
     return this.#keep(id.toString('hex'), { type, content, earlier: earlier?.() });
   }
 
@@ -56,7 +56,11 @@ export class Batch {
   }
 
   async #writeLoose(id: string, object: GitObject): Promise<void> {
-    await publish(this.objects.folder, looseName(id), await compress(Buffer.concat([header(object), object.content])));
+    await publish(
+      this.objects.folder,
+      looseName(id),
+      await compress(Buffer.concat([Buffer.from(header(object)), object.content])),
+    );
     this.objects.noteLoose(id);
   }
 
@@ -77,9 +81,9 @@ export class Batch {
 }
 
 export function idOf(object: GitObject): string {
-  return hash('sha1', Buffer.concat([header(object), object.content]));
+  return createHash('sha1').update(header(object)).update(object.content).digest('hex');
 }
 
-function header({ type, content }: GitObject): Buffer {
-  return Buffer.from(`${type} ${content.length}\0`, 'latin1');
+function header({ type, content }: GitObject): string {
+  return `${type} ${content.length}\0`;
 }

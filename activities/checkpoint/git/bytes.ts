@@ -8,11 +8,11 @@ const THREAD_BYTES = 32 * 2 ** 10;
 const SLICE_BYTES = 2 ** 20;
 
 export function compress(content: Buffer): Buffer | Promise<Buffer> {
-  const options = { level: 1, chunkSize: content.length + 128 };
-  if (content.length >= THREAD_BYTES) return promisify(deflate)(content, options);
+  const chunkSize = content.length + 128;
+  if (content.length >= THREAD_BYTES) return promisify(deflate)(content, { level: 1, chunkSize });
   // Most of the cost of a small file is in setting up zlib's tables, so they are no larger than it needs.
   const windowBits = Math.min(15, Math.ceil(Math.log2(content.length + 512)));
-  return deflateSync(content, { ...options, windowBits, memLevel: windowBits - 7 });
+  return deflateSync(content, { level: 1, chunkSize, windowBits, memLevel: windowBits - 7 });
 }
 
 export function decompress(deflated: Buffer): Promise<Buffer> {

@@ -1,4 +1,8 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { bytesIn } from '../../support/disk-use.js';
 import { bash, inOrder, jsonOf, met, notMet, turns, useStack, write } from '../../support/e2e.js';
 import { inTerminal } from '../../support/terminal.js';
 
@@ -39,6 +43,22 @@ test('days later, restore touches only what the goal changed, and stops at a cha
     await terminal.exitCode;
     expect(workspace.read('a.txt')).toBe(content);
   }
+});
+
+test('a byte changed in a large file costs little each turn, and every version comes back', async () => {
+  const original = Buffer.concat([Buffer.from('000'), randomBytes(2e6)]);
+  const change = (at: number) => [bash(`printf x | dd of=data.bin bs=1 seek=${at} conv=notrunc`)];
+  const { workspace, goal, finish, stack } = await scenario({
+    files: { 'data.bin': original },
+    work: turns(change(0), change(1)),
+    verdict: inOrder(notMet('More.'), met()),
+  });
+  const { id } = await finish('it is done');
+  expect(bytesIn(join(stack.folderOf(id), 'checkpoints'))).toBeLessThan(2.1e6);
+  await goal('restore', '--turn', '1');
+  expect(workspace.read('data.bin').slice(0, 3)).toBe('x00');
+  await goal('restore', '--turn', '0');
+  expect(readFileSync(join(workspace.path, 'data.bin')).equals(original)).toBe(true);
 });
 
 test('undo walks back through every restore, and prune names the copies that exist nowhere else', async () => {
