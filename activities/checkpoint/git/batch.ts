@@ -34,7 +34,13 @@ export class Batch {
     return this.#keep(id.toString('hex'), { type, content, earlier: earlier?.() });
   }
 
-  async flush(): Promise<void> {
+  /** A diff may flush while a scan does. They take turns, or both would write the same objects. */
+  flush(): Promise<void> {
+    const write = (): Promise<void> => this.#writePending();
+    return (this.objects.lastFlush = this.objects.lastFlush.then(write, write));
+  }
+
+  async #writePending(): Promise<void> {
     const { objects, pace } = this;
     const pending = [...objects.pending];
     const small = pending.filter(([, { content }]) => content.length < LARGE_BYTES);

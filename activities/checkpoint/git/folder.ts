@@ -10,7 +10,6 @@ const CONFIG = '[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\n
 /** Makes the folder one that git accepts. HEAD comes last, so that a half-made one is finished the next time. */
 export async function prepareFolder(objects: Objects): Promise<void> {
   const { folder } = objects;
-  objects.loadPacks();
   if (existsSync(join(folder, 'HEAD'))) return;
   for (const name of ['objects', 'refs']) await mkdir(join(folder, name), { recursive: true, mode: 0o700 });
   await publish(folder, 'config', CONFIG);

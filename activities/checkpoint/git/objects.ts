@@ -18,7 +18,7 @@ export interface PendingObject extends GitObject {
  * process may move a large one into a new pack.
  */
 export class Objects {
-  #packs: Pack[] = [];
+  #packs: Pack[] | undefined;
   /** Whether there is a folder for the loose objects whose ids begin so. A first checkpoint then needs no look at the disk. */
   readonly #looseFolders = new Map<string, boolean>();
 
@@ -26,6 +26,8 @@ export class Objects {
   readonly pending = new Map<string, PendingObject>();
 
   pendingBytes = 0;
+
+  lastFlush = Promise.resolve();
 
   constructor(readonly folder: string) {}
 
@@ -63,7 +65,7 @@ export class Objects {
   loadPacks(): boolean {
     const folder = join(this.folder, 'objects/pack');
     const names = new Set(existsSync(folder) ? readdirSync(folder) : []);
-    const known = new Map(this.#packs.map((pack) => [pack.path, pack]));
+    const known = new Map(this.#packs?.map((pack) => [pack.path, pack]));
     const paths = [...names]
       .filter((name) => name.endsWith('.pack') && names.has(indexPath(name)))
       .map((name) => join(folder, name));
@@ -79,7 +81,8 @@ export class Objects {
 
   findPacked(id: string): { pack: Pack; offset: number } | undefined {
     const bytes = Buffer.from(id, 'hex');
-    for (const pack of this.#packs) {
+    if (!this.#packs) this.loadPacks();
+    for (const pack of this.#packs ?? []) {
       const offset = findOffset(pack.index, bytes);
       if (offset !== undefined) return { pack, offset };
     }

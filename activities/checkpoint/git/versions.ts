@@ -22,9 +22,10 @@ export async function storeAsDelta(
   { type, content, earlier }: PendingObject,
   pace: Pace,
 ): Promise<boolean> {
-  if (!earlier || earlier === id) return false;
+  // Another process may have stored it meanwhile.
   objects.loadPacks();
   if (objects.findPacked(id)) return true;
+  if (!earlier || earlier === id) return false;
   const pack = objects.findPacked(earlier)?.pack;
   const path = pack?.path ?? join(objects.folder, looseName(earlier));
   const bytes = await readFile(path).catch((error: unknown) => {

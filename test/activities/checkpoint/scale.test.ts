@@ -32,6 +32,8 @@ test('small changes to a large file cost little, and any process and git can rea
     [2 * SIZE, 0, 'appended'],
   ] as const;
   for (const [offset, removed, text] of edits) await save(splice(versions.at(-1)!, offset, removed, text));
+  await open().peek();
+  await outdated.peek();
   expect(bytesIn(folder)).toBeLessThan(SIZE * 1.1);
   await save(noise('unlike the first'));
   await save(splice(versions.at(-1)!, 7, 1, 'z'));
@@ -64,6 +66,17 @@ test('two processes that store versions of one file at once lose none, and one o
   await store(two, later[3]);
   for (const version of [first, ...later]) expect(one.read(blobId(version)).equals(version)).toBe(true);
   git(folder, 'fsck', '--full', '--strict');
+});
+
+test('two flushes at once store a version only once', async () => {
+  const first = noise('first');
+  const { folder } = await started({ big: first });
+  const batch = new Batch(new Objects(folder), new Pace());
+  await batch.addVersion('blob', splice(first, 9, 1, 'x'), () => blobId(first));
+  const flushed = batch.flush();
+  await batch.addVersion('blob', splice(first, 9, 1, 'y'), () => blobId(first));
+  await Promise.all([flushed, batch.flush()]);
+  expect(bytesIn(folder)).toBeLessThan(SIZE * 1.1);
 });
 
 test('an edited tree equals one made afresh, and a comparison finds just the edits', async () => {
