@@ -14,7 +14,7 @@ export function filesAt(objects: Objects, commit: string): ReadFile {
   return (path) => {
     const entry = find(toRaw(path));
     if (!entry || entry.mode === MODE.unkept) return undefined;
-    const content = objects.read(entry.id);
-    return content.length > MAX_READ_BYTES || isBinary(content) ? undefined : content.toString();
+    const content = objects.readUpTo(entry.id, MAX_READ_BYTES);
+    return !content || isBinary(content) ? undefined : content.toString();
   };
 }
