@@ -6,7 +6,7 @@ import { isOutputName } from '../guard/effects/build-output.js';
 import type { JournalState } from '../journal/state.js';
 import { redactFields } from '../sandbox/secrets/redact.js';
 import { freePrivateTmp } from '../sandbox/shell/private-tmp.js';
-import { checkpointsOf } from '../store/checkpoints.js';
+import { checkpointsOf, withLastCheckpointLock } from '../store/checkpoints.js';
 import type { GoalFolder } from '../store/goal-folder.js';
 import { redactorFor, strictly } from '../store/redactors.js';
 import { commitWork } from './commit-work.js';
@@ -32,7 +32,9 @@ export async function endGoal(
   );
   const { workspace, worktree } = goal.settings;
   const listChanges = (): Promise<string[] | undefined> =>
-    recordFinalChanges(folder, workspace, state?.commands.outside ?? []).catch(() => undefined);
+    withLastCheckpointLock(folder, () => recordFinalChanges(folder, workspace, state?.commands.outside ?? [])).catch(
+      () => undefined,
+    );
   if (worktree) await commitWork(folder, final, worktree, state?.branch.name, listChanges).catch(() => undefined);
   else await Promise.race([listChanges(), sleep(FINAL_CHANGES_MS, undefined, { ref: false })]);
   freePrivateTmp(['shell', 'shell-audit', 'shell-git'].map((name) => folder.file(name)));

@@ -1,3 +1,4 @@
+import { withLastCheckpointLock } from '../../activities/store/checkpoints.js';
 import { GoalFolder } from '../../activities/store/goal-folder.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { UserError } from '../../activities/util/user-error.js';
@@ -17,7 +18,7 @@ export function withIdleWorkspace<T>(folder: GoalFolder, verb: string, work: () 
     // A damaged state is an error only in this workspace's own goal.
     const statuses = [localStatus(occupantOf(home, workspace) ?? folder), ...localStatuses(home, () => undefined)];
     const running = statuses.find((status) => overlap(status.workspace, workspace) && mayWork(status));
-    if (!running) return work();
+    if (!running) return withLastCheckpointLock(folder, work);
     const { id, state } = running;
     const where = running.workspace === workspace ? 'this workspace' : `${running.workspace}, which shares its files`;
     throw new UserError(

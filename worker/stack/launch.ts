@@ -27,12 +27,12 @@ export function launchSupervisor(home: string, plan: Plan): ChildProcess {
   return supervisor;
 }
 
-/** Small heaps, and a malloc that gives memory back, take a third off a worker's memory at no cost in CPU. */
+/** Small heaps, and a malloc that gives memory back, take a third off a worker's memory for little CPU. */
 export function launchWorker(home: string, plan: Plan): ChildProcess {
   return withLogOutput(logPath(home, 'worker'), (log) =>
-    spawn(process.execPath, ['--optimize-for-size', builtPath('worker/main.js')], {
+    spawn(process.execPath, ['--heap-growing-percent=30', '--max-semi-space-size=2', builtPath('worker/main.js')], {
       cwd: emptyFolder(home),
-      env: { ...plan.env, MALLOC_ARENA_MAX: '1', MALLOC_MMAP_THRESHOLD_: '131072' },
+      env: { ...plan.env, MALLOC_ARENA_MAX: '1', MALLOC_MMAP_THRESHOLD_: '131072', MALLOC_TRIM_THRESHOLD_: '1048576' },
       stdio: plan.foreground ? ['ignore', 'inherit', 'inherit'] : ['ignore', log, log],
       detached: true,
     }),

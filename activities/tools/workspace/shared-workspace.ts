@@ -65,6 +65,11 @@ export class SharedWorkspace {
     return result;
   }
 
+  /** The first checkpoint is a scan too, so the first command need not wait for another. */
+  noteFirstScan(): void {
+    this.#idleSince = performance.now();
+  }
+
   /** Equal for equal files. */
   async tree(): Promise<string> {
     if (this.#hasUnscannedWork || !this.#isWorker) await this.store.scan();

@@ -52,6 +52,7 @@ export class TurnCheckpoints {
   private async takeFirst(): Promise<Checkpoint> {
     const [checkpoint] = await Promise.all([this.store.take('start'), this.alsoAtStart()]);
     if (this.journal.state.evaluation.lastTree === undefined) {
+      this.shared.noteFirstScan();
       this.journal.append({ type: 'checkpoint', turn: 0, checkpoint: { ...checkpoint, changedAt: null } });
     }
     return checkpoint;

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from '@jest/globals';
 import { textOf } from '../../../activities/journal/conversation.js';
 import type { Entry } from '../../../activities/journal/entries.js';
@@ -22,7 +24,7 @@ export async function audit(goal: FaultGoal, kills: number): Promise<void> {
   expect([...new Set(entries('evaluation').map(({ evaluation }) => evaluation.turn))]).toEqual(everyTurn);
   expect(entries('reply').map(({ stop }) => stop)).toContain('summary');
 
-  const ran = scenario.workspace.read('ran.txt').trimEnd().split('\n');
+  const ran = readFileSync(join(status.workspace, 'ran.txt'), 'utf8').trimEnd().split('\n');
   const begun = entries('call').flatMap(({ role, what }) => (role === 'work' ? tagIn(what) : []));
   const finished = entries('result').flatMap((result) =>
     result.role === 'work' && result.ran ? tagIn(result.ran.command) : [],
@@ -57,6 +59,11 @@ export async function audit(goal: FaultGoal, kills: number): Promise<void> {
   expect(booked).toBeGreaterThanOrEqual(requests.length);
   expect(booked - entries('reply').length).toBeLessThanOrEqual(kills);
 
+  if (goal.next) {
+    await goal.next.scenario.until('met', { id: goal.next.id });
+    expect(entriesOf(scenario.stack, goal.next.id, 'request')[0]?.at).toBeGreaterThanOrEqual(entries('ended')[0]!.at);
+    expect(scenario.workspace.git('show', `${status.branch}:ran.txt`)).toBe(ran.join('\n'));
+  }
   expect(processesWith(marker)).toEqual([]);
   expect(folderOf(scenario.stack, id).readCaller()).toBeUndefined();
 }

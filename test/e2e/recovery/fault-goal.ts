@@ -7,7 +7,9 @@ import {
   notMet,
   type Responder,
   text,
+  turns,
 } from '../../support/model/index.js';
+import { jsonOf } from '../../support/command.js';
 import { newMarker } from '../../support/processes.js';
 import { Scenario, type ScenarioOptions } from '../../support/scenario.js';
 import type { Stack } from '../../support/stack.js';
@@ -17,15 +19,21 @@ export const TURNS = 4;
 /** A goal of several turns and compactions. Each reply is tagged with the number of its bill, so it can be traced. */
 export class FaultGoal {
   id = '';
+  next: { scenario: Scenario; id: string } | undefined;
   readonly marker = newMarker();
   /** The place in the goal of the request behind each bill: its kind, and the replies that it had seen. */
   readonly asked: string[] = [];
   #turn = 0;
 
-  static async start(stack: Stack, options: ScenarioOptions): Promise<FaultGoal> {
+  /** With `isQueued` it works in a worktree, and another goal waits behind it through all the kills. */
+  static async start(stack: Stack, options: ScenarioOptions, isQueued: boolean): Promise<FaultGoal> {
     const goal = new FaultGoal(await Scenario.create(stack, { ...options, audit: met() }));
-    const flags = ['--check', 'sleep 0.02; test -s ran.txt', '--compact-at', '9000'];
+    const flags = ['--check', 'sleep 0.02; test -s ran.txt', '--compact-at', '9000', ...(isQueued ? ['--queue'] : [])];
     goal.id = (await goal.scenario.start('ran.txt lists every step', ...flags)).id;
+    if (!isQueued) return goal;
+    const scenario = await Scenario.create(stack, { ...options, work: turns([bash('touch next')]) });
+    const next = scenario.goalWith({ cwd: goal.scenario.workspace.path }, 'start', 'it is done', '--queue', '--json');
+    goal.next = { scenario, id: (await jsonOf<{ id: string }>(next)).id };
     return goal;
   }
 

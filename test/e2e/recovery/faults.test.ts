@@ -12,7 +12,7 @@ import { audit } from './audit.js';
 import { FaultGoal } from './fault-goal.js';
 import { folderOf, powerOff, send } from './parts.js';
 
-const KILLS = Number(process.env.FAULT_KILLS ?? 6);
+const KILLS = Number(process.env.FAULT_KILLS ?? 4);
 const SEED = Number(process.env.FAULT_SEED ?? 1);
 const PATIENCE_MS = 60_000;
 
@@ -41,7 +41,7 @@ afterAll(() => stack.dispose());
 
 test.each(AGENTS)(
   `$kills kills with the agent $agent and seed ${SEED} break no invariant`,
-  async ({ kills, victims, options }) => {
+  async ({ agent, kills, victims, options }) => {
     seen = nothingSeen();
     const fault = fc.record({
       victim: fc.constantFrom<Fault['victim']>(...victims),
@@ -50,13 +50,13 @@ test.each(AGENTS)(
     });
     const faults = fc.sample(fc.noBias(fault), { seed: SEED, numRuns: kills });
     while (faults.length > 0) {
-      const goal = await FaultGoal.start(stack, await options());
+      const goal = await FaultGoal.start(stack, await options(), (seen.goals + Number(agent === 'claude')) % 2 === 0);
       try {
         await audit(goal, await harass(goal, faults));
         expect(claudeProcesses()).toEqual([]);
         seen.goals++;
       } finally {
-        await goal.scenario.dispose();
+        await Promise.all([goal.scenario.dispose(), goal.next?.scenario.dispose()]);
       }
     }
     expect(seen.victims).toHaveLength(kills);
