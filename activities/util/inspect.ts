@@ -32,9 +32,11 @@ export function pathsIn(folder: string): string[] {
   return entriesIn(folder).map(({ name }) => join(folder, name));
 }
 
-/** The real path of something that need not exist yet. */
-export function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
+/** The real path of something that need not exist yet. Calls for many paths in the same folders can share `known`. */
+export function realPath(path: string, known?: Map<string, string>): string {
   const parent = dirname(path);
-  return parent === path ? path : join(realPath(parent), basename(path));
+  const ofMissing = (): string => (parent === path ? path : join(realPath(parent, known), basename(path)));
+  const real = known?.get(path) ?? (existsSync(path) ? realpathSync.native(path) : ofMissing());
+  known?.set(path, real);
+  return real;
 }

@@ -108,6 +108,9 @@ export class Session {
 
   private async *untilStop(stream: AsyncIterable<[RawMessageStreamEvent]>, signal: AbortSignal): Events {
     for await (const [event] of stream) {
+      // It refuses a name that lacks its prefix, while we run that call.
+      const call = event.type === 'content_block_start' && event.content_block;
+      if (call && call.type === 'tool_use' && !this.tools.theirNames.includes(call.name)) this.noteOwnAnswer();
       yield event;
       if (event.type === 'message_stop') break;
     }
@@ -156,8 +159,11 @@ export class Session {
   private noteResults(content: string | ContentBlockParam[]): void {
     const isOwn = (block: ContentBlockParam): boolean =>
       block.type === 'tool_result' && !this.tools.hasAnswered(block.tool_use_id);
-    if (typeof content !== 'string' && content.some(isOwn))
-      this.failure ??= this.exited('it answered a call by itself');
+    if (typeof content !== 'string' && content.some(isOwn)) this.noteOwnAnswer();
+  }
+
+  private noteOwnAnswer(): void {
+    this.failure ??= this.exited('it answered a call by itself');
   }
 
   private requireTools(offered: readonly string[]): void {

@@ -16,7 +16,7 @@ const MAX_ENTRIES = 300;
 export function homesToFreeze(env: Environment, mounts: readonly Mount[]): string[] {
   const holdsHiddenFile = (home: string): boolean =>
     mounts.some(({ path, access }) => access === 'hidden' && dirname(path) === home && inspect(path)?.isFile());
-  return [...new Set(userHomes(env).map(realPath))].filter((home) => {
+  return [...new Set(userHomes(env).map((home) => realPath(home)))].filter((home) => {
     const count = home !== '/' && mountAt(mounts, home).access === 'read' ? pathsIn(home).length : 0;
     return count > 0 && count <= MAX_ENTRIES && holdsHiddenFile(home);
   });

@@ -46,8 +46,9 @@ export function hiddenMounts(
     names
       .flatMap((name) => env[name]?.match(/(?<=^|[:=]|:\/\/)\/(?!\/)[^:,;]+/g) ?? [])
       .filter((path) => !isWithin(workspace, path));
+  const known = new Map<string, string>();
   const hide = (role: Mount['role'], paths: string[]): Mount[] =>
-    paths.filter((path) => isAbsolute(path)).map((path) => ({ path: realPath(path), access: 'hidden', role }));
+    paths.filter((path) => isAbsolute(path)).map((path) => ({ path: realPath(path, known), access: 'hidden', role }));
 
   return [
     ...hide('credentials', [

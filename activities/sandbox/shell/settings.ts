@@ -30,7 +30,7 @@ export function settingsMounts({ env, folder, workspace }: SandboxPolicy): Mount
     join(env.CARGO_HOME ?? '', 'config.toml'),
   ]
     .filter((path) => isAbsolute(path) && !isWithin(workspace, path))
-    .map(realPath)
+    .map((path) => realPath(path))
     .filter((path) => !isWithin(workspace, path) && inspect(path)?.isFile())
     .map((path) => {
       const source = join(folder, 'settings', createHash('sha256').update(path).digest('hex').slice(0, 16));

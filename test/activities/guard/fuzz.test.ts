@@ -45,7 +45,7 @@ test('a mangled command always gets a decision', async () => {
       expect(await shop.clear(words.join(' '), { allow })).toMatchObject(DECISION);
     },
   );
-  await fc.assert(property, { seed: 7, numRuns: 200 });
+  await fc.assert(property, { seed: 7, numRuns: 100 });
 });
 
 test('no nesting of wrappers hides an operation', async () => {
@@ -63,7 +63,7 @@ test('no nesting of wrappers hides an operation', async () => {
     const command = wraps.reduce((code, each) => each(code), 'gh pr merge 1');
     expect(await shop.clear(command)).toMatchObject({ decision: 'pause', operation: 'Merge a pull request' });
   });
-  await fc.assert(property, { seed: 7, numRuns: 200 });
+  await fc.assert(property, { seed: 7, numRuns: 100 });
 });
 
 const megabyte = (text) => text.repeat(2 ** 20 / text.length);

@@ -14,7 +14,8 @@ const suite = (name: string, cases: number) =>
   ).join('');
 
 /** The goal's own command writes its files, so that they count as its changes. */
-const writing = (code: string) => `node - <<'END'\nconst fs = require('fs'), suite = ${suite};\n${code}\nEND`;
+const writing = (code: string) =>
+  `node - <<'END'\nconst fs = require('fs'), suite = ${suite.toString()};\n${code}\nEND`;
 
 const filesOf = (count: number, file: (n: number) => [string, string]): Files =>
   Object.fromEntries(Array.from({ length: count }, (_, n) => file(n)));

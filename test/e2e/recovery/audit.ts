@@ -62,7 +62,7 @@ export async function audit(goal: FaultGoal, kills: number): Promise<void> {
   if (goal.next) {
     await goal.next.scenario.until('met', { id: goal.next.id });
     expect(entriesOf(scenario.stack, goal.next.id, 'request')[0]?.at).toBeGreaterThanOrEqual(entries('ended')[0]!.at);
-    expect(scenario.workspace.git('show', `${status.branch}:ran.txt`)).toBe(ran.join('\n'));
+    expect(scenario.workspace.git('show', `${String(status.branch)}:ran.txt`)).toBe(ran.join('\n'));
   }
   expect(processesWith(marker)).toEqual([]);
   expect(folderOf(scenario.stack, id).readCaller()).toBeUndefined();

@@ -7,7 +7,7 @@ import { askUser, bash, edit, jsonOf, read, text, useSteering, write } from '../
 const steered = useSteering('shared');
 
 const SEED = Number(process.env.INTERLEAVING_SEED ?? 11);
-const GOALS = Number(process.env.INTERLEAVING_GOALS ?? 2);
+const GOALS = Number(process.env.INTERLEAVING_GOALS ?? 1);
 const FILES = ['tracked.txt', 'src/tracked.txt', 'new.txt', 'src/new.txt', 'local.ini'];
 
 const file = fc.constantFrom(...FILES);

@@ -47,7 +47,7 @@ test.each([0, 150])('odd names come through whole, among %i other files', async 
       removed: 0,
     })),
   );
-  for (const { path } of odd) expect(await checkpoints.read(commits[1], path)).toBe('1\n');
+  for (const { path } of odd) expect(checkpoints.filesAt(commits[1])(path)).toBe('1\n');
   const [patch] = await checkpoints.patches(...commits, { ...ROOMY, paths: ['a\nb\tc'] });
   expect(patch.text).toBe('--- /dev/null\n+++ "b/a\\nb\\tc"\n@@ -0,0 +1,1 @@\n+1\n');
 });

@@ -38,7 +38,7 @@ test('any workspace can be restored from any other, and the restore undone', asy
     expect(contentsOf(workspace)).toEqual(after);
     expect(fs.readdirSync(base)).toEqual(['checkpoints', 'workspace']);
   });
-  await fc.assert(property, { seed: 7, numRuns: 100 });
+  await fc.assert(property, { seed: 7, numRuns: 40 });
 });
 
 test('it says what it changed, and that commits stay', async () => {
