@@ -101,8 +101,6 @@ export class Session {
     this.isAsked = true;
     ask();
     await this.next('stream', signal);
-    // This reply would be to another conversation than the journal's.
-    if (this.failure) throw this.failure;
     return this.untilStop(stream, signal);
   }
 
@@ -128,6 +126,8 @@ export class Session {
   private take(event: Event | undefined): void {
     switch (event?.type) {
       case 'stream_event':
+        // This reply would be to another conversation than the journal's.
+        if (event.event.type === 'message_start' && this.failure) return this.fail(this.failure);
         if (event.event.type === 'message_stop') this.isAsked = this.isRequesting = false;
         return void this.events.emit('stream', event.event);
       case 'control_request':

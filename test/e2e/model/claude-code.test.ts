@@ -96,7 +96,7 @@ test('a goal is met with no key, and nothing in the workspace acts outside the s
   expect(second.body.tools?.map(({ name }) => name).filter((name) => !/^mcp__(goal|web)__/.test(name))).toEqual([]);
   expect(second.results.map(({ isError }) => isError)).toEqual([false, false, true]);
   expect(requests().at(-1)?.text).toMatch(/Use tabs.*one\ntwo.*<turn number="2"/s);
-  expect(requests().at(-1)?.text).not.toContain('No such tool');
+  expect(requests().at(-1)?.text).not.toMatch(/No such tool|heard from you|Primary working directory/);
   expect(requests().at(-2)?.images).toHaveLength(1);
   expect(requests('audit')[1].results[0].text).toContain('| one\n| two');
   expect(JSON.stringify([user.model.requests.map(({ body }) => body), stack.journalOf(id)])).not.toMatch(
