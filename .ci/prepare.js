@@ -10,6 +10,10 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const BUILT_FROM = join(ROOT, 'dist', 'sources.sha256');
 
 if (process.platform === 'win32') fail('goal runs on Linux and macOS. On Windows, use it inside WSL: `wsl --install`.');
+const [major, minor] = process.versions.node.split('.').map(Number);
+// Ubuntu 24.04's own Node is 18.
+if (major < 20 || (major === 20 && minor < 19))
+  fail(`goal needs Node 20.19 or later, and this is ${process.version}. Get one from nodejs.org, or with nvm.`);
 if (!hasDependencies()) install();
 const sources = hashOfSources();
 if (process.argv.includes('--rebuild') || read(BUILT_FROM) !== sources) build(sources);

@@ -1,5 +1,6 @@
 import type { Handler } from './invocation.js';
-import { SETTING_NAMES, type SettingName } from './settings/catalog.js';
+import { LOOP_TIME_DAYS, SETTING_NAMES, type SettingName } from './settings/catalog.js';
+import type { Defaults } from './settings/flags.js';
 
 export interface CommandSpec {
   usage: string;
@@ -11,8 +12,10 @@ export interface CommandSpec {
   /** The command's own flags, with their help. */
   options?: Record<string, string>;
   settings?: readonly SettingName[];
-  /** A setting that is not given stays as the goal has it, so the help shows no defaults. */
-  keepsSettings?: true;
+  /** The defaults that the help shows in place of the usual ones. With `kept` it shows none: a goal's own values stay. */
+  defaults?: Defaults;
+  /** It takes words that its usage does not name. */
+  takesMoreWords?: true;
   load(): Promise<Handler>;
 }
 
@@ -103,7 +106,7 @@ export const COMMANDS: CommandSpec[] = [
       details:
         "Answer a goal, steer it or retry it. An ended goal is reopened, with this shell's key and environment; one that has reached a cap needs a higher one.",
       settings: CAPS,
-      keepsSettings: true,
+      defaults: 'kept',
       load: async () => (await import('./commands/say.js')).say,
     },
     {
@@ -119,7 +122,7 @@ export const COMMANDS: CommandSpec[] = [
       details:
         "Continue a paused, blocked or ended goal, with this shell's key and environment. --check replaces its checks; other lists are added to.",
       settings: CHANGEABLE,
-      keepsSettings: true,
+      defaults: 'kept',
       load: async () => (await import('./commands/resume.js')).resume,
     },
     {
@@ -127,7 +130,7 @@ export const COMMANDS: CommandSpec[] = [
       changesGoal: true,
       summary: 'change the condition, checks, caps or access',
       details:
-        'Change a goal, on the record. --check replaces its checks; other lists are added to. An ended goal runs again if its condition, checks, protected files or access change.',
+        'Change a goal. --check replaces its checks; other lists are added to. An ended goal runs again if its condition, checks, protected files or access change.',
       options: {
         '--condition <TEXT>': 'the new condition',
         '--drop-checks': 'remove all checks',
@@ -135,7 +138,7 @@ export const COMMANDS: CommandSpec[] = [
       },
       // Another agent needs another login, which only `resume` brings.
       settings: CHANGEABLE.filter((name) => name !== 'agent'),
-      keepsSettings: true,
+      defaults: 'kept',
       load: async () => (await import('./commands/amend.js')).amend,
     },
     {
@@ -191,10 +194,10 @@ export const COMMANDS: CommandSpec[] = [
     {
       usage: 'loop [PROMPT]',
       summary: 'repeat a prompt, with no finish line',
-      details:
-        'Repeat a prompt: at the interval of --every, or else at a pace that the model picks. The time cap defaults to 7 days.',
+      details: 'Repeat a prompt: at the interval of --every, or else at a pace that the model picks.',
       options: STARTING,
       settings: SETTING_NAMES.filter((name) => !FOR_GOALS_ONLY.includes(name)),
+      defaults: { maxTime: `${LOOP_TIME_DAYS}d` },
       load: async () => (await import('./commands/start.js')).loop,
     },
     {
@@ -217,25 +220,37 @@ export const COMMANDS: CommandSpec[] = [
   ...inGroup('Operate:', [
     {
       usage: 'doctor',
-      summary: 'check the set-up',
+      summary: 'try the set-up, and say how to fix it',
       settings: ['agent', 'model', 'evaluatorModel', 'auditModel'],
       load: async () => (await import('./commands/doctor.js')).doctor,
     },
-    { usage: 'up', summary: 'start the local stack', load: async () => (await import('./commands/stack.js')).up },
+    {
+      usage: 'up',
+      summary: 'start the background processes that run goals',
+      load: async () => (await import('./commands/stack.js')).up,
+    },
     {
       usage: 'down',
-      summary: 'stop the local stack; goals are kept',
+      summary: 'stop them; goals are kept',
       load: async () => (await import('./commands/stack.js')).down,
     },
     {
       usage: 'worker',
-      summary: 'run the worker in the foreground',
+      summary: 'run them in the foreground',
       load: async () => (await import('./commands/stack.js')).worker,
     },
     {
       usage: 'service <ACTION>',
-      summary: 'install or uninstall the start at boot',
+      summary: 'install or uninstall: run goals after a reboot',
       load: async () => (await import('./commands/stack.js')).service,
+    },
+    {
+      usage: 'completion <SHELL>',
+      summary: 'print Tab completion for bash, zsh or fish',
+      details:
+        'Print a script that completes commands, flags and goal ids. In ~/.bashrc: eval "$(goal completion bash)". In ~/.zshrc: eval "$(goal completion zsh)". For fish: goal completion fish > ~/.config/fish/completions/goal.fish',
+      takesMoreWords: true,
+      load: async () => (await import('./commands/completion.js')).completion,
     },
     {
       usage: 'prune [ID]',

@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import type { Settings } from '../activities/store/settings.js';
 import { envFilesIn } from '../activities/sandbox/secrets/env-files.js';
 import { namedIn, withheldVariables } from '../activities/sandbox/secrets/wanted.js';
-import { NO_BUBBLEWRAP, probeSandbox } from '../activities/sandbox/shell/probe.js';
+import { type Obstacle, probeSandbox } from '../activities/sandbox/shell/probe.js';
 import type { Environment } from '../activities/util/environment.js';
 import { isWithin } from '../activities/util/files.js';
 import { INSTALL } from '../activities/util/install.js';
 import { findProgram } from '../activities/util/programs.js';
-import { UserError } from '../activities/util/user-error.js';
+import { FixableError, UserError } from '../activities/util/user-error.js';
 import { remark } from './views/terminal.js';
 
 const OWN_CODE = [join(INSTALL, 'dist'), join(INSTALL, 'node_modules'), process.execPath];
@@ -35,7 +35,12 @@ export async function preflight(
       'yellow',
     );
   if (!network) assertNetworkCanBeCut(sandbox, workspace);
-  if (sandbox) await ensureSandbox(home, workspace);
+  const obstacle = sandbox && (await readySandbox(home, workspace));
+  if (!obstacle) return;
+  const cause = `The sandbox cannot start. ${obstacle.cause}`;
+  const unconfined = '--no-sandbox runs commands unconfined instead; the guard stays.';
+  if (!obstacle.command) throw new UserError(`${cause}\n${unconfined}`);
+  throw new FixableError(`${cause}\n${unconfined}\nTo fix it, paste this and then try again:`, obstacle.command);
 }
 
 function isInEnvFile(name: string, workspace: string): boolean {
@@ -63,15 +68,11 @@ function assertNetworkCanBeCut(sandbox: boolean, workspace: string): void {
     throw new UserError('--no-network needs nsenter. Install the package `util-linux`.');
 }
 
-async function ensureSandbox(home: string, workspace: string): Promise<void> {
-  let obstacle = await probeSandbox(home, process.env, workspace);
-  if (obstacle === NO_BUBBLEWRAP) {
-    const { installBubblewrap } = await import('../worker/stack/binaries.js');
-    if (await installBubblewrap(home, { env: process.env, say: remark, workspace }))
-      obstacle = await probeSandbox(home, process.env, workspace);
-  }
-  if (obstacle)
-    throw new UserError(
-      `No sandbox can be had: ${obstacle}\nOr pass --no-sandbox, to run commands unconfined; the guard stays.`,
-    );
+/** Installs what can be had without root, and gives what is then still in the way. */
+export async function readySandbox(home: string, workspace?: string): Promise<Obstacle | undefined> {
+  const obstacle = await probeSandbox(home, process.env, workspace);
+  if (!obstacle?.lacksBubblewrap) return obstacle;
+  const { installBubblewrap } = await import('../worker/stack/binaries.js');
+  const isInstalled = await installBubblewrap(home, { env: process.env, say: remark, workspace });
+  return isInstalled ? probeSandbox(home, process.env, workspace) : obstacle;
 }

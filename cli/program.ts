@@ -52,9 +52,10 @@ function addCommand(program: Command, spec: CommandSpec): void {
     .helpGroup(spec.group);
   command
     .usage(`${spec.usage.split(' ').slice(1).join(' ').replace(/[<>]/g, '')} [FLAGS]`.trim())
-    .aliases(spec.aliases ?? []);
+    .aliases(spec.aliases ?? [])
+    .allowExcessArguments(spec.takesMoreWords ?? false);
   for (const [flags, description] of Object.entries(spec.options ?? {})) command.option(flags, description);
-  for (const option of optionsFor(spec.settings ?? [], !spec.keepsSettings)) command.addOption(option);
+  for (const option of optionsFor(spec.settings ?? [], spec.defaults)) command.addOption(option);
   addCommonOptions(command).action(() => invoke(command, spec));
 }
 

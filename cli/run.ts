@@ -1,9 +1,10 @@
 import { CommanderError } from 'commander';
 import { errorCode } from '../activities/util/files.js';
-import { UserError } from '../activities/util/user-error.js';
+import { FixableError, UserError } from '../activities/util/user-error.js';
 import { EXIT, exitCodeAfter } from './exit-codes.js';
 import { createProgram } from './program.js';
 import { remark } from './views/terminal.js';
+import { visible } from './views/visible.js';
 
 // A reader that has gone away, as `head` does, must not touch the goal. Nor may it exit 0, which means met.
 process.stdout.on('error', (error) =>
@@ -24,6 +25,7 @@ function explain(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   if (error instanceof UserError) {
     remark(`goal: ${error.message}`);
+    if (error instanceof FixableError) process.stderr.write(`\n  ${visible(error.command)}\n\n`);
     return EXIT.usage;
   }
   const isSystemError = error instanceof Error && 'syscall' in error;

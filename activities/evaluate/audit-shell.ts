@@ -46,7 +46,7 @@ export class AuditShell {
     name: 'bash',
     description:
       'Run a bash command in a throwaway copy of the workspace. The directory, files and background processes persist ' +
-      'between calls. The other tools show the real workspace, without your changes, except that read also shows an image that you made here or in /tmp.',
+      'between calls. The other tools show the real workspace, without your changes, except that read also shows an image that you made here or in $TMPDIR.',
     input: INPUT,
     run: ({ command, timeout_seconds = TIMEOUT_SECONDS.usual }, call) =>
       this.run(command, timeout_seconds * 1000, call),

@@ -36,7 +36,7 @@ export function mayRunOutsideAsTyped(command: string, { calls, context, disk }: 
   };
   const staysInWorkspace = ({ name, words: [folder, ...others], cwd }: Call): boolean => {
     if (name.text !== 'cd' || !cwd || !folder?.known || folder.glob || others.length > 0) return false;
-    const path = attempt(() => realpathSync(resolve(cwd, folder.text)));
+    const path = attempt(() => realpathSync.native(resolve(cwd, folder.text)));
     return path !== undefined && isWithin(context.workspace, path) && disk.hasFolder(path);
   };
   return (

@@ -25,7 +25,7 @@ export async function sharedRefAttempt(line: Line): Promise<GuardDecision | unde
     if (isStash) {
       const message =
         'It was not run: the stash is shared with the user and other goals. To put changes aside, commit them, or use ' +
-        '`git diff > /tmp/aside.patch && git apply -R /tmp/aside.patch`.';
+        '`git diff > $TMPDIR/aside.patch && git apply -R $TMPDIR/aside.patch`.';
       return { decision: 'refuse', operation: 'Use the stash of a shared repository', message };
     }
     const other = await othersBranch(names, own);

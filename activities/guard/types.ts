@@ -31,6 +31,8 @@ export interface GuardContext {
   isSaved(path: string): Promise<boolean>;
   /** The goal's latest commands, oldest first. They show which databases, containers and the like it made. */
   earlierCommands?: readonly { command: string; exitCode: number; output: string }[];
+  /** The folder that $TMPDIR leads to, if not /tmp. */
+  tmp?: string;
   /** Where this process finds a path that the command sees: the two differ for the private /tmp. */
   hostPath(path: string): string;
   /** Whether all at this absolute path is the goal's own scratch: its private /tmp or its package caches. */

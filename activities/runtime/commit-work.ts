@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Goal, Worktree } from '../../workflows/state/goal.js';
+import { STATE_PHRASES } from '../../workflows/state/status.js';
 import { count, oneLine, paragraphs } from '../../workflows/words.js';
 import { Checkout } from '../checkpoint/scan/repository.js';
 import { isOutputName } from '../guard/effects/build-output.js';
@@ -111,7 +112,9 @@ function commitMessage({ id, settings, ending, turns, criteria, checks }: Goal, 
     ...criteria.map(({ text, met }) => `- ${met ? '' : 'Not met: '}${text}`),
     ...(isDone ? checks.map(({ command }) => `- \`${command}\` passes`) : []),
   ];
-  const outcome = isDone ? `Done in ${count(turns, 'turn')}.` : `Ended as ${ending?.state}. ${ending?.reason}`;
+  const outcome = isDone
+    ? `Done in ${count(turns, 'turn')}.`
+    : ending && `The goal ${STATE_PHRASES[ending.state]}. ${ending.reason}`;
   const message = paragraphs(
     subject,
     !subject.endsWith(asked) && asked,

@@ -65,14 +65,14 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
 
   const guardContext = (cwd: string, outside: boolean): GuardContext => {
     const goal = { workspace, allow, rules, ownBranch: settings.worktree?.branch, startedAt: state.goal.startedAt };
-    const { hostPath, isScratch } = shell.layout;
+    const { tmp, hostPath, isScratch } = shell.layout;
     const command = {
       cwd,
       outside,
       userHome: resources.caller.env.HOME ?? homedir(),
       earlierCommands: state.commands.recent,
     };
-    return { ...goal, ...command, hostPath, isScratch, ...usersWork(resources.folder, goal, store) };
+    return { ...goal, ...command, tmp, hostPath, isScratch, ...usersWork(resources.folder, goal, store) };
   };
   const checkout = new Checkout(workspace);
   const checkBranch = branchCheck(journal, checkout, (command) =>
@@ -111,14 +111,14 @@ export function wire(resources: Resources, actions: readonly Action[], redact: R
     const guard = (
       command: string,
       cwd: string,
-      { layout: { hostPath, isScratch } }: ThrowawayShell,
+      { layout: { tmp, hostPath, isScratch } }: ThrowawayShell,
     ): Promise<GuardDecision> => {
       const earlierCommands = state.evaluation.auditResults.flatMap(({ ran, content }) =>
         ran ? { ...ran, output: textOf(content) } : [],
       );
       return guardDecisionOn(
         command,
-        { ...guardContext(cwd, false), allow: [], earlierCommands, hostPath, isScratch },
+        { ...guardContext(cwd, false), allow: [], earlierCommands, tmp, hostPath, isScratch },
         settings.ask,
       );
     };

@@ -2,3 +2,13 @@
 export class UserError extends Error {
   override readonly name = 'UserError';
 }
+
+/** Comes with a line for the user to paste, which is printed unwrapped. */
+export class FixableError extends UserError {
+  constructor(
+    message: string,
+    readonly command: string,
+  ) {
+    super(message);
+  }
+}

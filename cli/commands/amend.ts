@@ -3,7 +3,7 @@ import type { GoalFolder } from '../../activities/store/goal-folder.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { type Changes, changesAccess } from '../../activities/store/settings.js';
 import { UserError } from '../../activities/util/user-error.js';
-import { hasEnded } from '../../workflows/state/status.js';
+import { hasEnded, STATE_PHRASES } from '../../workflows/state/status.js';
 import {
   type Amendment,
   changesFor,
@@ -67,6 +67,6 @@ async function amendInPlace(folder: GoalFolder, given: Amendment): Promise<FullS
 
 function whatContinues(status: FullStatus): string | false {
   const { state } = status;
-  if (hasEnded(state)) return `It has ended (${state}) and does not run again until ${resumeHint(status)}.`;
+  if (hasEnded(state)) return `It ${STATE_PHRASES[state]}, and does not run again until ${resumeHint(status)}.`;
   return (state === 'paused' || state === 'blocked') && `It is still ${state}: ${resumeHint(status)} continues it.`;
 }

@@ -3,7 +3,7 @@ import { clearGoal, WORKER_IS_SILENT } from '../goals/clear.js';
 import { findGoal } from '../goals/find.js';
 import { localStatus, readStatus } from '../goals/status.js';
 import { goalsAround } from '../goals/workspace.js';
-import { hasEnded } from '../../workflows/state/status.js';
+import { hasEnded, STATE_PHRASES } from '../../workflows/state/status.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { confirm } from '../views/answer.js';
@@ -20,7 +20,8 @@ export async function clear(invocation: Invocation): Promise<number | void> {
   }
   const found = await findGoal(invocation, id);
   const before = found instanceof GoalFolder ? localStatus(found) : await readStatus(home, found);
-  if (hasEnded(before.state)) return confirm(before, `Goal ${found.id} had already ended, as ${before.state}.`, json);
+  if (hasEnded(before.state))
+    return confirm(before, `Goal ${found.id} had already ended: it ${STATE_PHRASES[before.state]}.`, json);
   if (!(found instanceof GoalFolder)) {
     const { withTemporal, clearOnOtherHost } = await import('../goals/temporal.js');
     return confirm(
@@ -32,7 +33,9 @@ export async function clear(invocation: Invocation): Promise<number | void> {
   const isGone = await clearGoal(found);
   const status = localStatus(found);
   const outcome =
-    status.state === 'cleared' ? `Cleared goal ${status.id}.` : `Goal ${status.id} had just ended, as ${status.state}.`;
+    status.state === 'cleared'
+      ? `Cleared goal ${status.id}.`
+      : `Goal ${status.id} had just ended: it ${STATE_PHRASES[status.state]}.`;
   confirm(status, `${outcome} Its changes are kept: see \`goal diff ${shortId(status.id)}\`.`, json);
   if (isGone) return EXIT.ok;
   remark(WORKER_IS_SILENT);

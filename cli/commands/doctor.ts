@@ -1,3 +1,4 @@
+import { paragraphs } from '../../workflows/words.js';
 import { type DoctorResult, runDoctorChecks } from '../doctor/checks.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
@@ -15,10 +16,13 @@ export async function doctor(invocation: Invocation): Promise<number> {
     visible([detail, mend].filter(Boolean).join(' ')),
     MARKS[status],
   ];
+  const ready = `Ready: ${['goal start "CONDITION"', ...asTyped(invocation.options)].join(' ')}`;
+  // Outside the table, whose lines are wrapped, so that they can be copied.
+  const commands = results.map(
+    ({ name, command }) => command && `To fix "${name}", paste this:\n\n  ${visible(command)}`,
+  );
+  const last = ok ? ready : 'Fix what is marked ✗, then run `goal doctor` again.';
   if (invocation.options.json) printJson({ ok, checks: results });
-  else
-    print(
-      `${rows(...results.map(row))}\n\n${ok ? `Ready: ${['goal start "CONDITION"', ...asTyped(invocation.options)].join(' ')}` : 'Fix what is marked ✗, then run `goal doctor` again.'}`,
-    );
+  else print(paragraphs(rows(...results.map(row)), ...commands, last));
   return ok ? EXIT.ok : EXIT.fault;
 }

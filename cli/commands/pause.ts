@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pauseGoal } from '../goals/control.js';
 import { findFolder } from '../goals/find.js';
 import { localStatus } from '../goals/status.js';
-import { isRunning } from '../../workflows/state/status.js';
+import { isRunning, STATE_PHRASES } from '../../workflows/state/status.js';
 import type { Invocation } from '../invocation.js';
 import { confirm } from '../views/answer.js';
 import { resumeHint } from '../views/next-steps.js';
@@ -19,6 +19,6 @@ export async function pause(invocation: Invocation): Promise<void> {
     status = localStatus(folder)
   )
     await sleep(20);
-  const state = isRunning(status.state) ? 'will pause once its running step is done' : `is ${status.state}`;
+  const state = isRunning(status.state) ? 'will pause once its running step is done' : STATE_PHRASES[status.state];
   confirm(status, `Goal ${status.id} ${state}. ${resumeHint(status)} continues it.`, invocation.options.json);
 }

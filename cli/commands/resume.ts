@@ -2,7 +2,7 @@ import { clearGoal } from '../goals/clear.js';
 import { findFolder } from '../goals/find.js';
 import { resumeGoal, startStackFor } from '../goals/resume.js';
 import { goalIn, localStatus, readStatus } from '../goals/status.js';
-import { hasEnded, isRunning } from '../../workflows/state/status.js';
+import { hasEnded, isRunning, STATE_PHRASES } from '../../workflows/state/status.js';
 import type { Invocation } from '../invocation.js';
 import { fromFlags } from '../settings/parse.js';
 import { changesFrom } from '../settings/resolve.js';
@@ -22,7 +22,7 @@ export async function resume(invocation: Invocation): Promise<void> {
   const status = localStatus(folder);
   confirm(
     status,
-    `Resumed goal ${status.id}, which is now ${status.state}. Caps: ${capsText(status.caps)}.`,
+    `Resumed goal ${status.id}, which ${STATE_PHRASES[status.state]}. Caps: ${capsText(status.caps)}.`,
     options.json,
   );
 }

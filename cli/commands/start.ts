@@ -1,4 +1,7 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Settings } from '../../activities/store/settings.js';
+import { attempt } from '../../activities/util/inspect.js';
 import { UserError } from '../../activities/util/user-error.js';
 import { uncommittedPaths } from '../../activities/util/workspace-git.js';
 import { serviceInstalled } from '../../worker/stack/service.js';
@@ -62,9 +65,16 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
   if (json) printJson({ ...localStatus(folder), ...introduction, replaced: replaced ?? null, leftOut });
   else if (detach || !process.stdout.isTTY || introduction.queue?.ahead.length) printNextSteps(localStatus(folder));
   else exitCode = await (await import('../views/wait.js')).watchGoal(folder, json, ({ prepared }) => prepared);
-  if (goalIn(folder).endedAt === null && !serviceInstalled(home, process.env))
-    remark('After a reboot it waits for `goal up`; `goal service install` spares you that.', 'dim');
+  if (goalIn(folder).endedAt === null) remindOfReboot(home);
   return exitCode;
+}
+
+/** Once for each home. `goal doctor` goes on saying it. */
+function remindOfReboot(home: string): void {
+  const mark = join(home, 'told-of-reboot');
+  if (existsSync(mark) || serviceInstalled(home, process.env)) return;
+  remark('After a reboot, goals wait until you run `goal up`. `goal service install` makes that automatic.', 'dim');
+  attempt(() => writeFileSync(mark, ''));
 }
 
 /** Settles where the goal will work. On a terminal, the user is asked before an active goal is replaced. */

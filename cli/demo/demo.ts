@@ -5,8 +5,9 @@ import { execa } from 'execa';
 import { builtPath } from '../../activities/util/install.js';
 import { openHome } from '../../activities/store/home.js';
 import { findBubblewrap } from '../../activities/sandbox/shell/bubblewrap.js';
-import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/probe.js';
-import { ensureTemporal, installBubblewrap } from '../../worker/stack/binaries.js';
+import { probeSandbox } from '../../activities/sandbox/shell/probe.js';
+import { ensureTemporal } from '../../worker/stack/binaries.js';
+import { readySandbox } from '../preflight.js';
 import type { Flags } from '../settings/catalog.js';
 import { type Ending, LIVE_OPENING, liveClosing, liveEnvironment, liveFlags } from './live.js';
 import { CHECK, CONDITION } from './sample.js';
@@ -44,14 +45,14 @@ interface Run {
  * there is `live`, which has the flags for the user's own.
  */
 export async function runDemo({ json, live }: { json: boolean; live?: Flags }): Promise<number> {
-  const [home, installing] = [openHome(), { env: process.env, say }];
-  const temporal = await ensureTemporal(home, installing);
-  if ((await probeSandbox(home, process.env)) === NO_BUBBLEWRAP) await installBubblewrap(home, installing);
+  const home = openHome();
+  const temporal = await ensureTemporal(home, { env: process.env, say });
+  await readySandbox(home);
   const interrupted = new AbortController();
   const interrupt = (signal: NodeJS.Signals): void => interrupted.abort(128 + constants.signals[signal]);
   for (const signal of SIGNALS) process.on(signal, interrupt);
 
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'goal-demo-')));
+  const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'goal-demo-')));
   try {
     const bare = await setStage(root, { ...process.env, PATH: pathWithBubblewrap(home) });
     const stage = { ...bare, env: { ...(live ? liveEnvironment(home, bare) : bare.env), GOAL_TEMPORAL_BIN: temporal } };
@@ -69,7 +70,7 @@ async function runScripted(stage: Stage, run: Run): Promise<number> {
   try {
     say(OPENING);
     const hasNoSandbox = await probeSandbox(stage.home, stage.env);
-    if (hasNoSandbox) say('No sandbox can be had here, so the demo adds --no-sandbox.\n`goal doctor` says why.\n');
+    if (hasNoSandbox) say('The sandbox cannot start here, so the demo adds --no-sandbox.\n`goal doctor` says why.\n');
     const env = { ...stage.env, ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'sk-ant-demo-key' };
     const exitCode = await start({ ...stage, env }, hasNoSandbox ? ['--no-sandbox'] : [], run);
     await stopStack(stage);

@@ -26,7 +26,7 @@ const CRITERIA = [
 const TURNED_DOWN = {
   verdict: 'not_met',
   missing: 'the test "drops accents" must pass',
-  reason: 'The model says that all tests pass, but the check shows "drops accents" failing.',
+  reason: 'The check exits 1: punctuation is handled now, but "drops accents" still fails.',
 };
 const ACCEPTED = {
   verdict: 'met',

@@ -1,5 +1,4 @@
 import { existsSync, statfsSync } from 'node:fs';
-import { NO_BUBBLEWRAP, probeSandbox } from '../../activities/sandbox/shell/probe.js';
 import { CRASHES, readCrashes } from '../../activities/store/crashes.js';
 import { errorMessage } from '../../activities/util/files.js';
 import { findProgram } from '../../activities/util/programs.js';
@@ -16,6 +15,7 @@ import { configPath, loadConfig } from '../settings/config.js';
 import { fromVariables } from '../settings/parse.js';
 import { checkModels } from './model.js';
 import { note, ok, problem, type Result } from './result.js';
+import { checkSandbox } from './sandbox.js';
 
 export interface DoctorResult extends Result {
   name: string;
@@ -28,14 +28,14 @@ const CHECKS: Record<string, (invocation: Invocation) => Result | Promise<Result
   git,
   Config: config,
   Temporal: temporal,
-  Sandbox: sandbox,
+  Sandbox: checkSandbox,
   Model: checkModels,
   Worker: worker,
   Disk: disk,
   Reboot: reboot,
 };
 
-/** Looks at all that a goal needs. It installs nothing, and leaves nothing running. */
+/** Looks at all that a goal needs. It leaves nothing running. */
 export function runDoctorChecks(invocation: Invocation): Promise<DoctorResult[]> {
   return Promise.all(
     Object.entries(CHECKS).map(async ([name, look]) => {
@@ -57,7 +57,9 @@ function node(): Result {
 
 function git(): Result {
   const path = findProgram('git', process.env.PATH);
-  return path ? ok(path) : problem('git is not on PATH.', 'Install it.');
+  return path
+    ? ok(path)
+    : problem('git is not on PATH.', 'Install it: `sudo apt-get install git`, or on a Mac `xcode-select --install`.');
 }
 
 async function config({ home, cwd }: Location): Promise<Result> {
@@ -74,16 +76,6 @@ async function temporal({ home }: Location): Promise<Result> {
   }
   const path = findTemporal(home, process.env);
   return path ? ok(path) : note('It is not installed yet.', '`goal up` installs it, as does the first `goal start`.');
-}
-
-async function sandbox({ home }: Location): Promise<Result> {
-  const obstacle = await probeSandbox(home, process.env);
-  if (!obstacle) return ok('commands can be confined');
-  const canInstall =
-    obstacle === NO_BUBBLEWRAP && ['micromamba', 'mamba', 'conda'].some((name) => findProgram(name, process.env.PATH));
-  return canInstall
-    ? note('bwrap is not installed yet.', 'The first `goal start` installs it.')
-    : problem(obstacle, 'Or start goals with --no-sandbox.');
 }
 
 function worker({ home }: Location): Result {
@@ -108,9 +100,9 @@ function disk({ home }: Location): Result {
   const { bavail, bsize } = statfsSync(home);
   const free = bavail * bsize;
   const detail = `${(free / 1e9).toFixed(1)} GB free at ${home}`;
-  const mend = 'Free some space; `goal prune` helps.';
-  if (free < MIN_FREE_BYTES.problem) return problem(`${detail}.`, mend);
-  return free < MIN_FREE_BYTES.note ? note(`${detail}.`, mend) : ok(detail);
+  const fix = 'Free some space; `goal prune` helps.';
+  if (free < MIN_FREE_BYTES.problem) return problem(`${detail}.`, fix);
+  return free < MIN_FREE_BYTES.note ? note(`${detail}.`, fix) : ok(detail);
 }
 
 function reboot({ home }: Location): Result {

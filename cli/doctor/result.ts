@@ -4,6 +4,8 @@ export interface Result {
   detail: string;
   /** How to fix it. The name is part of `doctor --json`. */
   mend: string | null;
+  /** One line to paste that fixes it. */
+  command?: string;
 }
 
 export const ok = (detail: string): Result => ({ status: 'ok', detail, mend: null });

@@ -4,7 +4,7 @@ import { type ActionBody, addAction } from '../../activities/store/actions.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { redactorFor } from '../../activities/store/redactors.js';
 import { UserError } from '../../activities/util/user-error.js';
-import { hasEnded, needsPerson } from '../../workflows/state/status.js';
+import { hasEnded, needsPerson, STATE_PHRASES } from '../../workflows/state/status.js';
 import { usingDiskReserve } from '../../activities/store/disk-reserve.js';
 import { announce } from '../../activities/store/inbox.js';
 import type { Amendment } from './amendment.js';
@@ -67,7 +67,7 @@ function give(folder: GoalFolder, decide: Decide, evenIfEnded = false): FullStat
 
 /** Says what the state is, and what would work in it. */
 export function wrongState(status: FullStatus, problem: string): UserError {
-  return new UserError(`${problem}: goal ${status.id} is ${status.state}. ${whatWouldWork(status)}`);
+  return new UserError(`${problem}: goal ${status.id} ${STATE_PHRASES[status.state]}. ${whatWouldWork(status)}`);
 }
 
 /** Actions outlive the goal. The model would be sent these words redacted in any case. */

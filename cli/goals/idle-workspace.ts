@@ -2,7 +2,7 @@ import { withLastCheckpointLock } from '../../activities/store/checkpoints.js';
 import { GoalFolder } from '../../activities/store/goal-folder.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { UserError } from '../../activities/util/user-error.js';
-import { isRunning } from '../../workflows/state/status.js';
+import { isRunning, STATE_PHRASES } from '../../workflows/state/status.js';
 import { goalIn, localStatus, localStatuses } from './status.js';
 import { occupantOf, waitsToFollow } from './occupant.js';
 import { withWorkspaceLock } from './workspace.js';
@@ -22,7 +22,7 @@ export function withIdleWorkspace<T>(folder: GoalFolder, verb: string, work: () 
     const { id, state } = running;
     const where = running.workspace === workspace ? 'this workspace' : `${running.workspace}, which shares its files`;
     throw new UserError(
-      `Cannot ${verb} while goal ${id} is ${state} in ${where}. Run \`goal pause ${id}\` or \`goal clear ${id}\` first.`,
+      `Cannot ${verb} while goal ${id} ${STATE_PHRASES[state]} in ${where}. Run \`goal pause ${id}\` or \`goal clear ${id}\` first.`,
     );
   };
   return withWorkspaceLock(home, workspace, workIfIdle, `\`goal ${verb}\``);

@@ -56,7 +56,7 @@ export function verifyGoal(folder: GoalFolder, caller: Caller): Promise<Verifica
       return { ...judge(criteria?.criteria ?? [], evaluation), checks: evaluation.checks, usage };
     } finally {
       await resources.close();
-      freePrivateTmp([policy.folder]);
+      freePrivateTmp([policy.folder, `${policy.folder}-audit`]);
       await journal.close();
     }
   });

@@ -11,7 +11,7 @@ import { tryWorkspaceLock } from '../../activities/store/workspace-lock.js';
 import type { PublicSettings } from '../../workflows/state/goal.js';
 
 export function realFolder(path: string): string {
-  if (existsSync(path) && statSync(path).isDirectory()) return realpathSync(path);
+  if (existsSync(path) && statSync(path).isDirectory()) return realpathSync.native(path);
   throw new UserError(`There is no folder ${path}. Give -C the path of your project.`);
 }
 
@@ -127,5 +127,7 @@ function ancestry(folder: string): string[] {
 
 function holdsUserHome(folder: string): boolean {
   const userHome = homedir();
-  return folder === dirname(folder) || isWithin(folder, existsSync(userHome) ? realpathSync(userHome) : userHome);
+  return (
+    folder === dirname(folder) || isWithin(folder, existsSync(userHome) ? realpathSync.native(userHome) : userHome)
+  );
 }

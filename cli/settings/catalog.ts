@@ -43,6 +43,9 @@ export const SETTINGS = {
   notify: { value: 'CMD', help: 'run, with the status JSON on stdin, when it ends or needs you' },
 } as const satisfies Record<string, Setting>;
 
+/** A loop's default for `maxTime`. */
+export const LOOP_TIME_DAYS = 7;
+
 export type SettingName = keyof typeof SETTINGS;
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import envPaths from 'env-paths';
 import type { Settings } from '../../activities/store/settings.js';
 import { isWithin } from '../../activities/util/files.js';
 import { inspect } from '../../activities/util/inspect.js';
@@ -16,14 +16,19 @@ export interface Config extends Pick<Settings, 'models' | 'rules'> {
 /** `GOAL_CONFIG`, else `config.toml` in the home if there is one, else in the user's config folder. */
 export function configPath(home: string): string {
   if (process.env.GOAL_CONFIG) return resolve(process.env.GOAL_CONFIG);
-  const inHome = join(home, 'config.toml');
-  return existsSync(inHome) ? inHome : join(envPaths('goal', { suffix: '' }).config, 'config.toml');
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'goal/config.toml');
+  // Version 0.1.0 told users of macOS to put it here.
+  const earlier = join(homedir(), 'Library/Preferences/goal/config.toml');
+  return [join(home, 'config.toml'), earlier].find((path) => existsSync(path)) ?? usual;
 }
 
 export async function loadConfig(home: string, workspace?: string): Promise<Config> {
   const path = configPath(home);
   const exists = existsSync(path);
-  if (workspace && [path, exists ? realpathSync(path) : path].some((spelling) => isWithin(workspace, spelling))) {
+  if (
+    workspace &&
+    [path, exists ? realpathSync.native(path) : path].some((spelling) => isWithin(workspace, spelling))
+  ) {
     throw new UserError(
       `The config file ${path} lies in the workspace, where the goal could write it. Set GOAL_CONFIG to a file elsewhere.`,
     );

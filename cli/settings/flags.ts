@@ -1,8 +1,10 @@
 import { Option } from 'commander';
 import { type Flags, SETTING_NAMES, flagOf, type SettingName, settingOf } from './catalog.js';
 
+export type Defaults = 'kept' | Partial<Record<SettingName, string>>;
+
 /** No option has a default of its own, so that one not given leaves room for the variable and the config file. */
-export function optionsFor(names: readonly SettingName[], showsDefaults = true): Option[] {
+export function optionsFor(names: readonly SettingName[], defaults: Defaults = {}): Option[] {
   return names.flatMap((name) => {
     const { value, help, repeats, default: usual } = settingOf(name);
     const flag = flagOf(name);
@@ -10,7 +12,8 @@ export function optionsFor(names: readonly SettingName[], showsDefaults = true):
       const [on, off] = [new Option(flag, help), new Option(flag.replace('--', '--no-'), help)];
       return usual === 'true' ? [on.hideHelp(), off] : [on, off.hideHelp()];
     }
-    const note = repeats ? ' (repeats)' : showsDefaults && usual ? ` (default: ${usual})` : '';
+    const shown = defaults === 'kept' ? undefined : (defaults[name] ?? usual);
+    const note = repeats ? ' (repeats)' : shown ? ` (default: ${shown})` : '';
     const option = new Option(`${flag} <${value}>`, help + note);
     return [repeats ? option.argParser((text: string, earlier?: string[]) => [...(earlier ?? []), text]) : option];
   });

@@ -113,6 +113,6 @@ function variableName(text: string): string {
 
 function existingPath(text: string, base: string): string {
   const path = resolve(base, someText(text).replace(/^~(?=\/|$)/, homedir()));
-  if (existsSync(path)) return realpathSync(path);
+  if (existsSync(path)) return realpathSync.native(path);
   throw new UserError(`there is nothing at ${path}. Create it first`);
 }

@@ -7,13 +7,13 @@ import { isWithin } from '../../activities/util/files.js';
 import { UserError } from '../../activities/util/user-error.js';
 import type { Location } from '../goals/find.js';
 import { assertFitWorkspace, workspaceOf } from '../goals/workspace.js';
-import type { Flags } from './catalog.js';
+import { type Flags, LOOP_TIME_DAYS } from './catalog.js';
 import { pinnedModels, withFullLoginPaths } from './clouds.js';
 import { takeStopClause, userText } from './condition.js';
 import { configPath, loadConfig, loadProjectFile } from './config.js';
 import { fromDefaults, fromFlags, fromVariables, merge, type SettingValues } from './parse.js';
 
-const LOOP_TIME_MS = 7 * 86_400_000;
+const LOOP_TIME_MS = LOOP_TIME_DAYS * 86_400_000;
 const LOOP_ONLY: SettingValues = { maxTurns: null, stallAfter: null };
 const MAX_CHECKS = 50;
 const MAX_CHECK_CHARS = 4000;

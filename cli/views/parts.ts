@@ -33,7 +33,7 @@ export function capsText({ turns, timeMs, costUsd, tokens, stall }: Caps): strin
     timeMs === null ? 'no time cap' : duration(timeMs),
     costUsd === null ? 'no cost cap' : dollars(costUsd),
     tokens !== null && `${tokens.toLocaleString('en')} tokens`,
-    stall !== null && `stall after ${stall}`,
+    stall !== null && `at most ${count(stall, 'turn')} without progress`,
   ]
     .filter(Boolean)
     .join(' · ');

@@ -2,7 +2,7 @@ import type { Evidence } from '../../activities/journal/entries.js';
 import type { ReportData } from '../goals/report.js';
 import type { CheckResult, RoleUsage } from '../../workflows/state/goal.js';
 import { checkResultText } from '../../workflows/state/decision.js';
-import { hasEnded } from '../../workflows/state/status.js';
+import { STATE_PHRASES } from '../../workflows/state/status.js';
 import { count, dollars, duration, some } from '../../workflows/words.js';
 import { code, fenced, list, prose, section, table } from './markdown.js';
 import { capsText, titleOf } from './parts.js';
@@ -44,7 +44,7 @@ function summary({ status, unjudged }: ReportData): string[] {
   const lines = titleOf(status).trim().split(/\n\s*/);
   return [
     lines.map((line) => `> ${prose(line, 4000)}`).join('\n>\n'),
-    `${hasEnded(state) ? 'Ended as' : 'Still'} **${state}** after ${spent}. ${prose(reason ?? '', 2000)}`.trim(),
+    `**The goal ${STATE_PHRASES[state]}** (\`${state}\`) after ${spent}. ${prose(reason ?? '', 2000)}`.trim(),
     missing && state !== 'met' && !reason?.includes(missing) ? `Missing: ${prose(missing, 2000)}` : '',
     unjudged
       ? `Turn ${turns + 1} has no verdict: its changes are listed, but the results below may be from before it.`

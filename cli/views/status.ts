@@ -1,5 +1,5 @@
 import type { FullStatus } from '../../activities/store/local-status.js';
-import { hasEnded } from '../../workflows/state/status.js';
+import { hasEnded, STATE_PHRASES } from '../../workflows/state/status.js';
 import { clip, dollars, oneLine, paragraphs } from '../../workflows/words.js';
 import { deliveryLines, nextSteps } from './next-steps.js';
 import {
@@ -72,7 +72,10 @@ function notifierText({ notifyFailure }: FullStatus): string | undefined {
   if (!notifyFailure) return undefined;
   const { state, reason, stderr } = notifyFailure;
   const lines = stderr.split('\n').filter((line) => line.trim() !== '');
-  const heading = paint('yellow', `It failed (${reason}), so you may not have been told of: ${state}`);
+  const heading = paint(
+    'yellow',
+    `It failed (${reason}), so you may not have been told that the goal ${STATE_PHRASES[state]}.`,
+  );
   return [heading, ...lines.slice(-STDERR_LINES).map((line) => `> ${visible(line)}`)].join('\n');
 }
 

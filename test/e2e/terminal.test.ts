@@ -26,11 +26,9 @@ test('start stays until it has shown the criteria and the baseline', async () =>
 
   expect(await terminal.exitCode).toBe(0);
   expect(terminal.text()).toMatch(/Caps +25 turns.*Criteria +○ C1.*Baseline +✗ false.*Next +goal watch/s);
-  expect(scene.workspace.read('remarks').split('\n')).toEqual([
-    `--protect "tset" matches no file. Patterns start at ${scene.workspace.path}.`,
-    expect.stringMatching(/^After a reboot .* that\.$/),
-    '',
-  ]);
+  expect(scene.workspace.read('remarks')).toContain(
+    `--protect "tset" matches no file. Patterns start at ${scene.workspace.path}.\n`,
+  );
 });
 
 test('closing the terminal never stops a goal', async () => {

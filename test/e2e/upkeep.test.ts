@@ -67,6 +67,20 @@ test('doctor passes a sound set-up, and gives each fault of another its fix', as
   expect(exitCode).toBe(1);
 });
 
+test('doctor finds a sandbox in which ordinary work fails', async () => {
+  const { goalWith, stack } = await scenario();
+  const settings = join(stack.env.HOME, 'broken-gitconfig');
+  writeFileSync(settings, '[user');
+
+  const { stdout } = await goalWith({ env: { GIT_CONFIG_GLOBAL: settings } }, 'doctor');
+  expect(stdout).toMatch(/Sandbox +✗ It fails at a commit: .*broken-gitconfig.*fix that file/);
+});
+
+test('the help of loop gives one default for the time cap', async () => {
+  const { stdout } = await (await scenario()).goal('loop', '--help');
+  expect(stdout.match(/\b(7 ?d|12h)/g)).toEqual(['7d']);
+});
+
 test('the help leads with start, status and clear, and fits 80 columns', async () => {
   const { stdout } = await (await scenario()).goal('--help');
 

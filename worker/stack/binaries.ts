@@ -42,18 +42,20 @@ export async function ensureTemporal(home: string, options: StackOptions): Promi
   }
 }
 
-/** Puts it at `<home>/tools/bubblewrap/bin/bwrap`. False if that cannot be done: it takes Linux and a conda. */
+/** Puts it at `<home>/tools/bubblewrap/bin/bwrap`. False if that cannot be done: it takes Linux, and a conda or apt. */
 export async function installBubblewrap(home: string, options: StackOptions): Promise<boolean> {
   const link = join(home, 'tools', 'bubblewrap');
   if (existsSync(join(link, 'bin', 'bwrap'))) return true;
 
   const folder = toolFolder(home, options.env, 'bubblewrap');
   if (!existsSync(join(folder, 'bin', 'bwrap'))) {
-    const conda = findConda(options);
-    if (process.platform !== 'linux' || !conda) return false;
-    const { condaInstall } = await import('./installers.js');
+    const [conda, apt] = [findConda(options), findProgram('apt-get', options.env.PATH, options.workspace)];
+    if (process.platform !== 'linux' || !(conda ?? apt)) return false;
+    const { condaInstall, unpackBubblewrap } = await import('./installers.js');
     try {
-      await installOnce(folder, 'bwrap', (draft) => condaInstall(conda, 'bubblewrap', draft, options));
+      await installOnce(folder, 'bwrap', (draft) =>
+        conda ? condaInstall(conda, 'bubblewrap', draft, options) : unpackBubblewrap(draft, options),
+      );
     } catch (error) {
       options.say(`bubblewrap could not be installed: ${errorMessage(error)}`);
       return false;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createWriteStream, mkdirSync, rmSync } from 'node:fs';
+import { createWriteStream, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { execa } from 'execa';
@@ -22,6 +22,24 @@ export async function condaInstall(conda: string, name: string, folder: string, 
     10_000,
   );
   await run(conda, [...create, name], options).finally(() => clearInterval(progress));
+}
+
+/** apt downloads and verifies a package for any user. If the system's lists are stale, it gets lists of its own. */
+export async function unpackBubblewrap(folder: string, options: StackOptions): Promise<void> {
+  options.say('Downloading bubblewrap with apt, for you alone. This happens once.');
+  const work = join(folder, 'apt');
+  mkdirSync(join(work, 'lists/partial'), { recursive: true });
+  const own = [`Dir::State::Lists=${work}/lists`, `Dir::Cache=${work}`, 'Acquire::Languages=none'];
+  const apt = (...args: string[]): Promise<void> => run('apt-get', args, options, work);
+  await apt('download', 'bubblewrap').catch(async () => {
+    const settings = own.flatMap((setting) => ['-o', setting]);
+    await apt(...settings, 'update');
+    await apt(...settings, 'download', 'bubblewrap');
+  });
+  const archives = readdirSync(work).filter((name) => name.endsWith('.deb'));
+  await run('dpkg-deb', ['--extract', ...archives, 'files'], options, work);
+  renameSync(join(work, 'files/usr/bin'), join(folder, 'bin'));
+  rmSync(work, { recursive: true });
 }
 
 /** GOAL_TEMPORAL_MIRROR names another place with the layout of Temporal's releases. */
@@ -71,9 +89,9 @@ async function save(response: Response, path: string, say: StackOptions['say']):
   return hash.digest('hex');
 }
 
-async function run(program: string, args: string[], { env, workspace }: StackOptions): Promise<void> {
+async function run(program: string, args: string[], { env, workspace }: StackOptions, cwd = '/'): Promise<void> {
   const { failed, stderr, shortMessage } = await execa(program, args, {
-    cwd: '/',
+    cwd,
     env: { ...env, PATH: trustedPath(env.PATH, workspace) },
     extendEnv: false,
     stdin: 'ignore',

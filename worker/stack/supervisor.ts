@@ -8,14 +8,15 @@ import { note, rotateIfFull } from './log-file.js';
 import type { Plan } from './plan.js';
 import { WATCH_MS } from './processes.js';
 import { finishDatabase, isServerReady, startServer } from './server.js';
+import { UninstallWatch } from './uninstall.js';
 
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 const LOOK_MS = 1000;
 
 /**
- * Keeps the server and the worker alive until it is told to stop, the home is deleted or the stack has been idle for an
- * hour, and then stops them. In the foreground, the worker's end is the stack's too, and gives the exit code. The
- * caller holds the supervisor's lock.
+ * Keeps the server and the worker alive until it is told to stop, the home is deleted, `goal` is uninstalled or the
+ * stack has been idle for an hour, and then stops them. In the foreground, the worker's end is the stack's too, and
+ * gives the exit code. The caller holds the supervisor's lock.
  */
 export async function supervise(home: string, plan: Plan): Promise<number> {
   const { temporal, env } = plan;
@@ -24,7 +25,15 @@ export async function supervise(home: string, plan: Plan): Promise<number> {
   const server = temporal ? new Keeper(home, 'server', () => startServer(home, temporal, env), wake) : undefined;
   const worker = new Keeper(home, 'worker', () => launchWorker(home, plan), wake);
 
+  const uninstall = new UninstallWatch();
+
   async function restartDeadParts(): Promise<void> {
+    const program = uninstall.look();
+    if (program === 'uninstalled') {
+      note(home, 'Stopping the stack, since goal has been uninstalled or moved');
+      stop();
+    }
+    if (program !== 'installed') return worker.isRunning() ? worker.stop() : undefined;
     await server?.revive();
     if (temporal) await finishDatabase(home, temporal, env);
     if (!worker.isRunning() && (!server || (await isServerReady(home)))) await worker.revive();

@@ -3,6 +3,7 @@
 import type { Outcome } from './after-report.js';
 import { isHeld, settleClock } from './clock.js';
 import type { EndState, Goal } from './goal.js';
+import { STATE_PHRASES } from './status.js';
 
 export type Admission = Extract<Outcome, { kind: 'admitted' | 'queued' }>;
 
@@ -57,7 +58,7 @@ function strandedBy({ id, follows }: Goal, ending: EndState | 'deleted'): string
     return `Goal ${follows}, which it follows, has been deleted. \`goal resume ${own}\` starts this one all the same.`;
   }
   return (
-    `Goal ${follows}, which it follows, ended as ${ending}. If that one is resumed and met (\`goal resume ${other}\`), ` +
+    `Goal ${follows}, which it follows, ${STATE_PHRASES[ending]}. If that one is resumed and met (\`goal resume ${other}\`), ` +
     `this one goes on by itself. \`goal resume ${own}\` starts it now, from the unfinished work.`
   );
 }

@@ -138,3 +138,24 @@ function waitingOf(goal: Goal): Waiting | null {
   const wakeAt = nextTurnAt(goal);
   return wakeAt === null || goal.busy ? null : { cause: 'interval', reason: 'the next turn is not yet due', wakeAt };
 }
+
+/** Each completes a sentence that begins with the goal. */
+export const STATE_PHRASES: Record<State, string> = {
+  queued: 'is queued',
+  working: 'is working',
+  evaluating: 'is being evaluated',
+  waiting: 'is waiting',
+  needs_approval: 'needs your approval',
+  needs_answer: 'needs your answer',
+  paused: 'is paused',
+  blocked: 'is blocked',
+  met: 'was met',
+  finished: 'has finished',
+  impossible: 'was found impossible',
+  stalled: 'has stalled',
+  turn_cap: 'reached its turn cap',
+  time_cap: 'reached its time cap',
+  cost_cap: 'reached its cost cap',
+  cleared: 'was cleared',
+  replaced: 'was replaced',
+};

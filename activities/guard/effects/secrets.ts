@@ -21,7 +21,7 @@ export interface Transfer {
 const SECRET_NAME =
   /^(\.env([.*][\w.*-]*)?|[\w.-]+\.env|\.envrc|id_(rsa|dsa|ecdsa|ed25519)\w*|\.(netrc|npmrc|pypirc|pgpass|git-credentials|htpasswd|\w+_history)|kubeconfig|wallet\.dat|\.?(credentials?|secrets?|passwords?|tokens?)(\.(json|ya?ml|toml|txt|ini|csv|db))?|service[-_]?account[\w-]*\.json|.*\.(pem|key|p12|pfx|jks|keystore|kdbx|tfstate|tfvars))$/i;
 const SECRET_FOLDER =
-  /(^|\/)\.?(\.ssh|\.aws|\.gnupg|\.kube|\.azure|secrets)(\/|$)|^\/etc\/(shadow|passwd|ssh|ssl\/private)|^\/proc\/\w+\/environ/;
+  /(^|\/)\.?(\.ssh|\.aws|\.gnupg|\.kube|\.azure|secrets)(\/|$)|^\/etc\/(shadow|passwd|ssh|ssl\/private)|^\/proc\/\w+\/environ/i;
 const PERSONAL = /^(~|\/(home|Users)\/[^/]|\/root\b)/;
 const HARMLESS = /\.(pub|example|sample|template|dist)$/;
 const PACKS = /^(tar|zip|7z|gzip|cp|cat|base64|gpg|openssl|env|printenv|tee)$/;

@@ -19,6 +19,6 @@ export interface Line {
 export function readLine(command: string, context: GuardContext): Line {
   const disk = new Disk(context);
   const reader = new Reader(disk);
-  reader.read(command, rootScope(context.cwd, context.userHome));
+  reader.read(command, rootScope(context.cwd, context.userHome, context.tmp));
   return { calls: reader.calls, disk, hits: new Hits(context), context, syntaxError: reader.syntaxError };
 }

@@ -15,9 +15,9 @@ export interface Scope extends Pick<Call, 'cwd' | 'variables' | 'stdin' | 'outpu
   conditional: boolean;
 }
 
-export function rootScope(cwd: string, userHome: string): Scope {
+export function rootScope(cwd: string, userHome: string, tmp = '/tmp'): Scope {
   const variables: Variables = Object.create(null);
-  const given = { HOME: userHome, PWD: cwd, TMPDIR: '/tmp', $: '0$$', RANDOM: '0$$' };
+  const given = { HOME: userHome, PWD: cwd, TMPDIR: tmp, $: '0$$', RANDOM: '0$$' };
   for (const [name, text] of Object.entries(given)) variables[name] = [literal(text)];
   const functions: Scope['functions'] = Object.create(null);
   return { cwd, variables, functions, stdin: [], outputs: [], traps: [], level: 0, appends: false, conditional: false };

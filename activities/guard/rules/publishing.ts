@@ -160,7 +160,7 @@ export const publishing: Category = {
       passes: ['gh pr view 12', 'git merge main'],
     },
     {
-      reason: 'Publish on the code host',
+      reason: 'Publish a pull request, gist or repository',
       commands: [
         'gh|tea pr create|new|ready|update-branch|revert',
         'glab mr|snippet create',
@@ -172,7 +172,7 @@ export const publishing: Category = {
       passes: ['gh pr list', 'gh pr checkout 3', 'gh repo clone acme/app'],
     },
     {
-      reason: 'Start or stop a workflow on the code host',
+      reason: 'Start or stop a CI workflow',
       commands: ['gh workflow run|enable|disable', 'gh run rerun|cancel', 'glab ci run|retry|trigger'],
       pauses: ['gh workflow run deploy.yml'],
       passes: ['gh run watch 1', 'gh workflow list'],

@@ -25,7 +25,7 @@ export const repository: Category = {
       passes: ['gh repo set-default acme/app'],
     },
     {
-      reason: 'Change secrets, keys or settings on the code host',
+      reason: 'Change secrets, keys or settings on GitHub or GitLab',
       commands: [
         'gh|glab secret|variable|ssh-key|gpg-key|deploy-key set|add|update|delete|remove',
         'gh repo deploy-key|autolink add|create|delete',
@@ -34,7 +34,7 @@ export const repository: Category = {
       passes: ['gh secret list'],
     },
     {
-      reason: 'Delete or change something on the code host',
+      reason: 'Delete or change something on GitHub or GitLab',
       commands: [
         'gh|glab issue|mr|gist|run|ci|cache|label|codespace delete',
         'gh|glab label create|edit|clone',
@@ -44,7 +44,7 @@ export const repository: Category = {
       passes: ['gh label list'],
     },
     {
-      reason: "Change something through the code host's API",
+      reason: 'Change something through the API of GitHub, GitLab or Bitbucket',
       commands: ['gh|glab api'],
       assess: apiWrite(/^\w+ (?!\S*\/(comments|reviews|notes)\b|\/?markdown)/),
       pauses: [
@@ -60,7 +60,7 @@ export const repository: Category = {
       ],
     },
     {
-      reason: "Change something through the code host's API",
+      reason: 'Change something through the API of GitHub, GitLab or Bitbucket',
       commands: [HTTP_CLIENTS],
       unless: /^(?!.*mutation).*\/graphql\b/s,
       assess: writeTo(

@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path';
 import { envFilesIn } from '../secrets/env-files.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
 import { withheldEntries, withheldFiles } from '../secrets/withheld.js';
+import { folded, foldedLayout } from '../shell/aliases.js';
 import { refusalAt } from '../shell/denial.js';
 import { layoutOf } from '../shell/layout.js';
 import { followLinks, mountAt, sourceOf } from '../shell/mounts.js';
@@ -41,11 +42,14 @@ export interface FileAccess {
 export function openFileAccess(policy: SandboxPolicy): FileAccess {
   const layout = layoutOf(policy);
   const { mounts } = layout;
+  const aliases = foldedLayout(layout);
   let isPrepared = false;
 
   const place: FileAccess['place'] = (path, need) => {
     const refusal = refusalAt(path, need, layout);
     if (refusal) throw new Error(refusal);
+    if (refusalAt(folded(path), need, aliases))
+      throw new Error(`On some file systems, ${path} is another spelling of a path that you may not ${need}.`);
     const mount = mountAt(mounts, path);
     if (!isPrepared && mount.source) {
       prepare(policy, layout);

@@ -6,6 +6,7 @@ import { open, using } from '../files/open.js';
 import { isEnvFileName } from '../secrets/env-file.js';
 import { secretFilesIn } from '../secrets/env-files.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
+import { folded, foldedLayout } from '../shell/aliases.js';
 import { hiddenMounts } from '../shell/hidden.js';
 import { layoutOf } from '../shell/layout.js';
 import { followLinks, mountAt } from '../shell/mounts.js';
@@ -24,11 +25,14 @@ const TEXT_NAME = /\.(md|mdx|markdown|txt)$/i;
 export class Reader {
   private readonly mounts: Mount[];
   private readonly hidden: Mount[];
+  private readonly aliases: Mount[];
   private readonly secrets: KnownSecrets;
 
   constructor(private readonly policy: SandboxPolicy) {
-    const { mounts, withheld } = layoutOf({ ...policy, sandbox: true });
+    const layout = layoutOf({ ...policy, sandbox: true });
+    const { mounts, withheld } = layout;
     this.mounts = mounts;
+    this.aliases = foldedLayout(layout).mounts;
     // The user's own files may lie in their real /tmp, which only the private one covers.
     const kept = mounts.filter(
       ({ path, access, role }) => role !== 'scratch' && (access !== 'hidden' || SYSTEM.includes(path)),
@@ -41,9 +45,10 @@ export class Reader {
   locate(path: string, isUsers: boolean, isFolder = false): string | undefined {
     const own = isUsers ? usersRealPath(path, this.policy) : undefined;
     const real = own ?? followLinks(this.mounts, path);
-    const { access, role, source } = mountAt(own ? this.hidden : this.mounts, real);
-    if (access !== 'hidden' && source === undefined) return real;
-    return own && role === 'credentials' && (isFolder || TEXT_NAME.test(real)) ? real : undefined;
+    const mount = mountAt(own ? this.hidden : this.mounts, real);
+    const isShown = ({ access, source }: Mount): boolean => access !== 'hidden' && source === undefined;
+    if (isShown(mount) && (own || isShown(mountAt(this.aliases, folded(real))))) return real;
+    return own && mount.role === 'credentials' && (isFolder || TEXT_NAME.test(real)) ? real : undefined;
   }
 
   /** Whether the goal could have written this file, whoever points to it. */

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Environment } from '../../util/environment.js';
 import { attempt, inspect, realPath } from '../../util/inspect.js';
 import { userHomes } from './hidden.js';
+import { privateTmp, tmpVariable } from './private-tmp.js';
 import type { SandboxPolicy, Mount } from './types.js';
 
 /** The package caches that all goals of a home share, by the paths that commands use. */
@@ -31,6 +32,10 @@ const CACHE_VARIABLES = {
 /** Tools that the user installed into the cache folder, and that should not be fetched again. */
 const INSTALLED_IN_CACHE = { PLAYWRIGHT_BROWSERS_PATH: 'ms-playwright', CYPRESS_CACHE_FOLDER: 'Cypress' };
 
+/** Maven splits its options at spaces, so it reaches a repository with one in its path by a symlink in $TMPDIR. */
+const MAVEN_LINKS = { users: '.maven-of-user', ours: '.maven' };
+const hasSpace = (path: string): boolean => /\s/.test(path);
+
 export function cachesOf({ home, env }: SandboxPolicy): Caches {
   const folder = (name: string): string => join(home, 'packages', name);
   const scratch = (path: string, source = path): Mount => ({ path, source, access: 'write', role: 'scratch' });
@@ -45,9 +50,9 @@ export function cacheVariables(policy: SandboxPolicy, caches: Caches): Environme
   const variables: Record<string, string | undefined> = {};
   for (const [name, folder] of Object.entries(CACHE_VARIABLES)) variables[name] = folder && join(caches.common, folder);
   const { users, ours } = mavenRepositories(policy, caches);
-  // Maven splits its options at spaces.
-  const tail = existsSync(users) && !/\s/.test(users) ? ` -Dmaven.repo.local.tail=${users}` : '';
-  variables.MAVEN_OPTS = `${env.MAVEN_OPTS ?? ''} -Dmaven.repo.local=${ours}${tail}`.trim();
+  const word = (path: string, link: string): string => (hasSpace(path) ? join(tmpVariable(policy.folder), link) : path);
+  const tail = existsSync(users) ? ` -Dmaven.repo.local.tail=${word(users, MAVEN_LINKS.users)}` : '';
+  variables.MAVEN_OPTS = `${env.MAVEN_OPTS ?? ''} -Dmaven.repo.local=${word(ours, MAVEN_LINKS.ours)}${tail}`.trim();
 
   const userCache = env.XDG_CACHE_HOME ?? join(userHomes(env)[0] ?? '/', '.cache');
   for (const [name, folder] of Object.entries(INSTALLED_IN_CACHE)) {
@@ -69,6 +74,16 @@ export function mavenRepositories({ env }: SandboxPolicy, { common }: Caches): {
     /-Dmaven\.repo\.local=(\S+)/.exec(env.MAVEN_OPTS ?? '') ?? /<localRepository>([^<]+)</.exec(settings ?? '');
   const users = named?.[1]?.trim().replace('${user.home}', () => home) ?? join(home, '.m2/repository');
   return { users, ours: join(common, 'maven') };
+}
+
+export function linkMavenRepositories(policy: SandboxPolicy, caches: Caches): void {
+  const { users, ours } = mavenRepositories(policy, caches);
+  const link = (path: string, name: string): void =>
+    attempt(() => symlinkSync(path, join(privateTmp(policy.folder), name)));
+  if (hasSpace(users)) link(users, MAVEN_LINKS.users);
+  if (!hasSpace(ours)) return;
+  attempt(() => mkdirSync(ours));
+  link(ours, MAVEN_LINKS.ours);
 }
 
 /** pnpm refuses a node_modules that came from a store at another path, so ours is shown where the user's is. */

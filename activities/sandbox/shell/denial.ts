@@ -33,7 +33,7 @@ export function explainDenial(output: string, cwd: string, policy: SandboxPolicy
       return `The user has cut the network for this goal (--no-network); only localhost works. ${advice}.`;
     }
     if (NO_ROOT.test(line))
-      return `No command can gain root in the sandbox. Install into the workspace or /tmp. ${advice}.`;
+      return `No command can gain root in the sandbox. Install into the workspace or $TMPDIR. ${advice}.`;
     const program = /([\w.-]+): (?:command )?not found/.exec(line)?.[1];
     if (program && installedPrograms(toolFolders(policy).source).some((folder) => inspect(join(folder, program)))) {
       return `${program} was installed globally by the model, and checks do not get such programs. Make it a dependency of the project.`;

@@ -5,6 +5,7 @@ import { secretNames, withoutModelAccess } from '../secrets/variables.js';
 import { trustedPath } from '../../util/programs.js';
 import { cacheVariables } from './caches.js';
 import type { Layout } from './layout.js';
+import { tmpVariable } from './private-tmp.js';
 import { withoutLogin } from './settings.js';
 import { installedPrograms, setupTools, type ToolFolders } from './tool-folders.js';
 import type { Command, SandboxPolicy } from './types.js';
@@ -62,8 +63,8 @@ export function insideEnvironment(policy: SandboxPolicy, layout: Layout, tools: 
     ].join(delimiter),
     // Husky's installer would fail on the locked git config.
     HUSKY: env.HUSKY ?? '0',
-    TMPDIR: layout.tmp,
-    XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR && layout.tmp,
+    TMPDIR: tmpVariable(policy.folder),
+    XDG_RUNTIME_DIR: env.XDG_RUNTIME_DIR && tmpVariable(policy.folder),
   };
 }
 

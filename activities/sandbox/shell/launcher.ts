@@ -23,7 +23,6 @@ export async function openLauncher(tree: ProcessTree): Promise<Launcher> {
   const { child } = tree;
   let closing: Promise<void> | undefined;
   let unread = '';
-  let complaint = '';
   let wake = (): void => {};
   /** In order. The launcher numbers them from 1. */
   const commands: { startedAt: number; group?: number }[] = [];
@@ -49,13 +48,12 @@ export async function openLauncher(tree: ProcessTree): Promise<Launcher> {
     wake();
   });
   child.stdout.once('close', () => void close());
-  child.stderr.setEncoding('utf8').on('data', (chunk: string) => (complaint = (complaint + chunk).slice(-1000)));
-  const complained = new Promise((resolve) => child.stderr.once('close', resolve));
 
   if (child.stdout.destroyed || (await answer(PATIENCE_MS.answer)) !== 'ready') {
     await close();
-    if (!child.stderr.destroyed) await complained;
-    throw new UserError(`The shell could not start: ${complaint.trim() || 'no cause given'}. Try \`goal doctor\`.`);
+    throw new UserError(
+      `The shell could not start: ${(await tree.lastWords) || 'no cause given'}. Try \`goal doctor\`.`,
+    );
   }
 
   return {

@@ -1,7 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { isWithin } from '../../util/files.js';
-import { inspect } from '../../util/inspect.js';
+import { inspect, realPath } from '../../util/inspect.js';
 import type { Mount } from './types.js';
 
 const MAX_LINKS = 40;
@@ -29,7 +29,10 @@ export function sourceOf(mounts: readonly Mount[], path: string): string {
   return mount.source ? join(mount.source, relative(mount.path, path)) : path;
 }
 
-/** Follows symlinks as a command would: one that names /tmp leads to the private /tmp. The end need not exist. */
+/**
+ * Follows symlinks as a command would: one that names /tmp leads to the private /tmp. The end need not exist. Where
+ * the file system ignores case, the result is spelled as on the disk, so that `.ENV` is known for `.env`.
+ */
 export function followLinks(mounts: readonly Mount[], path: string): string {
   const ahead = path.split('/').reverse();
   let reached = '/';
@@ -45,7 +48,8 @@ export function followLinks(mounts: readonly Mount[], path: string): string {
     if (isAbsolute(target)) reached = '/';
     ahead.push(...target.split('/').reverse());
   }
-  return reached;
+  const mount = mountAt(mounts, reached);
+  return mount.access === 'hidden' || sourceOf(mounts, reached) !== reached ? reached : realPath(reached);
 }
 
 function linkTarget(mounts: readonly Mount[], path: string): string | undefined {

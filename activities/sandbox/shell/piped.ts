@@ -1,16 +1,14 @@
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, openSync, rmSync } from 'node:fs';
-import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { shellWord } from '../../util/shell-word.js';
+import { readableFifo, writableFifo } from './fifo.js';
 import type { CommandResult, Piped, Program } from './types.js';
 
 const { O_RDONLY, O_WRONLY, O_RDWR, O_NONBLOCK } = constants;
 const KEPT_ERROR_CHARS = 16_000;
-/** Slows a flood on stderr down, so that it does not occupy the worker. */
-const ERROR_PAUSE_MS = 5;
 
 /**
  * Starts a program in a launcher's background, joined to the worker by named pipes in `folder`. Its arguments and
@@ -25,23 +23,18 @@ export async function startPiped(
   const base = join(folder, randomBytes(6).toString('hex'));
   const paths = [`${base}.stdin`, `${base}.stdout`, `${base}.stderr`] as const;
   await promisify(execFile)(mkfifo, paths, { cwd: '/', env: {} });
-  const open = (path: string, flags: number, readable: boolean): Socket =>
-    new Socket({ fd: openSync(path, flags | O_NONBLOCK), readable, writable: !readable }).on('error', () => {});
-  const [stdin, stdout, stderr] = [
-    open(paths[0], O_RDWR, false),
-    open(paths[1], O_RDONLY, true),
-    open(paths[2], O_RDONLY, true),
-  ];
+  const stdout = readableFifo(openSync(paths[1], O_RDONLY | O_NONBLOCK));
+  const stderr = readableFifo(openSync(paths[2], O_RDONLY | O_NONBLOCK));
+  const stdin = writableFifo(openSync(paths[0], O_RDWR | O_NONBLOCK), () => stdout.poll.hurry());
   // Without writers of our own, the pipes would seem to have ended before the program opens them.
   const holders = paths.slice(1).map((path) => openSync(path, O_WRONLY | O_NONBLOCK));
   const disconnect = (): void => [stdin, stdout, stderr].forEach((stream) => stream.destroy());
 
   let errors = '';
-  stderr.setEncoding('utf8').on('data', (chunk: string) => {
-    errors = (errors + chunk).slice(-KEPT_ERROR_CHARS);
-    stderr.pause();
-    setTimeout(() => stderr.resume(), ERROR_PAUSE_MS).unref();
-  });
+  stderr.poll.slowDown();
+  stderr.setEncoding('utf8').on('data', (chunk: string) => (errors = (errors + chunk).slice(-KEPT_ERROR_CHARS)));
+  // The last words of a program that has died say why.
+  stdout.once('end', () => stderr.poll.hurry());
   const exports = Object.entries(env).map(([name, value]) => `export ${shellWord(`${name}=${value}`)}; `);
   stdin.write(`${exports.join('')}exec -- ${argv.map(shellWord).join(' ')}\0`);
   try {

@@ -1,9 +1,8 @@
 import { execFile } from 'node:child_process';
-import { closeSync, constants, mkdirSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
-import { type OnReadOpts, Socket, type SocketConstructorOpts } from 'node:net';
+import { closeSync, constants, mkdirSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { errorCode } from '../../util/files.js';
+import { poll, readChunk } from './fifo.js';
 
 /**
  * Named pipes in a folder that commands cannot change. Output through a pipe takes no disk, and each command has its
@@ -25,19 +24,17 @@ export interface Connection {
 }
 
 const { O_RDONLY, O_WRONLY, O_RDWR, O_NONBLOCK } = constants;
-const chunk = Buffer.allocUnsafe(1 << 16);
 /** The most that a pipe holds, in chunks. Beyond that, output can only come from a process left running. */
 const CHUNKS_IN_A_PIPE = 16;
-/** Past this many bytes, or once the command has ended, a flood is slowed down so as not to occupy the worker. */
+/** Past this many bytes, or once the command has ended, a flood is slowed down. */
 const FULL_SPEED_BYTES = 1 << 30;
-const SLOW_BYTES = 1 << 16;
-const SLOW_PAUSE_MS = 10;
 
 export function openPipes(parent: string, mkfifo: string): Pipes {
   mkdirSync(parent, { recursive: true, mode: 0o700 });
   const folder = mkdtempSync(`${parent}/`);
   const free: string[] = [];
-  const readers = new Set<Socket>();
+  /** For each pipe that is being read, the function that stops that. */
+  const readers = new Set<() => void>();
   let slots = 0;
 
   const stock = async (): Promise<void> => {
@@ -58,33 +55,29 @@ export function openPipes(parent: string, mkfifo: string): Pipes {
     const cwd = openSync(`${path}.cwd`, O_RDWR | O_NONBLOCK);
 
     let isFinished = false;
-    let allowance = FULL_SPEED_BYTES;
-    const callback = (size: number): boolean => {
-      if (!isFinished) onOutput(chunk.subarray(0, size));
-      allowance -= size;
-      if (allowance > 0) return true;
-      allowance = SLOW_BYTES;
-      setTimeout(() => reader.resume(), SLOW_PAUSE_MS).unref();
-      return false;
-    };
-    const options: SocketConstructorOpts & { onread: OnReadOpts } = {
-      fd: out,
-      readable: true,
-      writable: false,
-      onread: { buffer: chunk, callback },
-    };
-    const reader = new Socket(options).on('error', () => {});
+    let total = 0;
+    const polling = poll(() => {
+      const bytes = readChunk(out);
+      if (!bytes) release();
+      if (!bytes?.length) return false;
+      if (!isFinished) onOutput(bytes);
+      total += bytes.length;
+      if (total > FULL_SPEED_BYTES) polling.slowDown();
+      return true;
+    });
     const release = (): void => {
-      reader.destroy();
-      if (readers.delete(reader)) free.push(slot);
+      if (!readers.delete(release)) return;
+      polling.stop();
+      closeSync(out);
+      free.push(slot);
     };
-    readers.add(reader.once('end', release).resume());
+    readers.add(release);
 
     const finish = (): string | undefined => {
       closeSync(holder);
-      if (reader.destroyed || drain(out, onOutput)) release();
+      if (readers.has(release) && drain(out, onOutput)) release();
       isFinished = true;
-      allowance = SLOW_BYTES;
+      polling.slowDown();
       let reported = '';
       drain(cwd, (bytes) => (reported += bytes.toString()));
       closeSync(cwd);
@@ -95,7 +88,7 @@ export function openPipes(parent: string, mkfifo: string): Pipes {
   };
 
   const close = (): void => {
-    for (const reader of readers) reader.destroy();
+    for (const release of readers) release();
     rmSync(folder, { recursive: true, force: true });
   };
   return { folder, stock, connect, close };
@@ -103,14 +96,10 @@ export function openPipes(parent: string, mkfifo: string): Pipes {
 
 /** Reads what is there now. True if no writer is left. */
 function drain(fd: number, onBytes: (bytes: Buffer) => void): boolean {
-  try {
-    for (let count = 0; count <= CHUNKS_IN_A_PIPE; count++) {
-      const size = readSync(fd, chunk);
-      if (size === 0) return true;
-      onBytes(chunk.subarray(0, size));
-    }
-  } catch (error) {
-    if (errorCode(error) !== 'EAGAIN') throw error;
+  for (let count = 0; count <= CHUNKS_IN_A_PIPE; count++) {
+    const bytes = readChunk(fd);
+    if (!bytes?.length) return !bytes;
+    onBytes(bytes);
   }
   return false;
 }

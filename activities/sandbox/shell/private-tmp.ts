@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
-import { existsSync, renameSync, rmdirSync, statfsSync } from 'node:fs';
+import { hash, randomBytes } from 'node:crypto';
+import { existsSync, readlinkSync, renameSync, rmdirSync, statfsSync, symlinkSync, unlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { attempt, pathsIn } from '../../util/inspect.js';
+import { attempt, inspect, pathsIn } from '../../util/inspect.js';
+import { UserError } from '../../util/user-error.js';
 
 const SYSTEM = { env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' }, cwd: '/' };
 /** What commands may still add once /tmp is over its limit, since many need a small temporary file. */
@@ -21,6 +22,22 @@ const REMOVE = 'rm -rf -- "$@" || { chmod -R u+rwX "$@"; rm -rf -- "$@"; }';
 let lastStart = Promise.resolve();
 
 export const privateTmp = (shellFolder: string): string => join(shellFolder, 'tmp');
+
+/**
+ * The commands' $TMPDIR. Only Linux can show the private folder as /tmp. Elsewhere it is a symlink, since the path of a
+ * socket has at most 104 bytes, and the folder's own would take most of them.
+ */
+export function tmpVariable(shellFolder: string): string {
+  return process.platform === 'linux' ? '/tmp' : `/tmp/goal-${hash('sha256', shellFolder).slice(0, 12)}`;
+}
+
+/** Makes that symlink. Anyone can write to the real /tmp, so one that is there already must be ours. */
+export function linkTmp(shellFolder: string): void {
+  const [link, target] = [tmpVariable(shellFolder), privateTmp(shellFolder)];
+  attempt(() => symlinkSync(target, link));
+  if (inspect(link)?.uid !== process.getuid?.() || attempt(() => readlinkSync(link)) !== target)
+    throw new UserError(`${link} is in the way of the goal's temporary folder. Remove it, then resume the goal.`);
+}
 
 /** Tells when a private /tmp grows past its limit. One that is over it already may stay so, and shrink. */
 export class TmpGauge {
@@ -100,6 +117,7 @@ export function usedBytes(path: string): number {
  */
 export function freePrivateTmp(shells: readonly string[]): void {
   for (const shell of shells) {
+    if (process.platform !== 'linux') attempt(() => unlinkSync(tmpVariable(shell)));
     attempt(() => rmdirSync(privateTmp(shell)));
     attempt(() => renameSync(privateTmp(shell), join(shell, FREED + randomBytes(4).toString('hex'))));
   }

@@ -12,6 +12,8 @@ import type { Argv } from './types.js';
 /** A launcher's process, together with the means to end all that it starts. */
 export interface ProcessTree {
   child: ChildProcessWithoutNullStreams;
+  /** The end of its stderr, once that has closed. */
+  lastWords: Promise<string>;
   namespaces?: Namespaces;
   signal(signal: NodeJS.Signals): void;
   /** Told of each command's process group. */
@@ -49,7 +51,7 @@ const PAUSE = ['--file', '6', '/dev/.started'];
 export async function inNamespace(bwrap: Argv, options: readonly string[], program: Argv): Promise<ProcessTree> {
   // The options hold the environment: on a pipe, `ps` does not show it and it has no effect on bwrap itself.
   const command = [...bwrap, '--args', '3', '--info-fd', '4', ...PAUSE, '--', ...program];
-  const { child, extra, exited } = start(['/bin/sh', '-c', WATCHED, 'sh', ...command], {}, 4);
+  const { child, extra, exited, lastWords } = start(['/bin/sh', '-c', WATCHED, 'sh', ...command], {}, 4);
   child.stdout.once('readable', () => extra[2]?.end('\n'));
   extra[0]?.end(options.map((option) => `${option}\0`).join(''));
   const info = extra[1] ? await text(extra[1]).catch(() => '') : '';
@@ -62,6 +64,7 @@ export async function inNamespace(bwrap: Argv, options: readonly string[], progr
   };
   return {
     child,
+    lastWords,
     namespaces: info ? { mounts: `/proc/${pid}/ns/mnt`, owner, root: `/proc/${pid}/root` } : undefined,
     signal,
     track: () => {},
@@ -77,7 +80,7 @@ export async function inNamespace(bwrap: Argv, options: readonly string[], progr
 
 /** Without a namespace: the launcher's watcher is kept told of the process groups that it is to end. */
 export function withWatcher(program: Argv, env: Environment, launcherId = ''): ProcessTree {
-  const { child, extra, exited } = start(program, env, 1);
+  const { child, extra, exited, lastWords } = start(program, env, 1);
   const [line] = extra;
   const swept = new Promise((resolve) => line?.resume().once('close', resolve));
   let groups: number[] = [];
@@ -90,6 +93,7 @@ export function withWatcher(program: Argv, env: Environment, launcherId = ''): P
   const timer = setInterval(refresh, 1000).unref();
   return {
     child,
+    lastWords,
     signal: (name) => child.kill(name),
     track: refresh,
     liveGroups: () => groups.filter((group) => send(-group, 0)),
@@ -116,6 +120,7 @@ interface Started {
   child: ChildProcessWithoutNullStreams;
   extra: Duplex[];
   exited: Promise<void>;
+  lastWords: Promise<string>;
 }
 
 function start([program, ...args]: Argv, env: Environment, extraPipes: number): Started {
@@ -127,7 +132,11 @@ function start([program, ...args]: Argv, env: Environment, extraPipes: number): 
   if (child.pid === undefined) throw new Error(`${program} could not be started`);
   // A broken pipe only says that the process has died, which its exit reports.
   for (const stream of child.stdio) stream?.on('error', () => {});
-  return { child, extra: child.stdio.slice(3) as Duplex[], exited };
+  // Listened to from the start, since Node drops what a child has written if nobody listens when it exits.
+  let errors = '';
+  child.stderr.setEncoding('utf8').on('data', (chunk: string) => (errors = (errors + chunk).slice(-1000)));
+  const lastWords = new Promise<string>((resolve) => child.stderr.once('close', () => resolve(errors.trim())));
+  return { child, extra: child.stdio.slice(3) as Duplex[], exited, lastWords };
 }
 
 function send(pid: number, signal: NodeJS.Signals | 0): boolean {

@@ -7,6 +7,7 @@ import { realPath } from '../../util/inspect.js';
 import { findProgram } from '../../util/programs.js';
 import { UserError } from '../../util/user-error.js';
 import { findBubblewrap, isolationArguments, mountArguments } from './bubblewrap.js';
+import { linkMavenRepositories } from './caches.js';
 import { noteCovers } from './covers.js';
 import { type ProcessTree, inNamespace, withWatcher } from './process-tree.js';
 import { insideEnvironment, outsideEnvironment, purposeVariables } from './environment.js';
@@ -18,7 +19,9 @@ import type { Layout } from './layout.js';
 import type { Masks } from './masks.js';
 import { openPrivateNetwork, type PrivateNetwork } from './network.js';
 import { prepare } from './prepare.js';
+import { linkTmp } from './private-tmp.js';
 import { NO_BUBBLEWRAP } from './probe.js';
+import { settingsWithoutTokens } from './settings.js';
 import { refreshModules, removeEmptyModules } from './submodules.js';
 import { linkSettings, setupTools, type ToolFolders, toolFolders } from './tool-folders.js';
 import type { Argv, Command, Mount, SandboxPolicy } from './types.js';
@@ -66,6 +69,10 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks,
     return inNamespace(policy.network ? [bwrap] : await enterNetwork(bwrap), options, program);
   };
 
+  /** Seatbelt cannot show a copy in a file's place, and not every tool can be pointed at one. */
+  const shownAsTheyAre = (): Mount[] =>
+    process.platform === 'darwin' ? settingsWithoutTokens(layout.mounts, policy.passEnv) : [];
+
   const underSeatbelt = async (
     program: Argv,
     pipes: string,
@@ -73,10 +80,13 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks,
     mounts: Mount[],
     id: string,
   ): Promise<ProcessTree> => {
-    const { seatbeltProfile, settingsVariables } = await import('./seatbelt.js');
-    const profile = seatbeltProfile(policy, { ...layout, mounts }, pipes, masks.mounts);
-    const variables = { ...env, ...settingsVariables(policy, layout) };
-    return withWatcher(['/usr/bin/sandbox-exec', '-p', profile, ...program], variables, id);
+    const { seatbeltProfile, seatbeltVariables } = await import('./seatbelt.js');
+    linkTmp(policy.folder);
+    const shown = shownAsTheyAre();
+    const guarded = { ...layout, mounts: mounts.filter((mount) => !shown.includes(mount)) };
+    const profile = seatbeltProfile(policy, guarded, pipes, masks.mounts);
+    const variables = { ...env, ...seatbeltVariables(policy, guarded) };
+    return withWatcher([systemProgram('sandbox-exec', policy), '-p', profile, ...program], variables, id);
   };
 
   const startTree = async (pipes: string, { by, outside }: Purpose, tools: ToolFolders): Promise<ProcessTree> => {
@@ -93,6 +103,7 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks,
 
     writeWrappers(policy, layout, bash);
     linkSettings(policy, layout, tools);
+    linkMavenRepositories(policy, layout.caches);
     stopServing ??= serveGitRequests(policy, layout);
     const models = toolFolders(policy).mounts.map(({ path }) => path);
     const mounts = layout.mounts.map((mount) => tools.mounts[models.indexOf(mount.path)] ?? mount);
@@ -103,7 +114,7 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks,
     (!!role && role !== 'scratch' && !frozen.includes(dirname(path))) || path === policy.workspace;
   const currentPaths = (): string => {
     refreshModules(policy, layout);
-    return [...layout.mounts, ...masks.mounts].map(({ path }) => path).join();
+    return [...layout.mounts, ...masks.mounts, ...shownAsTheyAre()].map(({ path }) => path).join();
   };
 
   return {

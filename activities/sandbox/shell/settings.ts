@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { isSecretName } from '../secrets/names.js';
 import { isWithin } from '../../util/files.js';
-import { inspect, realPath } from '../../util/inspect.js';
+import { attempt, inspect, realPath } from '../../util/inspect.js';
 import { configFolders, under, userHomes } from './hidden.js';
 import type { SandboxPolicy, Mount } from './types.js';
 
@@ -36,6 +37,14 @@ export function settingsMounts({ env, folder, workspace }: SandboxPolicy): Mount
       const source = join(folder, 'settings', createHash('sha256').update(path).digest('hex').slice(0, 16));
       return { path, access: 'read', source, role: 'settings' };
     });
+}
+
+/** The settings files that hold no token just now, so that they need no copy. */
+export function settingsWithoutTokens(mounts: readonly Mount[], passEnv: readonly string[]): Mount[] {
+  return mounts.filter(({ role, path }) => {
+    const settings = role === 'settings' ? attempt(() => readFileSync(path, 'utf8')) : undefined;
+    return settings !== undefined && withoutTokens(settings, passEnv) === settings;
+  });
 }
 
 /** Works on INI, TOML, YAML and XML alike. A token that only names a variable which was let in is kept. */

@@ -77,7 +77,7 @@ export interface Piped {
 
 export interface Shell {
   /** Where this process finds a path that commands see, and whether it is the goal's own scratch. */
-  layout: { hostPath(this: void, path: string): string; isScratch(this: void, path: string): boolean };
+  layout: { tmp: string; hostPath(this: void, path: string): string; isScratch(this: void, path: string): boolean };
   /** Rejects with a `UserError` when the sandbox cannot start or the workspace is gone. */
   run(command: Command): Promise<CommandResult>;
   /**

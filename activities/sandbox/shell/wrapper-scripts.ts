@@ -110,6 +110,20 @@ fi
 exec "$real" "$@"
 `;
 
+/** With no template, Apple's mktemp ignores $TMPDIR and picks a folder that commands cannot write to. */
+export const MKTEMP = `
+options=() template=tmp.XXXXXXXXXX words=("$@")
+while getopts :dqut: option; do
+  case $option in
+    d | q | u) options+=("-$option") ;;
+    t) template=$OPTARG.XXXXXXXX ;;
+    *) exec "$real" "\${words[@]}" ;;
+  esac
+done
+[ $OPTIND -gt $# ] || exec "$real" "\${words[@]}"
+exec "$real" "\${options[@]}" "\${TMPDIR%/}/$template"
+`;
+
 /** Cargo has no second cache. Crates never change, so they are linked. What cargo rewrites is copied. */
 export const CARGO = `
 if [ "$CARGO_HOME" = "$GOAL_TOOLS/cargo" ]; then (

@@ -7,7 +7,7 @@ import { readSmall } from './git-folders.js';
 import { lockedRepositories, requestFolder } from './git-requests.js';
 import type { Layout } from './layout.js';
 import type { SandboxPolicy } from './types.js';
-import { CARGO, GIT, HOOK, HOOK_NAMES, MAVEN, NPM } from './wrapper-scripts.js';
+import { CARGO, GIT, HOOK, HOOK_NAMES, MAVEN, MKTEMP, NPM } from './wrapper-scripts.js';
 
 /** Read-only to commands. Its `bin` comes first on their PATH. */
 export function wrapperFolder({ folder }: SandboxPolicy): string {
@@ -36,6 +36,7 @@ export function writeWrappers(policy: SandboxPolicy, layout: Layout, bash: strin
     HOOK_NAMES.map((name) => `hooks/${name}`),
   );
   wrap('npm', NPM, {});
+  if (process.platform === 'darwin') wrap('mktemp', MKTEMP, {});
   wrap('cargo', CARGO, { users_cargo: usersCargoHome(policy.env) });
   wrap('mvn', MAVEN, { users_maven: maven.users, our_maven: maven.ours });
 }

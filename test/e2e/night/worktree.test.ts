@@ -193,7 +193,7 @@ test('in the checkout, a terminal asks about the active goal, and a follower wai
 
   held.release();
   expect(await until('blocked', { id })).toMatchObject({
-    reason: expect.stringContaining('ended as turn_cap'),
+    reason: expect.stringContaining('reached its turn cap'),
     elapsedMs: 0,
   });
   expect((await goal('prune', first.id, '--yes')).stderr).toContain('is to start from');

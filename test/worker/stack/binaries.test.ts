@@ -108,3 +108,15 @@ test('bubblewrap takes Linux and a conda, and then appears in the home', async (
   expect(await installBubblewrap(home, options)).toBe(isLinux);
   expect(findProgram('bwrap', join(home, 'tools/bubblewrap/bin')) !== undefined).toBe(isLinux);
 });
+
+test("without a conda, bubblewrap comes from apt, also when the system's lists are stale", async () => {
+  const { home, env, options } = await newUser();
+  writeScript(
+    join(env.PATH, 'apt-get'),
+    'case "$*" in -o*update) ;; -o*download*) : >bubblewrap.deb ;; *) exit 100 ;; esac',
+  );
+  writeScript(join(env.PATH, 'dpkg-deb'), '[ -e "$2" ] && mkdir -p "$3/usr/bin" && cp "$0" "$3/usr/bin/bwrap"');
+  const isLinux = process.platform === 'linux';
+  expect(await installBubblewrap(home, options)).toBe(isLinux);
+  expect(findProgram('bwrap', join(home, 'tools/bubblewrap/bin')) !== undefined).toBe(isLinux);
+});

@@ -16,8 +16,8 @@ await text(process.stdin);
 await Promise.all(shells.map((shell) => shell.close()));
 
 async function runJob({ policy, commands }) {
-  const cause = await probeSandbox(policy.home, policy.env);
-  if (cause) throw new Error(cause);
+  const obstacle = await probeSandbox(policy.home, policy.env);
+  if (obstacle) throw new Error(obstacle.cause);
 
   const shell = openShell(policy);
   const defaults = { by: 'model', cwd: policy.cwd, outside: false, timeoutMs: 50_000 };

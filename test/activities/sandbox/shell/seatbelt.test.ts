@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { layoutOf } from '../../../../activities/sandbox/shell/layout.js';
-import { seatbeltProfile, settingsVariables } from '../../../../activities/sandbox/shell/seatbelt.js';
+import { seatbeltProfile } from '../../../../activities/sandbox/shell/seatbelt.js';
 import { scene } from './scene.js';
 
 test('of the worktrees, the profile leaves only the workspace writable', () => {
@@ -25,5 +25,6 @@ test('the profile carries the policy', () => {
   expect(rulesOn(join(user, '.ssh'))).toContainEqual(expect.stringMatching(/^\(deny file-read\*/));
   expect(profile).toContain('(allow network*)');
   expect(seatbeltProfile(policy({ network: false }), layout, '/pipes')).not.toContain('(allow network*)');
-  expect(settingsVariables(policy(), layout)).toEqual({ GIT_CONFIG_GLOBAL: expect.stringContaining('/settings/') });
+  expect(profile).toContain('(allow mach-lookup (global-name "com.apple.trustd.agent"))');
+  expect(seatbeltProfile(policy({ network: false }), layout, '/pipes')).not.toContain('trustd');
 });
