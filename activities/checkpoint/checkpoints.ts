@@ -116,7 +116,10 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
         const watch = by ? [] : await usersIgnored(paths, recorder);
         if (whole || paths.length > 0) await recorder.scan(pace, { only: whole ? undefined : paths, watch, by });
       }),
-    save: () => inTurn((recorder, pace) => recorder.save(pace)),
+    async save() {
+      // While the first checkpoint is under way there is nothing to save, and the model's first request need not wait.
+      if (state.recorder.start) await inTurn((recorder, pace) => recorder.save(pace));
+    },
     scannedTree: () => state.recorder.head?.tree ?? '',
     scanWeight: () => state.recorder.scanner.weight,
 

@@ -22,10 +22,10 @@ export async function startOurs(): Promise<Ours> {
     shell: bash,
     verdict: (isMet) => (isMet ? met() : notMet('More rounds are needed.')),
     prepare({ url, key, files }) {
-      const options = {
-        cwd: stack.workspace({ files }).path,
-        env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key },
-      };
+      const workspace = stack.workspace({ files });
+      // A virtual machine may drop the files from its cache while git commits them, and then the disk would be measured.
+      for (const name of Object.keys(files ?? {})) workspace.read(name);
+      const options = { cwd: workspace.path, env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key } };
       return async () => {
         const { id } = await jsonOf<{ id: string }>(stack.run(['start', CONDITION, '--json', ...FLAGS], options));
         const ended = async () => {

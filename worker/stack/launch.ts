@@ -13,6 +13,14 @@ export const supervisorArguments = [
   builtPath('worker/stack/supervisor-main.js'),
 ];
 
+/** V8's compiler works in blocks of 32 KiB, which glibc would otherwise keep. The kernel limits the number of mappings. */
+const MALLOC = {
+  MALLOC_ARENA_MAX: '1',
+  MALLOC_MMAP_THRESHOLD_: '32768',
+  MALLOC_MMAP_MAX_: '16384',
+  MALLOC_TRIM_THRESHOLD_: '1048576',
+};
+
 export function launchSupervisor(home: string, plan: Plan): ChildProcess {
   const supervisor = withLogOutput(logPath(home, 'supervisor'), (log) =>
     spawn(process.execPath, supervisorArguments, {
@@ -27,12 +35,12 @@ export function launchSupervisor(home: string, plan: Plan): ChildProcess {
   return supervisor;
 }
 
-/** Small heaps, and a malloc that gives memory back, take a third off a worker's memory for little CPU. */
+/** A small young heap, and a malloc that gives memory back, take a third off a worker's memory for little CPU. */
 export function launchWorker(home: string, plan: Plan): ChildProcess {
   return withLogOutput(logPath(home, 'worker'), (log) =>
-    spawn(process.execPath, ['--heap-growing-percent=30', '--max-semi-space-size=2', builtPath('worker/main.js')], {
+    spawn(process.execPath, ['--max-semi-space-size=2', '--v8-pool-size=1', builtPath('worker/main.js')], {
       cwd: emptyFolder(home),
-      env: { ...plan.env, MALLOC_ARENA_MAX: '1', MALLOC_MMAP_THRESHOLD_: '131072', MALLOC_TRIM_THRESHOLD_: '1048576' },
+      env: { ...plan.env, ...MALLOC },
       stdio: plan.foreground ? ['ignore', 'inherit', 'inherit'] : ['ignore', log, log],
       detached: true,
     }),
