@@ -67,6 +67,7 @@ async function amendInPlace(folder: GoalFolder, given: Amendment): Promise<FullS
 
 function whatContinues(status: FullStatus): string | false {
   const { state } = status;
-  if (hasEnded(state)) return `It ${STATE_PHRASES[state]}, and does not run again until ${resumeHint(status)}.`;
+  if (hasEnded(state))
+    return `It has ended: it ${STATE_PHRASES[state]}. It does not run again until ${resumeHint(status)}.`;
   return (state === 'paused' || state === 'blocked') && `It is still ${state}: ${resumeHint(status)} continues it.`;
 }

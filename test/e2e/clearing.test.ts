@@ -22,7 +22,7 @@ test('clear returns once a command that ignores SIGTERM is gone, and no request 
   expect(cleared).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/^Cleared goal/) });
   expect((await run).exitCode).toBe(6);
   for (const alias of ['stop', 'off', 'reset', 'none', 'cancel'])
-    expect((await goal(alias)).stdout).toContain('had already ended, as cleared');
+    expect((await goal(alias)).stdout).toContain('had already ended: it was cleared');
   expect(model.requests).toHaveLength(requests);
 });
 

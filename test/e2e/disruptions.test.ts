@@ -104,7 +104,7 @@ describe('when the worker is killed', () => {
       expect(
         user.requests('verdict')[0].evidence.filter(({ kind, stale }) => kind === 'command' && !stale),
       ).toHaveLength(1);
-      expect((await user.goal('report')).stdout).toMatch(/Ended as \*\*met[^]*success/);
+      expect((await user.goal('report')).stdout).toMatch(/The goal was met[^]*success/);
     }),
   );
 

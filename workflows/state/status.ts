@@ -143,7 +143,7 @@ function waitingOf(goal: Goal): Waiting | null {
 export const STATE_PHRASES: Record<State, string> = {
   queued: 'is queued',
   working: 'is working',
-  evaluating: 'is being evaluated',
+  evaluating: 'is evaluating its last turn',
   waiting: 'is waiting',
   needs_approval: 'needs your approval',
   needs_answer: 'needs your answer',

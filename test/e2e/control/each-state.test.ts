@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { STATE_PHRASES } from '../../../workflows/state/status.js';
 import {
   askUser,
   bash,
@@ -65,7 +66,9 @@ test.concurrent.each(TABLE)('each control, while %s', async (state, effects, adv
     const [effect, before] = [effects[column], user.requests().length];
     const { exitCode, stderr } = await user.goal(...control);
     expect({ control, exitCode }).toEqual({ control, exitCode: effect === NO ? 2 : 0 });
-    expect(stderr.replace(/\s+/g, ' ')).toMatch(effect === NO ? new RegExp(`is ${state}\\..*${advice}`) : /^$/);
+    expect(stderr.replace(/\s+/g, ' ')).toMatch(
+      effect === NO ? new RegExp(`${STATE_PHRASES[state]}\\..*${advice}`) : /^$/,
+    );
 
     const hasGoneOn = () => user.requests().length > before;
     if (effect === ON) await user.eventually(`${control[0]} to go on`, hasGoneOn);

@@ -89,7 +89,8 @@ describe.each(FIXTURES)('the home of $name', (fixture) => {
           },
         });
         expect(after.usage.costUsd).toBeGreaterThan(usage.costUsd);
-        expect(after.elapsedMs).toBeGreaterThan(elapsedMs);
+        // The time since the worker's last sign of life, up to a second, turns out to have been downtime.
+        expect(after.elapsedMs).toBeGreaterThan(elapsedMs - 1000);
       },
       90_000,
     );

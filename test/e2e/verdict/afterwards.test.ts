@@ -25,7 +25,7 @@ test('diff, report, restore, its undo and verify agree on a goal that is met', a
   const { stdout: report } = await goal('report');
   for (const part of [
     '> the tests pass',
-    'Ended as **met** after 2 turns',
+    '**The goal was met** (`met`) after 2 turns',
     '- [x] **C1** The condition holds. (E1',
     '**E1** check 1, `sh check.sh`: passed',
     '| `sh check.sh` | failed (exit 1) | passed |',
@@ -83,7 +83,7 @@ test('a workspace deleted mid-goal blocks it, and is rebuilt by restore', async 
   rmSync(run.workspace.path, { recursive: true });
   secondTurn.release();
   expect(await goal('watch')).toMatchObject({ exitCode: 7, stdout: expect.stringContaining('is gone') });
-  expect((await goal('report')).stdout).toMatch(/Still \*\*blocked[^]*Turn 2 has no verdict/);
+  expect((await goal('report')).stdout).toMatch(/The goal is blocked[^]*Turn 2 has no verdict/);
   expect(await goal('verify')).toMatchObject(refusal('goal restore'));
   expect(existsSync(run.workspace.path)).toBe(false);
 
