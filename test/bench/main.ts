@@ -14,22 +14,24 @@ import { dollars } from './rows/dollars.js';
 import { memory } from './rows/memory.js';
 import { neighbours } from './rows/neighbours.js';
 import { pace } from './rows/pace.js';
+import { project } from './rows/project.js';
 import type { Bench } from './rows/row.js';
 import { Workload } from './workload.js';
 
 const SHARED = { pace, bytes, dollars, memory };
-const ROWS = { ...SHARED, working, waiting, commands, controls, list, logs, checkpoints, neighbours };
+const ROWS = { ...SHARED, working, waiting, commands, controls, list, logs, checkpoints, neighbours, project };
 
 const program = new Command('npm run bench --')
   .description('Measures the built command against a scripted model, on Linux, and prints a Markdown table.')
   .addArgument(new Argument('[rows...]', 'what to measure; all by default').choices(Object.keys(ROWS)))
   .option('--peer <path>', 'a Claude Code binary to measure too; all then runs with no network but loopback')
   .option('--peer-only', 'leave `goal` out')
+  .option('--project <paths...>', 'git repositories for the row `project`, which clones them', [])
   .option('--scale <fraction>', 'shrink the counts of goals, runs, files and megabytes', Number, 1)
   .addOption(new Option('--isolated').hideHelp())
   .parse();
 
-const { peer, peerOnly, scale, isolated } = program.opts();
+const { peer, peerOnly, scale, isolated, project: projects } = program.opts();
 if (!(scale > 0)) program.error('--scale takes a number above 0, such as 0.1.');
 if (peerOnly && !peer) program.error('--peer-only needs --peer <path>.');
 if (peer && !isolated) process.exit(rerunIsolated());
@@ -63,7 +65,7 @@ async function measure<Side extends Contender>(
   const workload = await Workload.start(contender);
   const sized = (full: number) => Math.max(2, Math.round(full * scale));
   try {
-    return await Promise.race([row({ contender, workload, sized }), interrupted]);
+    return await Promise.race([row({ contender, workload, sized, projects }), interrupted]);
   } catch (error) {
     console.error(`${title} failed:`, error);
     process.exitCode = 1;

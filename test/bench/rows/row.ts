@@ -6,6 +6,7 @@ import type { Exchange, Played, Plan, Workload } from '../workload.js';
 export interface Bench<Side extends Contender> {
   contender: Side;
   workload: Workload;
+  projects: string[];
   /** A row's full size, shrunk by `--scale`. */
   sized: (full: number) => number;
 }
