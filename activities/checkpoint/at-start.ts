@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
 import { isWithin } from '../util/files.js';
-import { realPath, statOf } from './disk.js';
+import { realPath, rootOf, statOf } from './disk.js';
 import { covers, type RawPath, toRaw } from './raw-paths.js';
 import { type Commit, readNotes } from './git/history.js';
 import type { Objects } from './git/objects.js';
@@ -11,7 +11,7 @@ export function presenceAt(objects: Objects, start: Commit, workspace: string): 
   const notes = readNotes(objects, start);
   const [ignored, empty] = [new Set(notes.ignored), new Set(notes.empty)];
   const find = entryFinder(objects, start.tree);
-  const root = realPath(toRaw(workspace)) ?? toRaw(workspace);
+  const root = rootOf(workspace);
   return (absolutePath) => {
     const absolute = resolveFolders(toRaw(resolve(absolutePath)));
     if (isWithin(root, absolute)) {

@@ -1,4 +1,5 @@
-import { CLOCK_LAG_MS, statOf } from './disk.js';
+import { CLOCK_LAG_MS } from '../util/inspect.js';
+import { statOf } from './disk.js';
 import type { Pace } from './pace.js';
 import { below, parentsOf, type RawPath, toText } from './raw-paths.js';
 import { Runs } from './authorship/runs.js';

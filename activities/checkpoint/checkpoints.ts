@@ -8,7 +8,7 @@ import { isUsers, Runs } from './authorship/runs.js';
 import { describeChanges, type KnownCounts, kindOf } from './diff/changes.js';
 import { type DiffContext, gitDiff, isKept } from './diff/git-diff.js';
 import { describePatches } from './diff/patches.js';
-import { realPath, statOf } from './disk.js';
+import { realPath, rootOf, statOf } from './disk.js';
 import { filesAt } from './files-at.js';
 import { isSaved } from './is-saved.js';
 import { Pace } from './pace.js';
@@ -72,7 +72,7 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
     return [diffing, only ? all.filter(({ path }) => only(toText(path))) : all];
   }
 
-  const root = (): RawPath => realPath(toRaw(workspace)) ?? toRaw(workspace);
+  const root = (): RawPath => rootOf(workspace);
   const commitOf = (id: string): Commit => readCommit(state.recorder.objects, id);
   const runsFrom = (start: Commit): Runs => (state.runs ??= new Runs(state.recorder.objects, start));
   const newBatch = (): Batch => new Batch(state.recorder.objects, new Pace(state.closing.signal));

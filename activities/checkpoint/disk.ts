@@ -20,14 +20,16 @@ const OUT_OF_REACH = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', '
 
 const LARGE_FOLDER_BYTES = 2 ** 16;
 
-/** File times come from a coarser clock than `Date.now()`, and may trail it by this much. */
-export const CLOCK_LAG_MS = 20;
-
 /** The workspace's real path. The functions below take absolute paths that begin with it. */
 export function findRoot(workspace: string): RawPath {
   const root = realPath(toRaw(workspace));
   if (root && statOf(root)?.isDirectory()) return root;
   throw new UserError(`The workspace ${workspace} is missing. Put it back, or rebuild it with \`goal restore\`.`);
+}
+
+/** Like `findRoot`, for a workspace that may be missing. */
+export function rootOf(workspace: string): RawPath {
+  return realPath(toRaw(workspace)) ?? toRaw(workspace);
 }
 
 export function realPath(path: RawPath): RawPath | undefined {

@@ -3,13 +3,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { remotesAddedSince } from '../util/added-remotes.js';
 import { isWithin } from '../util/files.js';
 import { attempt, inspect, pathsIn, realPath } from '../util/inspect.js';
-import { askGit } from './effects/git.js';
+import { askGit, SUBMODULE_MODE } from './effects/git.js';
 import { readsGithub } from './effects/github.js';
 import { pushUrl } from './effects/push.js';
 import type { Call } from './reading/call.js';
 import type { GuardContext } from './types.js';
-
-const SUBMODULE_MODE = '160000';
 
 /**
  * Finds git config or hooks that these calls would obey and that the goal has written, since git would run what they

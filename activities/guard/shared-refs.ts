@@ -1,13 +1,11 @@
 import { join } from 'node:path';
 import { birthTime, inspect } from '../util/inspect.js';
-import { refChanges } from './effects/git-ref-changes.js';
-import { gitOptions, type Repository, repositoryAt } from './effects/git-repository.js';
+import { HEADS, REBASE_VALUED, refChanges } from './effects/git-ref-changes.js';
+import { gitOptions, isLocalGit, type Repository, repositoryAt } from './effects/git-repository.js';
 import { wildcard } from './effects/glob.js';
 import type { Call } from './reading/call.js';
 import type { Line } from './reading/line.js';
 import type { GuardDecision } from './types.js';
-
-const HEADS = 'refs/heads/';
 
 /**
  * A goal with a worktree shares the stash and the branches with the user and with other goals. It never needs to change
@@ -16,7 +14,7 @@ const HEADS = 'refs/heads/';
 export async function sharedRefAttempt(line: Line): Promise<GuardDecision | undefined> {
   const { ownBranch, workspace } = line.context;
   if (ownBranch === undefined) return undefined;
-  for (const call of line.calls.filter(({ program, wraps, place }) => program === 'git' && !wraps && !place)) {
+  for (const call of line.calls.filter(isLocalGit)) {
     const isStash = call.args[0] === 'stash' && !/^(list|show|create|apply)$/.test(call.args[1] ?? '');
     const names = branchesTouched(call).filter((name) => name !== ownBranch);
     if (!isStash && names.length === 0) continue;
@@ -42,7 +40,7 @@ function branchesTouched(call: Call): string[] {
     if (change.kind === 'switch') return change.detach ? [] : change.to;
     return change.kind === 'set' && change.ref.startsWith(HEADS) ? change.ref.slice(HEADS.length) : [];
   });
-  const [first, second] = gitOptions(call, 'onto x s X exec strategy').operands;
+  const [first, second] = gitOptions(call, REBASE_VALUED).operands;
   if (call.args[0] === 'rebase' && second) return [...changed, second.text];
   const isDeletion = call.args[0] === 'branch' && gitOptions(call).has('d delete');
   return isDeletion && first ? gitOptions(call).operands.map(({ text }) => text) : changed;

@@ -1,6 +1,9 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
+/** File times come from a coarser clock than `Date.now()`, and may trail it by this much. */
+export const CLOCK_LAG_MS = 20;
+
 /** Undefined if it throws. For file system calls, where a missing or forbidden path is an ordinary answer. */
 export function attempt<T>(ask: () => T): T | undefined {
   try {

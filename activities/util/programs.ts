@@ -2,6 +2,9 @@ import { accessSync, constants, realpathSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { isWithin } from './files.js';
 
+/** Where the system's own tools are. The last folder is for NixOS. */
+export const SYSTEM_PATH = '/usr/bin:/bin:/run/current-system/sw/bin';
+
 /** A PATH without its relative entries and those in the workspace, where a goal could plant a program. */
 export function trustedPath(path: string | undefined, workspace?: string): string {
   const folders = (path ?? '').split(delimiter).filter((folder) => isAbsolute(folder));

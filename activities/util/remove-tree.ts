@@ -1,9 +1,10 @@
 import { execa } from 'execa';
+import { SYSTEM_PATH } from './programs.js';
 import { UserError } from './user-error.js';
 
 /** The system's own tools, which follow no symlink that a goal left in its private /tmp. */
 export const system = execa({
-  env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' },
+  env: { PATH: SYSTEM_PATH },
   extendEnv: false,
   reject: false,
 });

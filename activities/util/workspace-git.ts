@@ -4,6 +4,15 @@ import { devNull, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { findProgram, trustedPath } from './programs.js';
 
+/** The files by which git knows that an operation has stopped halfway. */
+export const GIT_OPERATIONS = {
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
 interface Options {
   workspace: string;
   input?: string;

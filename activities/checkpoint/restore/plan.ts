@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
+import { CLOCK_LAG_MS } from '../../util/inspect.js';
 import type { OwnChange } from '../authorship/own-changes.js';
 import type { Layer } from '../authorship/runs.js';
-import { CLOCK_LAG_MS } from '../disk.js';
 import type { Pace } from '../pace.js';
 import { covers, type RawPath } from '../raw-paths.js';
 import { type Commit, readInodes, readNotes } from '../git/history.js';

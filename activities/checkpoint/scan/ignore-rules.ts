@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { CACHE_MARKERS } from '../../util/generated.js';
 import { readGit } from '../../util/workspace-git.js';
 import { readPlain, realPath } from '../disk.js';
 import { below, type RawPath, toRaw, toText } from '../raw-paths.js';
@@ -9,10 +10,8 @@ import { findRepository } from './repository.js';
 /** Lazy, since most scans meet no path that they have not met before. */
 export type Rules = () => Ignore;
 
-/** A folder that holds one of these is a cache or a virtual environment. */
-const MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 /** These are never ignored themselves, so that whatever hides a new file shows in the diff. */
-export const RULE_FILES = new Set(['.gitignore', ...MARKERS]);
+export const RULE_FILES = new Set(['.gitignore', ...CACHE_MARKERS]);
 const MAX_RULE_BYTES = 2 ** 18;
 
 const GENERATED = ignore({ ignorecase: false }).add([
@@ -55,7 +54,7 @@ export function generatedRules(more = ''): Rules {
 
 /** `outer` and the rule files among the `names` of a folder. */
 export function rulesIn(root: RawPath, folder: RawPath, names: readonly RawPath[], outer: Rules): Rules {
-  if (folder && MARKERS.some((marker) => names.includes(marker))) return extendRules(outer, folder, () => '*');
+  if (folder && CACHE_MARKERS.some((marker) => names.includes(marker))) return extendRules(outer, folder, () => '*');
   if (!names.includes('.gitignore')) return outer;
   return extendRules(
     outer,

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { birthTime } from '../../util/inspect.js';
-import { namesIn, readPlain, realPath, statOf } from '../disk.js';
+import { GIT_OPERATIONS } from '../../util/workspace-git.js';
+import { namesIn, readPlain, realPath, rootOf, statOf } from '../disk.js';
 import type { Pace } from '../pace.js';
-import { type RawPath, toRaw, toText } from '../raw-paths.js';
+import { type RawPath, toText } from '../raw-paths.js';
 
 /** A worktree has its own HEAD and index, and shares the rest. */
 export interface Repository {
@@ -21,15 +22,6 @@ export function findRepository(folder: RawPath): Repository | undefined {
   return { own, common: realPath(resolve(own, readText(`${own}/commondir`))) ?? own };
 }
 
-/** The files by which git knows that an operation has stopped halfway. */
-const OPERATIONS = {
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
-
 /** Where the checkout stands. It is asked between all steps, so it runs no git. */
 export class Checkout {
   #repository: Repository | undefined;
@@ -45,7 +37,7 @@ export class Checkout {
 
   unfinishedOperation(): { name: string; beganAt: number } | undefined {
     const folder = this.#gitFolder();
-    for (const [file, name] of folder ? Object.entries(OPERATIONS) : []) {
+    for (const [file, name] of folder ? Object.entries(GIT_OPERATIONS) : []) {
       const stats = statOf(`${folder}/${file}`);
       if (stats) return { name, beganAt: birthTime(stats) };
     }
@@ -53,7 +45,7 @@ export class Checkout {
   }
 
   #gitFolder(): RawPath | undefined {
-    return (this.#repository ??= findRepository(realPath(toRaw(this.workspace)) ?? toRaw(this.workspace)))?.own;
+    return (this.#repository ??= findRepository(rootOf(this.workspace)))?.own;
   }
 }
 

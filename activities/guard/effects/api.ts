@@ -3,7 +3,7 @@ import type { Line } from '../reading/line.js';
 import { printed } from '../reading/printed.js';
 import type { Effect } from '../rules/rule.js';
 import { hostOf, isLocal } from './hosts.js';
-import { anyRequest, type HttpRequest, shownUrl } from './http.js';
+import { anyRequest, HTTP_CLIENTS, type HttpRequest, shownUrl } from './http.js';
 import { isScratchName, madeBy } from './made-by-goal.js';
 import { isDestructive, verbIn } from './verbs.js';
 import { shorten } from './wording.js';
@@ -25,7 +25,7 @@ const ACTIONS = [
 const GRAPHQL_FIELD = /(?<!\w)(\w{1,80})\s*[({]/g;
 
 const wasMade = madeBy((call) => {
-  const request = /^(curl|wget|https?|httpie|xhs?|curlie)$/.test(call.program) ? anyRequest(call) : undefined;
+  const request = HTTP_CLIENTS.split('|').includes(call.program) ? anyRequest(call) : undefined;
   return request?.method === 'PUT' ? request.urls.map(({ text }) => resourceOf(text)) : [];
 });
 

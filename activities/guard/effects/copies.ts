@@ -3,6 +3,7 @@ import { inspect, isFolder } from '../../util/inspect.js';
 import { type Call, literal, type Word } from '../reading/call.js';
 import { readOptions } from '../reading/options.js';
 import type { GuardContext } from '../types.js';
+import { ON_A_HOST } from './hosts.js';
 import { namedPaths, patternOf } from './named-paths.js';
 
 /** One path that a command would copy, move or link to another. */
@@ -53,7 +54,6 @@ const COPIERS = new Map(
     },
   }),
 );
-const ON_A_HOST = /^[^/]+:/;
 const MAX_COPIES = 200_000;
 
 /** Throws a RangeError if they are too many to follow. */

@@ -69,8 +69,7 @@ export function assessReset(call: Call, line: Line): Effect | undefined {
 
 /** The name of the database that a client is given. */
 export function databaseOf(call: Call): string | undefined {
-  const isMysql = /^(my|maria)/.test(call.program);
-  const valued = `d D dbname database h host port U username user u c command e execute eval ${isMysql ? 'P S' : 'p f file v set o O owner T template E F j'}`;
+  const valued = `d D dbname database h host port U username user u c command e execute eval ${isMysql(call) ? 'P S' : 'p f file v set o O owner T template E F j'}`;
   const options = readOptions(call.words, valued);
   const operand = options.operands[call.program === 'mysqladmin' ? 1 : 0]?.text;
   const given = options.value('d D dbname database') ?? operand ?? variable(call, 'PGDATABASE');
@@ -84,10 +83,13 @@ export function isOwnDatabase(name: string, call: Call, line: Line): boolean {
 
 /** Tells apart things of the same name on different servers of this machine. */
 export function onServer(call: Call, name: string): string {
-  const isMysql = /^(my|maria)/.test(call.program);
-  const options = isMysql ? 'P port' : 'p port';
+  const options = isMysql(call) ? 'P port' : 'p port';
   const port = readOptions(call.words, options).value(options) ?? /:(\d+)\//.exec(call.args.join(' '))?.[1];
-  return JSON.stringify([isMysql, call.place?.name, port, name]);
+  return JSON.stringify([isMysql(call), call.place?.name, port, name]);
+}
+
+export function isMysql({ program }: Call): boolean {
+  return /^(my|maria)/.test(program);
 }
 
 const wasMade = madeBy((call, line) => {

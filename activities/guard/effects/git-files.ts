@@ -2,8 +2,8 @@ import { join, relative } from 'node:path';
 import { count } from '../../../workflows/words.js';
 import { inspect } from '../../util/inspect.js';
 import type { Call, Word } from '../reading/call.js';
+import { BuildOutput } from './build-output.js';
 import { gitOptions, otherGitCalls, type Repository } from './git-repository.js';
-import { Loss } from './loss.js';
 import { holdsUsersWork, isUsers } from './ownership.js';
 import { list } from './wording.js';
 
@@ -50,7 +50,7 @@ export async function discardChanges(repository: Repository, paths: string[], ki
     hits.add(repository.top);
     return 'changes that git could not list';
   }
-  const { output } = new Loss(context);
+  const output = new BuildOutput(context);
   const lost: string[] = [];
   for (const path of files) {
     if (!hits.add(path) || !(await holdsUsersWork(path, context))) continue;

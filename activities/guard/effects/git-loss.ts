@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { birthTime, inspect } from '../../util/inspect.js';
+import { GIT_OPERATIONS } from '../../util/workspace-git.js';
 import type { Call } from '../reading/call.js';
 import { checkOut, discardChanges, discardTracked, pathspecs } from './git-files.js';
 import { CHECKOUT_VALUED, refChanges } from './git-ref-changes.js';
@@ -13,12 +14,12 @@ import {
   type Repository,
   repositoryAt,
 } from './git-repository.js';
+import { SUBMODULE_MODE } from './git.js';
 import { Loss } from './loss.js';
 
 const DISCARDS = /^(reset .*--ha|restore |clean |stash (drop|clear)|(checkout|switch) (.* )?(-f|--force|--|\.)( |$))/;
-const SUBMODULE_MODE = '160000';
-/** The files by which git knows that an operation is under way. */
-const UNDER_WAY = ['MERGE_HEAD', 'rebase-merge', 'rebase-apply', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'sequencer'];
+/** Between the commits of a cherry-pick or revert of several, only `sequencer` is there. */
+const UNDER_WAY = [...Object.keys(GIT_OPERATIONS), 'sequencer'];
 
 /** `git reset --hard`: the user's uncommitted changes, and their commits that no other ref would hold. */
 export const assessHardReset = inRepository(async (repository, call) => [

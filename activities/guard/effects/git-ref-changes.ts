@@ -13,7 +13,8 @@ export type RefChange =
   | { kind: 'merge'; other: string };
 
 export const CHECKOUT_VALUED = 'b B c C s source orphan create force-create pathspec-from-file';
-const HEADS = 'refs/heads/';
+export const REBASE_VALUED = 'onto x s X exec strategy';
+export const HEADS = 'refs/heads/';
 
 export function refChanges(call: Call): RefChange[] {
   switch (call.args[0]) {
@@ -43,7 +44,7 @@ export function refChanges(call: Call): RefChange[] {
     case 'pull':
       return fetch(gitOptions(call, 'depth j o s X'));
     case 'rebase': {
-      const options = gitOptions(call, 'onto x s X exec strategy');
+      const options = gitOptions(call, REBASE_VALUED);
       const [upstream, name] = options.operands;
       const to = options.value('onto');
       return to && upstream ? [{ kind: 'set', ref: name ? HEADS + name.text : 'HEAD', to, from: upstream.text }] : [];

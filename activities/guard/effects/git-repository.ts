@@ -56,8 +56,11 @@ export async function repositoryAt(cwd: string, line: Line): Promise<Repository 
 /** The git commands that the line runs on this machine, before this one and after it. */
 export function otherGitCalls(call: Call, { calls }: Line): { earlier: Call[]; later: Call[] } {
   const at = calls.indexOf(call);
-  const isGit = ({ program, wraps, place }: Call): boolean => program === 'git' && !wraps && !place;
-  return { earlier: calls.slice(0, at).filter(isGit), later: calls.slice(at + 1).filter(isGit) };
+  return { earlier: calls.slice(0, at).filter(isLocalGit), later: calls.slice(at + 1).filter(isLocalGit) };
+}
+
+export function isLocalGit({ program, wraps, place }: Call): boolean {
+  return program === 'git' && !wraps && !place;
 }
 
 /** The options and operands that follow the subcommand. */

@@ -1,6 +1,8 @@
 import { readGit } from '../../util/workspace-git.js';
 import type { GuardContext } from '../types.js';
 
+export const SUBMODULE_MODE = '160000';
+
 /** git's answer as text, less its last newline. */
 export async function askGit(
   cwd: string,

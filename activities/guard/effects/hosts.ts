@@ -1,3 +1,6 @@
+/** The `host:` of `host:path`, as scp and rsync take it. */
+export const ON_A_HOST = /^[^/]+:/;
+
 /** The host in a URL, in `user@host:path`, or alone. */
 export function hostOf(address: string): string {
   const [authority = ''] = address.replace(/^[\w+:.-]{1,30}:\/\//, '').split(/[/?#\\]/, 1);

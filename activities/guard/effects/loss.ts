@@ -3,19 +3,19 @@ import { basename, join, relative } from 'node:path';
 import { count } from '../../../workflows/words.js';
 import { isWithin } from '../../util/files.js';
 import { entriesIn, inspect } from '../../util/inspect.js';
-import { Hits } from '../reading/hits.js';
+import type { Hits } from '../reading/hits.js';
 import type { Effect } from '../rules/rule.js';
 import type { GuardContext } from '../types.js';
 import { BuildOutput } from './build-output.js';
 import type { Reach } from './moves.js';
-import { isUsers } from './ownership.js';
+import { isScratch, isUsers } from './ownership.js';
 import { list } from './wording.js';
 
 const MAX_VISITED = 20_000;
 
 /** Adds up what the user would lose: files that they made or changed, and that no build makes again. */
 export class Loss {
-  readonly output: BuildOutput;
+  private readonly output: BuildOutput;
   private readonly places: string[] = [];
   private readonly doubts: string[] = [];
   private readonly visited = new Set<string>();
@@ -25,7 +25,7 @@ export class Loss {
 
   constructor(
     private readonly context: GuardContext,
-    private readonly hits = new Hits(context),
+    private readonly hits: Hits,
   ) {
     this.output = new BuildOutput(context);
   }
@@ -39,11 +39,11 @@ export class Loss {
     if (!path || !stats) return;
     // The question about build output comes last, since it may run git.
     if (stats.isDirectory() ? !recursive : !(await this.counts(path, stats, unsavedOnly))) return;
-    if (this.isScratch(path) || (await this.output.contains(path))) return;
+    if (isScratch(path, context) || (await this.output.contains(path))) return;
 
     const before = this.files;
     const whole = await this.walk(path, unsavedOnly);
-    const unsure = !whole && this.files === before && (await this.isUsers(path, stats));
+    const unsure = !whole && this.files === before && (await isUsers(path, stats, context));
     if (this.files === before && !unsure) return;
     const inside = isWithin(context.workspace, path);
     const name = inside ? relative(context.workspace, path) || 'the whole workspace' : path;
@@ -66,19 +66,9 @@ export class Loss {
     return scope ? { scope, outside: this.outside } : undefined;
   }
 
-  isScratch(path: string): boolean {
-    return (
-      this.context.isScratch(path) && !isWithin(path, this.context.workspace) && !isWithin(this.context.workspace, path)
-    );
-  }
-
-  isUsers(path: string, stats: Stats): Promise<boolean> {
-    return isUsers(path, stats, this.context);
-  }
-
   private async counts(path: string, stats: Stats, unsavedOnly: boolean): Promise<boolean> {
     if (unsavedOnly && (!stats.isFile() || (await this.context.isSaved(path)))) return false;
-    return this.isUsers(path, stats);
+    return isUsers(path, stats, this.context);
   }
 
   /** False if it had to stop early. */

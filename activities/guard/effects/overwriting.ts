@@ -8,6 +8,7 @@ import { type Copy, copiesOf } from './copies.js';
 import { inlineWrites } from './inline-code.js';
 import { Loss } from './loss.js';
 import { pathsOf, traceBack } from './moves.js';
+import { isScratch } from './ownership.js';
 import { type Write, writesOf } from './writers.js';
 
 /** The files of the user's that a call would overwrite or remove, and that no checkpoint holds. */
@@ -36,7 +37,7 @@ async function addCopy(loss: Loss, { kind, from, to, replaces }: Copy, call: Cal
   const sources = from ? traceBack([{ path: from, glob: false }], call, line, { recursive: true }) : [];
   if (kind === 'move') {
     // The goal's scratch is deleted with the goal.
-    const isDiscarded = to !== undefined && (to === '/dev/null' || loss.isScratch(to));
+    const isDiscarded = to !== undefined && (to === '/dev/null' || isScratch(to, context));
     for (const source of sources) {
       if (isDiscarded) await loss.add(source, { recursive: true, unsavedOnly: true });
       else hits.add(source);

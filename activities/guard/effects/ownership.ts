@@ -21,3 +21,8 @@ export async function holdsUsersWork(path: string, context: GuardContext): Promi
   if (context.hasUsersChanges && isWithin(context.workspace, path)) return context.hasUsersChanges(path);
   return stats ? isUsers(path, stats, context) : false;
 }
+
+/** Whether all at this path is the goal's own scratch. A workspace that lies under /tmp is not. */
+export function isScratch(path: string, context: GuardContext): boolean {
+  return context.isScratch(path) && !isWithin(path, context.workspace) && !isWithin(context.workspace, path);
+}

@@ -4,9 +4,9 @@ import type { Line } from '../reading/line.js';
 import { readOptions } from '../reading/options.js';
 import { printed } from '../reading/printed.js';
 import type { Effect } from '../rules/rule.js';
-import { databaseOf, isOwnDatabase, onServer, remoteDatabase } from './database.js';
-import { Loss } from './loss.js';
+import { databaseOf, isMysql, isOwnDatabase, onServer, remoteDatabase } from './database.js';
 import { madeBy } from './made-by-goal.js';
+import { isScratch, isUsers } from './ownership.js';
 import { list } from './wording.js';
 
 const STRING_OR_COMMENT = /'[^']*'?|--[^\n]*|\/\*.*?(\*\/|$)/gs;
@@ -91,7 +91,7 @@ function othersData(
     if (name && /^create /i.test(statement)) created.add(name);
     if (!isHarmful(statement)) return false;
     // In MySQL a schema is a database.
-    if (/^database$/i.test(kind) || (/^schema$/i.test(kind) && /^(my|maria)/.test(call.program))) {
+    if (/^database$/i.test(kind) || (/^schema$/i.test(kind) && isMysql(call))) {
       return !created.has(name) && !isOwnDatabase(name, call, line);
     }
     if (isInOwn && !/^(?!public\.)\w+\./.test(name)) return false;
@@ -134,7 +134,7 @@ function filesOf(call: Call): string[] {
       : (/^(?:\.read |source |\\i |@|-f)?(.{1,500}\.(?:sql|cql|js))$/.exec(arg)?.[1] ?? []),
   );
   // To MySQL, -f is a switch.
-  const named = /^(my|maria)/.test(call.program) ? [] : readOptions(call.words, 'f file').values('f file');
+  const named = isMysql(call) ? [] : readOptions(call.words, 'f file').values('f file');
   return [...files, ...named.map(({ text }) => text)];
 }
 
@@ -149,8 +149,7 @@ async function isOwnFile(call: Call, { context }: Line, texts: string[]): Promis
   if (!file || file.text === ':memory:') return true;
   const path = file.known ? absolute(call.cwd, file.text) : undefined;
   if (!path) return false;
-  const loss = new Loss(context);
   const stats = inspect(context.hostPath(path));
-  if (loss.isScratch(path)) return true;
-  return stats ? !(await loss.isUsers(path, stats)) : texts.some((text) => /\bcreate\s+table\b/i.test(text));
+  if (isScratch(path, context)) return true;
+  return stats ? !(await isUsers(path, stats, context)) : texts.some((text) => /\bcreate\s+table\b/i.test(text));
 }

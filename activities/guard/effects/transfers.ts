@@ -4,7 +4,7 @@ import { readOptions } from '../reading/options.js';
 import { printed } from '../reading/printed.js';
 import { SSH_VALUED } from '../reading/remote.js';
 import type { Effect } from '../rules/rule.js';
-import { hostOf, isLocal } from './hosts.js';
+import { hostOf, isLocal, ON_A_HOST } from './hosts.js';
 import { httpRequest } from './http.js';
 import type { Transfer } from './secrets.js';
 import { list, shorten } from './wording.js';
@@ -73,7 +73,7 @@ export function assessBatch(call: Call, { disk }: Line): Effect | undefined {
 }
 
 function isRemote({ text }: Word): boolean {
-  return /^[^/]+:/.test(text);
+  return ON_A_HOST.test(text);
 }
 
 export function bySocket({ program, words }: Call): Transfer {

@@ -13,6 +13,7 @@ import {
   assessWorktreeRemoval,
 } from '../effects/git-loss.js';
 import { assessStash } from '../effects/git-stash.js';
+import { ON_A_HOST } from '../effects/hosts.js';
 import { assessWrites } from '../effects/overwriting.js';
 import { assessInlineRemoval, assessRemoval, assessRm } from '../effects/removal.js';
 import { unknown } from '../reading/call.js';
@@ -115,7 +116,7 @@ export const deletion: Category = {
       assess: (call, line) => {
         const target = readOptions(call.words, 'e exclude include filter').operands.slice(-1);
         const text = target[0]?.text ?? '';
-        return /^[^/]+:/.test(text) ? { scope: text, outside: true } : assessRemoval(target, call, line);
+        return ON_A_HOST.test(text) ? { scope: text, outside: true } : assessRemoval(target, call, line);
       },
       pauses: ['rsync -a --delete empty/ src/', 'rsync -az --delete dist/ web:/srv/www'],
       passes: ['rsync -a --delete src/ dist/', 'rsync -an --delete empty/ src/'],

@@ -68,7 +68,7 @@ function isIgnoredOutput(path: string, access: FileAccess): boolean {
 }
 
 function visit(path: string, ahead: string[], isRoot: boolean, access: FileAccess): Visit {
-  if (!isRoot && NOT_SOURCE.has(path.slice(path.lastIndexOf('/') + 1))) return { kind: 'skipped', path };
+  if (!isRoot && NOT_SOURCE.has(basename(path))) return { kind: 'skipped', path };
   const place = access.place(path, 'read');
   return using(open(place), ({ fd, stats, handle }): Visit => {
     if (stats.isFile()) {

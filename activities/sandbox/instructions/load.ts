@@ -3,7 +3,7 @@ import { runInNewContext } from 'node:vm';
 import { clip } from '../../../workflows/words.js';
 import { isWithin } from '../../util/files.js';
 import { attempt, inspect } from '../../util/inspect.js';
-import { userHomes } from '../shell/hidden.js';
+import { userHome, userHomes } from '../shell/hidden.js';
 import type { SandboxPolicy } from '../shell/types.js';
 import { Collector } from './collector.js';
 import { type Instructions, LIMIT_BYTES, type Loaded, type PathRule } from './types.js';
@@ -23,7 +23,7 @@ export async function loadAtStart(policy: SandboxPolicy): Promise<Instructions> 
   await collector.addFile(join(own, 'CLAUDE.md'), true, workspace);
   await collector.addRules(join(own, 'rules'), true, workspace);
   await collector.addSkills(join(own, 'skills'));
-  await collector.addSkills(join(homes[0] ?? '/', '.agents/skills'));
+  await collector.addSkills(join(userHome(env), '.agents/skills'));
   for (const folder of foldersDownTo(cwd)) await addFolder(collector, folder, homes.includes(folder));
   return withinLimit(collector.found, LIMIT_BYTES);
 }

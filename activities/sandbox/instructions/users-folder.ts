@@ -4,13 +4,13 @@ import { basename, isAbsolute, join } from 'node:path';
 import type { Environment } from '../../util/environment.js';
 import { attempt, isFolder, pathsIn, realPath } from '../../util/inspect.js';
 import { isEnvFileName } from '../secrets/env-file.js';
-import { userHomes } from '../shell/hidden.js';
+import { userHome } from '../shell/hidden.js';
 import { followLinks, mountAt } from '../shell/mounts.js';
 import type { Mount, SandboxPolicy } from '../shell/types.js';
 
 export function usersFolder(env: Environment): string {
   const named = env.CLAUDE_CONFIG_DIR ?? '';
-  return isAbsolute(named) ? named : join(userHomes(env)[0] ?? '/', '.claude');
+  return isAbsolute(named) ? named : join(userHome(env), '.claude');
 }
 
 /** The real path, unless the way there has a symlink that a goal could have made. */

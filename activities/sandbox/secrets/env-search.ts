@@ -1,4 +1,5 @@
-import { entriesIn, inspect } from '../../util/inspect.js';
+import { CACHE_MARKERS } from '../../util/generated.js';
+import { CLOCK_LAG_MS, entriesIn, inspect } from '../../util/inspect.js';
 import { isEnvFileName } from './env-file.js';
 import { isKeyFileName } from './tokens.js';
 
@@ -19,12 +20,10 @@ const USUAL_NAMES = ['.env', '.env.local', '.env.production', '.envrc'];
 /** The folders nearest the top are looked at every time. The rest may take this share of the time. */
 const NEAR_FOLDERS = 32;
 const SHARE_OF_TIME = 1 / 50;
-const CLOCK_TICK_MS = 20;
 
 const NOT_THE_PROJECTS = new Set(
   '.git .hg .direnv .gradle .next .terraform .tox .venv __pycache__ bower_components node_modules venv'.split(' '),
 );
-const CACHE_MARKERS = new Set(['CACHEDIR.TAG', 'pyvenv.cfg']);
 
 /** Finds a workspace's env files and key files, nearest first and within limits. It lists a folder again only when it has changed. */
 export class EnvSearch {
@@ -66,7 +65,7 @@ export class EnvSearch {
     if (!mayList) return { stamp, size: 0, files: USUAL_NAMES.map(pathOf).filter(inspect), folders: [] };
 
     const entries = entriesIn(folder);
-    const isCache = folder !== this.workspace && entries.some(({ name }) => CACHE_MARKERS.has(name));
+    const isCache = folder !== this.workspace && entries.some(({ name }) => CACHE_MARKERS.includes(name));
     const listing: Listing = { stamp, size: entries.length, files: [], folders: [] };
     for (const entry of isCache ? [] : entries) {
       if (entry.isDirectory()) {
@@ -79,5 +78,5 @@ export class EnvSearch {
 
 /** The kernel's clock is coarse: a second change within one tick leaves the same time. */
 export function trustedStamp(changedAt: number): number {
-  return Math.abs(Date.now() - changedAt) < CLOCK_TICK_MS ? Number.NaN : changedAt;
+  return Math.abs(Date.now() - changedAt) < CLOCK_LAG_MS ? Number.NaN : changedAt;
 }

@@ -1,3 +1,4 @@
+import { attempt } from '../../util/inspect.js';
 import { withProxyScheme } from '../../util/network/proxy.js';
 import { isSecretName, isSettingName } from './names.js';
 import { KEY_START, tokensIn } from './tokens.js';
@@ -50,9 +51,5 @@ function isSecretAsAWhole(name: string, value: string, parts: readonly string[])
 }
 
 function decoded(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    return part;
-  }
+  return attempt(() => decodeURIComponent(part)) ?? part;
 }

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'n
 import { dirname, join } from 'node:path';
 import type { Environment } from '../../util/environment.js';
 import { attempt, inspect, realPath } from '../../util/inspect.js';
-import { userHomes } from './hidden.js';
+import { userHome } from './hidden.js';
 import { privateTmp, tmpVariable } from './private-tmp.js';
 import type { SandboxPolicy, Mount } from './types.js';
 
@@ -54,7 +54,7 @@ export function cacheVariables(policy: SandboxPolicy, caches: Caches): Environme
   const tail = existsSync(users) ? ` -Dmaven.repo.local.tail=${word(users, MAVEN_LINKS.users)}` : '';
   variables.MAVEN_OPTS = `${env.MAVEN_OPTS ?? ''} -Dmaven.repo.local=${word(ours, MAVEN_LINKS.ours)}${tail}`.trim();
 
-  const userCache = env.XDG_CACHE_HOME ?? join(userHomes(env)[0] ?? '/', '.cache');
+  const userCache = env.XDG_CACHE_HOME ?? join(userHome(env), '.cache');
   for (const [name, folder] of Object.entries(INSTALLED_IN_CACHE)) {
     if (!env[name] && existsSync(join(userCache, folder))) variables[name] = join(userCache, folder);
   }
@@ -63,12 +63,12 @@ export function cacheVariables(policy: SandboxPolicy, caches: Caches): Environme
 }
 
 export function usersCargoHome(env: Environment): string {
-  return env.CARGO_HOME ?? join(userHomes(env)[0] ?? '/', '.cargo');
+  return env.CARGO_HOME ?? join(userHome(env), '.cargo');
 }
 
 /** Maven reads both, and writes only to ours. */
 export function mavenRepositories({ env }: SandboxPolicy, { common }: Caches): { users: string; ours: string } {
-  const home = userHomes(env)[0] ?? '/';
+  const home = userHome(env);
   const settings = attempt(() => readFileSync(join(home, '.m2/settings.xml'), 'utf8'))?.replace(/<!--[^]*?-->/g, '');
   const named =
     /-Dmaven\.repo\.local=(\S+)/.exec(env.MAVEN_OPTS ?? '') ?? /<localRepository>([^<]+)</.exec(settings ?? '');
@@ -88,7 +88,7 @@ export function linkMavenRepositories(policy: SandboxPolicy, caches: Caches): vo
 
 /** pnpm refuses a node_modules that came from a store at another path, so ours is shown where the user's is. */
 function pnpmStoreInUse(env: Environment): string | undefined {
-  const data = env.XDG_DATA_HOME ?? join(userHomes(env)[0] ?? '/', '.local/share');
+  const data = env.XDG_DATA_HOME ?? join(userHome(env), '.local/share');
   const store = join(env.PNPM_HOME ?? join(data, 'pnpm'), 'store');
   return process.platform === 'linux' && inspect(store)?.isDirectory() && realPath(store) === store ? store : undefined;
 }

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../util/files.js';
 import { inspect, realPath } from '../../util/inspect.js';
+import { standInName } from './mounts.js';
 import type { Mount } from './types.js';
 
 export interface GitFolders {
@@ -50,9 +50,7 @@ export function gitFolders(workspace: string, shellFolder?: string): GitFolders 
 export function moduleFolders(path: string, shellFolder?: string): GitFolders {
   if (inspect(path)?.isSymbolicLink()) return { mounts: [], forbidden: [] };
   const standIn = (kind: string, original: string): string | undefined =>
-    shellFolder && process.platform === 'linux'
-      ? join(shellFolder, kind, createHash('sha256').update(original).digest('hex').slice(0, 16))
-      : undefined;
+    shellFolder && process.platform === 'linux' ? join(shellFolder, kind, standInName(original)) : undefined;
   const below = subfolders(path).map((folder): GitFolders => {
     if (!isRepository(folder)) return moduleFolders(folder, shellFolder);
     const config = join(folder, 'config');

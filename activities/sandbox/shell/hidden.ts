@@ -81,6 +81,10 @@ export function userHomes(env: Environment): string[] {
   return [...new Set([env.HOME ?? '', accountHome])].filter((folder) => isAbsolute(folder));
 }
 
+export function userHome(env: Environment): string {
+  return userHomes(env)[0] ?? '/';
+}
+
 /** Wherever programs may look for the user's settings. */
 export function configFolders(env: Environment): string[] {
   return [...under(userHomes(env), ['.config']), env.XDG_CONFIG_HOME ?? ''];

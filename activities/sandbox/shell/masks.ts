@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { encodingOf, joinEntries } from '../secrets/env-file.js';
@@ -8,7 +7,7 @@ import { isWithin } from '../../util/files.js';
 import { attempt, inspect, realPath } from '../../util/inspect.js';
 import { gitFolders } from './git-folders.js';
 import type { Layout } from './layout.js';
-import { mountAt } from './mounts.js';
+import { mountAt, standInName } from './mounts.js';
 import type { SandboxPolicy, Mount } from './types.js';
 
 /** The env files that commands see without their withheld lines. The user can change them at any time. */
@@ -74,7 +73,7 @@ export class Masks {
 
   /** Written in place, so that a sandbox that already shows the copy sees the change without a restart. */
   private copy(path: string, content: Buffer): Mount {
-    const source = join(this.policy.folder, 'masked', createHash('sha256').update(path).digest('hex').slice(0, 16));
+    const source = join(this.policy.folder, 'masked', standInName(path));
     mkdirSync(dirname(source), { recursive: true, mode: 0o700 });
     if (!readRealFile(source)?.equals(content)) writeFileSync(source, content, { mode: 0o600 });
     return { path, access: 'read', source };

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { isWithin } from '../../util/files.js';
@@ -58,4 +59,9 @@ function linkTarget(mounts: readonly Mount[], path: string): string | undefined 
   if (mount.access === 'link') return mount.source;
   const source = sourceOf(mounts, path);
   return inspect(source)?.isSymbolicLink() ? readlinkSync(source) : undefined;
+}
+
+/** The file name for what a mount shows in place of this path. */
+export function standInName(path: string): string {
+  return hash('sha256', path).slice(0, 16);
 }

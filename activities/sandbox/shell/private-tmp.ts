@@ -5,9 +5,10 @@ import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { attempt, inspect, pathsIn } from '../../util/inspect.js';
+import { SYSTEM_PATH } from '../../util/programs.js';
 import { UserError } from '../../util/user-error.js';
 
-const SYSTEM = { env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' }, cwd: '/' };
+const SYSTEM = { env: { PATH: SYSTEM_PATH }, cwd: '/' };
 /** What commands may still add once /tmp is over its limit, since many need a small temporary file. */
 const SLACK_BYTES = 1 << 20;
 /** The disk's usage can hide growth, as when something else is being deleted. So /tmp is also measured this often. */

@@ -5,7 +5,7 @@ import { parse } from 'unbash';
 import type { Environment } from '../../util/environment.js';
 import { isWithin } from '../../util/files.js';
 import { inspect, realPath } from '../../util/inspect.js';
-import { userHomes } from './hidden.js';
+import { userHome } from './hidden.js';
 import type { Layout } from './layout.js';
 import { tmpVariable } from './private-tmp.js';
 import type { SandboxPolicy, Mount } from './types.js';
@@ -84,7 +84,7 @@ export function seatbeltProfile(
 export function seatbeltVariables({ env, folder }: SandboxPolicy, { mounts }: Layout): Environment {
   // A settings file with tokens is hidden, and its tool is pointed at the copy without them.
   const copies = Object.entries(SETTINGS_VARIABLES).flatMap(([name, file]) => {
-    const original = realPath(env[name] ?? join(userHomes(env)[0] ?? '/', file));
+    const original = realPath(env[name] ?? join(userHome(env), file));
     const copy = mounts.find(({ path, role }) => path === original && role === 'settings')?.source;
     return copy ? [[name, copy]] : [];
   });

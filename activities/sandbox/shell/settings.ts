@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { isSecretName } from '../secrets/names.js';
 import { isWithin } from '../../util/files.js';
 import { attempt, inspect, realPath } from '../../util/inspect.js';
 import { configFolders, under, userHomes } from './hidden.js';
+import { standInName } from './mounts.js';
 import type { SandboxPolicy, Mount } from './types.js';
 
 const IN_HOME = [
@@ -34,7 +34,7 @@ export function settingsMounts({ env, folder, workspace }: SandboxPolicy): Mount
     .map((path) => realPath(path))
     .filter((path) => !isWithin(workspace, path) && inspect(path)?.isFile())
     .map((path) => {
-      const source = join(folder, 'settings', createHash('sha256').update(path).digest('hex').slice(0, 16));
+      const source = join(folder, 'settings', standInName(path));
       return { path, access: 'read', source, role: 'settings' };
     });
 }

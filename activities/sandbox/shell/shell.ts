@@ -130,9 +130,7 @@ export function openShell(policy: SandboxPolicy, view?: WorkspaceView): Shell {
       request.signal.throwIfAborted();
       const refusal = refusalOf(request, secrets);
       if (refusal) return { exitCode: 2, timedOut: false, durationMs: 0, output: refusal, cwd: request.cwd };
-      if (!inspect(policy.workspace)?.isDirectory()) {
-        throw new UserError(`The workspace ${policy.workspace} is gone. Put it back, then resume the goal.`);
-      }
+      if (!inspect(policy.workspace)?.isDirectory()) throw workspaceGone(policy);
       if (request.by === 'model') await warming;
       const result = await launchers.lend(request, (lease) => runOn(lease, request));
       return request.by === 'model' ? withEarlierBreaches(result) : result;
@@ -153,6 +151,10 @@ export function openShell(policy: SandboxPolicy, view?: WorkspaceView): Shell {
       removeForbidden(layout.forbidden);
     },
   };
+}
+
+export function workspaceGone({ workspace }: SandboxPolicy): UserError {
+  return new UserError(`The workspace ${workspace} is gone. Put it back, then resume the goal.`);
 }
 
 function refusalOf({ command, by }: Command, secrets: KnownSecrets): string | undefined {

@@ -7,7 +7,7 @@ import { UserError } from '../../util/user-error.js';
 import { makeCopy } from './copy-view.js';
 import { makeOverlay } from './overlay-view.js';
 import { systemProgram } from './sandbox.js';
-import { openShell } from './shell.js';
+import { openShell, workspaceGone } from './shell.js';
 import type { SandboxPolicy, Shell } from './types.js';
 
 export type ThrowawayShell = Pick<Shell, 'run' | 'pipe' | 'present' | 'close' | 'layout'> & { workspace: string };
@@ -20,9 +20,7 @@ const TRIAL_TIMEOUT_MS = 30_000;
  */
 export async function openThrowawayShell(policy: SandboxPolicy, signal: AbortSignal): Promise<ThrowawayShell> {
   signal.throwIfAborted();
-  if (!isFolder(policy.workspace)) {
-    throw new UserError(`The workspace ${policy.workspace} is gone. Put it back, then resume the goal.`);
-  }
+  if (!isFolder(policy.workspace)) throw workspaceGone(policy);
   let shell: ThrowawayShell;
   try {
     shell = (await openOnOverlay(policy, signal)) ?? (await openOnCopy(policy, signal));

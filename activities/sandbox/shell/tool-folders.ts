@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { attempt, pathsIn, realPath } from '../../util/inspect.js';
 import { usersCargoHome } from './caches.js';
-import { userHomes } from './hidden.js';
+import { userHome } from './hidden.js';
 import type { Layout } from './layout.js';
 import { mountAt } from './mounts.js';
 import type { Mount, SandboxPolicy } from './types.js';
@@ -49,7 +49,7 @@ export function linkSettings({ env }: SandboxPolicy, { mounts, caches }: Layout,
     if (realPath(folder) !== folder) return;
     for (const target of targets) attempt(() => symlinkSync(target, join(folder, basename(target))));
   };
-  const settings = pathsIn(env.XDG_CONFIG_HOME || join(userHomes(env)[0] ?? '/', '.config'));
+  const settings = pathsIn(env.XDG_CONFIG_HOME || join(userHome(env), '.config'));
   const isShown = (path: string): boolean => mountAt(mounts, realPath(path)).access !== 'hidden';
   link('config', settings.filter(isShown));
   link('npm', []);
