@@ -24,7 +24,7 @@ import type { Objects } from './git/objects.js';
 import { compareTrees, type Entry, fileFinder, isSame, updateTree } from './git/trees.js';
 import { type Author, Timeline } from './timeline.js';
 
-export interface ScanOptions {
+interface ScanOptions {
   /** Look at these files and folders alone. */
   only?: readonly RawPath[] | undefined;
   /** Ignored files of the user's to watch from now on. */

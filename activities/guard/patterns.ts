@@ -4,7 +4,7 @@ import type { Call, Word } from './reading/call.js';
 
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/(?=[^/]+$)/;
 
-export interface Match {
+interface Match {
   /** Match the program by its bare name, wherever it lies. */
   anyPath?: boolean;
   /** Words that a `*` does not stand for. */

@@ -7,7 +7,7 @@ import { compareTrees, type Difference } from '../git/trees.js';
 export type Layer = 'tree' | 'spare';
 
 /** A stretch of history with one author. */
-export interface Run {
+interface Run {
   by: Committer;
   from: Commit;
   to: Commit;

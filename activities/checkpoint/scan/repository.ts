@@ -7,7 +7,7 @@ import type { Pace } from '../pace.js';
 import { type RawPath, toText } from '../raw-paths.js';
 
 /** A worktree has its own HEAD and index, and shares the rest. */
-export interface Repository {
+interface Repository {
   own: RawPath;
   common: RawPath;
 }

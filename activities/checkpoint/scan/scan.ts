@@ -9,7 +9,7 @@ import { generatedRules, ignores, RULE_FILES, type Rules, rulesIn } from './igno
 import { isUnchanged, type Seen, type SeenFolder, see } from './seen.js';
 import type { Tracked } from './tracked.js';
 
-export interface ScanSetup {
+interface ScanSetup {
   root: RawPath;
   batch: Batch;
   tracked: Tracked;

@@ -3,12 +3,12 @@ import { isOutputName } from './build-output.js';
 import { wildcard } from './glob.js';
 
 /** A path as `find` prints it. With neither field, it stands for any path that is not build output. */
-export interface Candidate {
+interface Candidate {
   path?: string;
   folder?: boolean;
 }
 
-export interface Outcome {
+interface Outcome {
   /** An action may be applied to it. */
   selected: boolean;
   /** What is below it is surely skipped. */

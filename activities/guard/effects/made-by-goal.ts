@@ -5,7 +5,7 @@ import { attempt } from '../../util/inspect.js';
 import { partsOf } from './verbs.js';
 
 /** Names what a call creates, in whatever form its user needs. `output` is known for the goal's earlier commands. */
-export type Creations = (call: Call, line: Line, output?: string) => string[];
+type Creations = (call: Call, line: Line, output?: string) => string[];
 
 const SCRATCH = /^(test|tests|testing|testdb|tmp|temp|scratch|e2e|throwaway)\d*$/;
 /** A command can succeed although a part of it failed, as in `createdb shop || true`. */

@@ -5,7 +5,7 @@
  * - `changes` counts only where what is changed is live, such as a cloud account.
  * - `creates` and `spares` show that the words after them are only names.
  */
-export type VerbKind = 'destroys' | 'undoes' | 'changes' | 'creates' | 'spares';
+type VerbKind = 'destroys' | 'undoes' | 'changes' | 'creates' | 'spares';
 
 const VERBS: Record<VerbKind, string> = {
   destroys: `delete destroy purge drop truncate wipe erase nuke obliterate terminate reset flush teardown expunge

@@ -5,7 +5,7 @@ import type { Disk } from './disk.js';
 import type { Launch } from './launch.js';
 import { readOptions } from './options.js';
 
-export interface Manifest {
+interface Manifest {
   folder: string;
   users: boolean;
   name?: unknown;

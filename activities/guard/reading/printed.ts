@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import { absolute, type Call } from './call.js';
 import { readOptions } from './options.js';
 
-export interface Files {
+interface Files {
   read(cwd: string | undefined, name: string): { text: string } | undefined;
 }
 

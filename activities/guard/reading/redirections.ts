@@ -3,7 +3,7 @@ import { type Call, literal } from './call.js';
 import { callIn, type Scope } from './scope.js';
 import { type Expander, expand } from './words.js';
 
-export interface Streams {
+interface Streams {
   settings: Partial<Scope>;
   /** The shell opens each file itself, before the command and in its own folder. That appears as a `>` or `>>` call. */
   openings: Call[];

@@ -21,7 +21,7 @@ import type { ResolvedPath, FileAccess } from './access.js';
 
 export const LARGEST_LOADED = 32 << 20;
 
-export interface Existing {
+interface Existing {
   stats: Stats;
   /** Undefined if the file is too large to hold. */
   bytes?: Buffer;

@@ -7,7 +7,7 @@ import { decode } from './encoding.js';
 import { open, using } from './open.js';
 import type { FileAccess } from './access.js';
 
-export type Visit = { path: string } & (
+type Visit = { path: string } & (
   | { kind: 'text'; text: string; isAssumed: boolean }
   | { kind: 'skipped' | 'generated' | 'other' }
 );

@@ -1,7 +1,7 @@
 /** The most instructions, in bytes, that are loaded at the start. As much again may be loaded later. */
 export const LIMIT_BYTES = 128 * 1024;
 
-export interface InstructionFile {
+interface InstructionFile {
   /** As it was found. */
   path: string;
   /** With every symlink followed. */
@@ -22,7 +22,7 @@ export interface PathRule {
   globs: string[];
 }
 
-export interface Skill {
+interface Skill {
   name: string;
   description: string;
   /** Its SKILL.md, where the file tools can read it. */

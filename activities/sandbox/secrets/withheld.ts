@@ -13,7 +13,7 @@ export interface WithheldFile {
   names: string[];
 }
 
-export type Withholding = Pick<SandboxPolicy, 'workspace' | 'env' | 'passEnv' | 'read' | 'write'>;
+type Withholding = Pick<SandboxPolicy, 'workspace' | 'env' | 'passEnv' | 'read' | 'write'>;
 
 const NOTICE = 'is withheld from the commands of this goal.';
 

@@ -5,7 +5,7 @@ export interface Captured {
   tail: Buffer;
 }
 
-export interface Capture {
+interface Capture {
   add(this: void, bytes: Buffer): void;
   take(): Captured;
 }

@@ -4,7 +4,7 @@ import { closeSync, readSync, writeSync } from 'node:fs';
 import { Readable, Writable } from 'node:stream';
 import { errorCode } from '../../util/files.js';
 
-export interface Poll {
+interface Poll {
   /** Polls quickly again, as when an answer is expected. */
   hurry(): void;
   /** Limits a flood to a chunk every few milliseconds, so that it does not occupy the worker. */

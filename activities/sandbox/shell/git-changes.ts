@@ -13,7 +13,7 @@ export interface Change {
 }
 
 /** What decides whether a change is harmless. */
-export interface Surroundings {
+interface Surroundings {
   /** All that the user's git reads for this repository, includes and global settings too. */
   existing: GitConfig;
   /** The folders that the goal can write to. */

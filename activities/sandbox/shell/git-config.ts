@@ -14,7 +14,7 @@ const MAX_CHANGES = 2000;
 const LOCK = { tries: 20, pauseMs: 50 };
 
 /** What a git command in the sandbox did to its own copy of a repository's config. */
-export interface ConfigRequest {
+interface ConfigRequest {
   repository: string;
   before: GitConfig;
   after: GitConfig;

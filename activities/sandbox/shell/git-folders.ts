@@ -5,7 +5,7 @@ import { inspect, realPath } from '../../util/inspect.js';
 import { standInName } from './mounts.js';
 import type { Mount } from './types.js';
 
-export interface GitFolders {
+interface GitFolders {
   /** The repository's git directory, which its worktrees share. */
   common?: string;
   /** The folder of the workspace's own submodules. */

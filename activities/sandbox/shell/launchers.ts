@@ -17,12 +17,12 @@ export interface Lease {
 }
 
 /** A launcher, and a folder of pipes, that nothing else uses. */
-export interface OwnLease extends Lease {
+interface OwnLease extends Lease {
   isOutdated(this: void): Promise<boolean>;
   release(this: void): Promise<void>;
 }
 
-export interface Launchers {
+interface Launchers {
   reserve(): Promise<OwnLease>;
   lend<T>(purpose: Purpose, use: (lease: Lease) => Promise<T>): Promise<T>;
   hasBackground(): Promise<boolean>;

@@ -17,7 +17,7 @@ export interface Pipes {
   close(): void;
 }
 
-export interface Connection {
+interface Connection {
   slot: string;
   /** Call once the command has ended. Takes the last of its output, and gives the directory that it reported. */
   finish(): string | undefined;
