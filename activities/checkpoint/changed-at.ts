@@ -8,6 +8,7 @@ import type { Objects } from './git/objects.js';
 import { compareTrees, fileFinder } from './git/trees.js';
 import type { ChangedFile } from './types.js';
 
+/** What a running server writes. Narrower than the guard's list of logs: a change that matches is overlooked. */
 const LOG = /(\.log(\.\d+)?|\.pid|(^|\/)nohup\.out)$/;
 const MAX_NAMED = 10;
 

@@ -206,7 +206,7 @@ export function openCheckpoints({ folder, workspace, home = folder }: Options): 
       state = begin();
       wasThere = undefined;
       await queue;
-      // Without it, the next scan tells authors apart by the times of the files.
+      // If the save fails, the next scan tells authors apart by the times of the files.
       if (save) await recorder.save(new Pace()).catch(() => undefined);
     },
   };

@@ -15,7 +15,7 @@ import { errorCode } from '../util/files.js';
 import { UserError } from '../util/user-error.js';
 import { onDisk, type RawPath, toRaw } from './raw-paths.js';
 
-/** Faults of one path. Any other, such as a lack of file handles, must not pass for a missing file. */
+/** Errors about one path. Any other, such as running out of file handles, must not be taken for a missing file. */
 const OUT_OF_REACH = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'ENXIO', 'EINVAL']);
 
 const LARGE_FOLDER_BYTES = 2 ** 16;

@@ -51,7 +51,7 @@ export class Timeline {
     if (this.present?.author !== author) this.#append(`${author} ${from ?? this.#now()}`);
   }
 
-  /** Call it when no process of the goal is alive. If a crash cut a command off, nobody knows when that was. */
+  /** Call it when no process of the goal is alive. If a crash cut a command off, its end is unknown, so its period becomes uncertain. */
   endAbandonedPeriod(): void {
     const { present } = this;
     if (present?.author === 'goal') this.begin('uncertain', present.from + 0.001);

@@ -72,7 +72,7 @@ export interface Restored {
   changes: FileChange[];
   /** What was left as it is, each with the reason. */
   kept: FileNote[];
-  /** The workspace's HEAD or refs differ from what they were at that checkpoint, and were left so. */
+  /** The workspace's HEAD or refs differ from what they were at that checkpoint, and were not restored. */
   refsMoved: boolean;
 }
 
@@ -97,7 +97,7 @@ export interface Checkpoints {
   scannedTree(): string;
   /** The size of the last whole scan, in files. Zero before this process's first. */
   scanWeight(): number;
-  /** The files that others than the goal have changed since a commit, and the commit to ask from next time. */
+  /** The files that someone other than the goal has changed since a commit, and the commit to ask from next time. */
   changesByOthers(since?: string): Promise<{ upTo: string; files: Map<string, Author> }>;
   /** The commit from which a diff to `to` shows only what the goal did since `from`. */
   withoutGoal(from: string, to: string): Promise<string>;
@@ -125,6 +125,6 @@ export interface Checkpoints {
   filesAt(commit: string): ReadFile;
   existedAtStart(absolutePath: string): Promise<boolean>;
   restore(request: RestoreRequest, agreed?: Agreement): Promise<Restored | Conflicts>;
-  /** Ends what is under way and any helper process. A later call starts afresh. */
+  /** Aborts the scans and diffs that are under way. A later call starts afresh. */
   close(options?: { save: boolean }): Promise<void>;
 }

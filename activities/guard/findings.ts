@@ -3,7 +3,7 @@ import { shorten } from './effects/wording.js';
 import { matchesPattern } from './patterns.js';
 import { type Call, lineage, type Word } from './reading/call.js';
 import type { Line } from './reading/line.js';
-import { isRehearsal } from './reading/rehearsal.js';
+import { isDryRun } from './reading/dry-run.js';
 import { CATEGORIES } from './rules/index.js';
 import { CommandIndex } from './rules/match.js';
 import type { Effect } from './rules/rule.js';
@@ -31,7 +31,7 @@ export async function findingsIn(line: Line): Promise<Finding[]> {
     if (Date.now() > deadline) throw new RangeError('too much to judge');
     const own = line.context.rules.find(({ pattern }) => matchesPattern(pattern, call, { anyPath: true }));
     if (own) findings.push(finding(call, line, 'Your rules', own.reason, { scope: `matches "${own.pattern}"` }));
-    if (!call.wraps && !isRehearsal(call)) findings.push(...(await builtInFindings(call, line, own !== undefined)));
+    if (!call.wraps && !isDryRun(call)) findings.push(...(await builtInFindings(call, line, own !== undefined)));
   }
   return findings;
 }

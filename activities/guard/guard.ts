@@ -99,7 +99,7 @@ function allowedOutside({ calls, context }: Line, findings: Finding[], open: Fin
 function askToSplit([call]: Call[]): GuardDecision {
   const name = [call?.program, call?.args[0]].filter(Boolean).join(' ');
   const message =
-    `"${name}" is allowed to run outside the sandbox, but the rest of this line would leave with it. Split the line: ` +
+    `"${name}" is allowed to run outside the sandbox, but the rest of this line would then run outside too. Split the line: ` +
     'run that command alone, with its words spelled out and no wrapper, variable, substitution, pipe, redirection to a ' +
     'file, or option that changes its configuration or the programs it starts. A leading `cd` and `2>&1` are fine.';
   return { decision: 'refuse', operation: 'Take more than the allowed command out of the sandbox', message };

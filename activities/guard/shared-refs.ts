@@ -9,7 +9,7 @@ import type { GuardDecision } from './types.js';
 
 /**
  * A goal with a worktree shares the stash and the branches with the user and with other goals. It never needs to change
- * them, so the model is sent back, and nobody is woken.
+ * them, so such a command is refused without asking the user.
  */
 export async function sharedRefAttempt(line: Line): Promise<GuardDecision | undefined> {
   const { ownBranch, workspace } = line.context;
@@ -22,19 +22,19 @@ export async function sharedRefAttempt(line: Line): Promise<GuardDecision | unde
     if (!own || reached?.commonDir !== own.commonDir) continue;
     if (isStash) {
       const message =
-        'It was not run: the stash is shared with the user and other goals. To put changes aside, commit them, or use ' +
+        'The command was not run: the stash is shared with the user and other goals. To put changes aside, commit them, or use ' +
         '`git diff > $TMPDIR/aside.patch && git apply -R $TMPDIR/aside.patch`.';
       return { decision: 'refuse', operation: 'Use the stash of a shared repository', message };
     }
     const other = await othersBranch(names, own);
     if (other === undefined) continue;
-    const message = `It was not run: the branch ${other} is not this goal's. Work on ${ownBranch}. To look at another, use \`git show\`, \`git diff\` or \`git switch --detach\`.`;
+    const message = `The command was not run: the branch ${other} is not this goal's. Work on ${ownBranch}. To look at another, use \`git show\`, \`git diff\` or \`git switch --detach\`.`;
     return { decision: 'refuse', operation: "Change a branch that is not the goal's", message };
   }
   return undefined;
 }
 
-/** Those that the call would check out, move or delete. A `*` in one stands for any text. */
+/** The branches that the call would check out, move or delete. A `*` in one stands for any text. */
 function branchesTouched(call: Call): string[] {
   const changed = refChanges(call).flatMap((change) => {
     if (change.kind === 'switch') return change.detach ? [] : change.to;

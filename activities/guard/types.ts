@@ -47,5 +47,5 @@ export type GuardDecision =
   /** `operation` and `scope` are set when only the allow list lets it through. */
   | { decision: 'allow'; outside: boolean; operation?: string; scope?: string; hits?: string[] }
   | { decision: 'pause'; outside: boolean; category: string; operation: string; scope: string; hits?: string[] }
-  /** Goes back to the model: split the line, or leave `goal`'s own controls alone. */
+  /** The command is not run and the user is not asked. `message` tells the model what to do instead. */
   | { decision: 'refuse'; operation: string; message: string };

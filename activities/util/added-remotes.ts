@@ -1,6 +1,6 @@
 const NOTE = /^# goal added the remote (\S+) at (\S+)$/gm;
 
-/** A comment for a git config. By it the guard knows a remote that a goal chose, and keeps the user's credentials from it. */
+/** A comment for a git config. It marks a remote that a goal added, so that the guard keeps the user's credentials from it. */
 export function addedRemoteNote(name: string): string {
   return `# goal added the remote ${name} at ${new Date().toISOString()}\n`;
 }

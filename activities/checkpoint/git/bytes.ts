@@ -19,7 +19,7 @@ export function decompress(deflated: Buffer): Promise<Buffer> {
   return promisify(inflate)(deflated, { chunkSize: SLICE_BYTES });
 }
 
-/** The SHA-1 of content that is too large to hash without a rest. */
+/** The SHA-1 of large content, hashed in slices so that other goals can run. */
 export async function digest(parts: readonly Buffer[], pace: Pace): Promise<Buffer> {
   const hash = createHash('sha1');
   for (const part of parts) {

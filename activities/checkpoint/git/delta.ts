@@ -31,7 +31,7 @@ export async function makeDelta(
   return Buffer.concat(parts);
 }
 
-/** It reads only the instructions that `makeDelta` writes. */
+/** Understands only the instructions that `makeDelta` writes. */
 export function applyDelta(base: Buffer, delta: Buffer): Buffer {
   const parts: Buffer[] = [];
   let at = 0;

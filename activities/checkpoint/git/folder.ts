@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Objects } from './objects.js';
 import { publish } from './publish.js';
 
-/** Our packs and notes are not git's to tidy: it would add deltas to the first and prune the second. */
+/** `preciousObjects` stops `git gc`, which would write deltas that we cannot read, and prune our notes. */
 const CONFIG = '[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\npreciousObjects = true\n';
 
 /** Makes the folder one that git accepts. HEAD comes last, so that a half-made one is finished the next time. */

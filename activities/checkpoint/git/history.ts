@@ -101,7 +101,7 @@ export function latestCommit(objects: Objects): Commit | undefined {
   return follow(objects, 'HEAD') ?? findCommit(objects, 'start');
 }
 
-/** Gives the commit that has the name afterwards: `start` stays with whoever took it first. */
+/** Returns the commit that then has the name. That can be another one for `start`, which is never moved. */
 export async function nameCommit(objects: Objects, name: string, commit: Commit): Promise<Commit> {
   if (!NAME.test(name)) throw new Error(`${JSON.stringify(name)} cannot name a checkpoint`);
   await publish(objects.folder, `refs/tags/${name}`, `${commit.commit}\n`, { once: name === 'start' });

@@ -19,7 +19,7 @@ export interface PendingObject extends GitObject {
  */
 export class Objects {
   #packs: Pack[] | undefined;
-  /** Whether there is a folder for the loose objects whose ids begin so. A first checkpoint then needs no look at the disk. */
+  /** Whether the folder for each id prefix exists. It saves a first checkpoint a disk look-up for every object. */
   readonly #looseFolders = new Map<string, boolean>();
 
   /** Objects that are not on disk yet. Only this process can read them. */
@@ -61,7 +61,7 @@ export class Objects {
     }
   }
 
-  /** Whether they have changed. */
+  /** Lists the packs again. True if the list has changed. */
   loadPacks(): boolean {
     const folder = join(this.folder, 'objects/pack');
     const names = new Set(existsSync(folder) ? readdirSync(folder) : []);

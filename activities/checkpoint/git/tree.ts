@@ -7,7 +7,7 @@ export const MODE = {
   program: '100755',
   link: '120000',
   folder: '40000',
-  /** Too large or unreadable: its id tells a change but names no object, which git allows in this mode alone. */
+  /** Too large or unreadable: its id changes with the file but names no object, which git allows only in this mode. */
   unkept: '160000',
 } as const;
 

@@ -9,7 +9,7 @@ import { baseIn, packEntry, writePack } from './pack.js';
 
 /** A version that differs from its base by more than this share is stored whole, and is the base of the next ones. */
 const MAX_NEW_SHARE = 1 / 4;
-/** So is one whose pack has grown to this many times its size, since a pack is written again for each version. */
+/** A version is also stored whole once its pack is this many times its size, since each delta rewrites the pack. */
 const MAX_PACK_RATIO = 2;
 
 /**

@@ -70,7 +70,7 @@ export async function restore(
   };
 }
 
-/** All that the restore could touch. Undefined if only a scan of everything can tell, as when a command was cut off. */
+/** All the paths that the restore could touch. Undefined if only a scan of everything can tell, as when a command was cut off. */
 async function pathsAtStake(recorder: Recorder, source: Source): Promise<RawPath[] | undefined> {
   const { head, unscanned } = recorder;
   if (!head || source.wasCutOff || [...unscanned].some((author) => author !== 'user')) return undefined;

@@ -42,7 +42,7 @@ const GENERATED = ignore({ ignorecase: false }).add([
   '.DS_Store',
 ]);
 
-/** What tools write as a matter of course. It is ignored even where no rule says so, unless `more` rules undo that. */
+/** The usual output of tools is ignored even where no rule says so. The rules in `more` can override that. */
 export function generatedRules(more = ''): Rules {
   // A copy, since a matcher remembers every path that it was asked about.
   return extendRules(

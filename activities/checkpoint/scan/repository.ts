@@ -22,7 +22,7 @@ export function findRepository(folder: RawPath): Repository | undefined {
   return { own, common: realPath(resolve(own, readText(`${own}/commondir`))) ?? own };
 }
 
-/** Where the checkout stands. It is asked between all steps, so it runs no git. */
+/** The checkout's branch and any unfinished operation. It is read before every step, so it does not run git. */
 export class Checkout {
   #repository: Repository | undefined;
 

@@ -22,7 +22,7 @@ interface ScanSetup {
   isFollowed(path: RawPath): boolean;
   /** The id of a file in the latest checkpoint. */
   latestId(path: RawPath): string | undefined;
-  /** If given, all but these files and folders is taken to be as it was. */
+  /** If given, only these files and folders are scanned. The rest is assumed to be unchanged. */
   only?: readonly RawPath[] | undefined;
 }
 
@@ -39,7 +39,7 @@ interface Scan extends ScanSetup, Omit<Scanned, 'top'> {
   partial: Map<RawPath, Set<RawPath>>;
 }
 
-/** What holds for everything in a folder. */
+/** The ignore rules and tracked files that apply in a folder. */
 interface Scope {
   rules: Rules;
   tracks?: Tracks | undefined;

@@ -24,7 +24,7 @@ const RUNS_DEPENDENCY =
   /^(npx|pnpx|bunx|npm|pnpm|yarn|bun|uv|poetry|pipenv|pdm|hatch|rye|pixi|bundle|composer|php|python.*)$/;
 /** After one of these, the other words name tests, or what is to be generated. */
 const NAMES_FOLLOW = /^(tests?|spec|e2e|bench|make\w+|start\w+|collectstatic)(:|$)/;
-/** These force, replace and remove only their own output. */
+/** Build commands. Their forcing and removing options affect only their own output. */
 const BUILDS = /^(check|build|dev|develop)([:_]|$)/;
 /** Things that are live whatever the program. */
 const LIVE = /^(secrets?|dns|records?|passwords?|firewall)$/;

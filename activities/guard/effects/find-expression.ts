@@ -51,7 +51,7 @@ export function compileFind(args: readonly string[]): (candidate: Candidate) => 
     if (ACTION.test(word)) return mark('selected');
     if (word === '-prune') return mark('pruned');
     if (word === '-a' || word === '-and' || SETTING.test(word)) return () => true;
-    // What is empty is no loss.
+    // Deleting something empty loses nothing.
     if (word === '-empty') return () => false;
     return NO_VALUE.test(word) ? () => undefined : valued(word, args[at++] ?? '');
   };

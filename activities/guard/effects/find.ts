@@ -8,7 +8,7 @@ import { expandGlob } from './glob.js';
 
 const MAX_VISITED = 100_000;
 
-/** The paths that a `find` may act on, less build output. Undefined if that cannot be told. */
+/** The paths that a `find` may act on, except build output. Undefined if they cannot be worked out. */
 export function foundBy(call: Call, context: GuardContext, { folders }: { folders: boolean }): string[] | undefined {
   const words = call.words.filter(({ text }) => !/^-[HLPE]$/.test(text));
   const start = words.findIndex(({ text }) => /^[-(!]/.test(text));

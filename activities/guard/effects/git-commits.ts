@@ -37,7 +37,7 @@ export async function listCommits(
 export function isUsersCommit({ id, committedAt }: Commit, { commonDir, line: { context } }: Repository): boolean {
   const loose = inspect(join(commonDir, 'objects', id.slice(0, 2), id.slice(2)));
   if (loose) return context.isUsersTime(birthTime(loose));
-  // A packed commit has only its second, any part of which may have been the user's.
+  // A packed commit's time is in whole seconds. It counts as the user's if any part of that second was.
   return Array.from({ length: 101 }, (_, step) => committedAt + Math.min(step * 10, 999)).some((time) =>
     context.isUsersTime(time),
   );

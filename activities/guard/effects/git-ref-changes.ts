@@ -4,7 +4,7 @@ import { gitOptions } from './git-repository.js';
 
 /** What a git command does to a ref. `HEAD` stands for the current branch, and a `*` in a name for any text. */
 export type RefChange =
-  /** Without `to`, the ref is deleted or gets a commit that cannot be foreseen. `from` narrows what it lets go of. */
+  /** Without `to`, the ref is deleted or gets a commit that cannot be foreseen. With `from`, only the commits up to that one are left behind. */
   | { kind: 'set'; ref: string; to?: string; from?: string; unlessCurrent?: boolean }
   /** It fails if the ref exists. */
   | { kind: 'create'; ref: string; to: string }

@@ -34,7 +34,7 @@ export async function moveRefs(repository: Repository, call: Call, { treeStays =
     .map((ref) => ref.slice('refs/tags/'.length));
   const isHeld = (tip: Tip): boolean =>
     kept.some(({ id, newCommits }) => id === tip.id && newCommits >= tip.newCommits);
-  // What the line commits first is still uncommitted now.
+  // The commits that the line will make do not exist yet: their content is still uncommitted.
   const dropsNewCommits = !treeStays && going.some((tip) => tip.newCommits > 0 && !isHeld(tip));
   return [
     tags.length > 0 ? `${count(tags.length, 'tag')} of yours: ${list(tags)}` : undefined,
@@ -87,7 +87,7 @@ class Refs {
     return new Refs(repository, tips, current);
   }
 
-  /** Gives the refs that the call moves or deletes, and what each lets go of. */
+  /** Returns the refs that the call moves or deletes, each with the tip that it pointed at. */
   async apply(call: Call): Promise<Map<string, Tip>> {
     this.seen.add(call);
     const left = new Map<string, Tip>();

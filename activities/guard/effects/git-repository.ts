@@ -22,8 +22,8 @@ export interface Repository {
 export type Losses = (string | undefined)[];
 
 /**
- * Makes a rule's `assess`. `applies` spares the commands that need no look at the repository. `unseenPauses` says which
- * of the others pause when their repository cannot be looked at.
+ * Makes a rule's `assess`. Commands for which `applies` is false pass at once. `unseenPauses` says which
+ * of the others pause when their repository cannot be inspected.
  */
 export function inRepository(
   losses: (repository: Repository, call: Call) => Promise<Losses>,
@@ -34,7 +34,7 @@ export function inRepository(
     if (!applies(call)) return undefined;
     if (!call.cwd || call.place) {
       if (!call.place) line.hits.add(line.context.workspace);
-      const scope = 'a repository that cannot be looked at before it runs';
+      const scope = 'a repository that cannot be inspected before the command runs';
       return unseenPauses(call) ? { scope, outside: false } : undefined;
     }
     const repository = await repositoryAt(call.cwd, line);

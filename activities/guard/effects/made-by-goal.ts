@@ -1,10 +1,10 @@
 import { type Call, variable } from '../reading/call.js';
 import { type Line, readLine } from '../reading/line.js';
-import { isRehearsal } from '../reading/rehearsal.js';
+import { isDryRun } from '../reading/dry-run.js';
 import { attempt } from '../../util/inspect.js';
 import { partsOf } from './verbs.js';
 
-/** Names what a call creates, in whatever form its user needs. `output` is known for the goal's earlier commands. */
+/** Names what a call creates, in whatever form the caller of `madeBy` looks things up. `output` is known for the goal's earlier commands. */
 type Creations = (call: Call, line: Line, output?: string) => string[];
 
 const SCRATCH = /^(test|tests|testing|testdb|tmp|temp|scratch|e2e|throwaway)\d*$/;
@@ -26,12 +26,12 @@ export function isTestRun(call: Call): boolean {
 
 /** Gives a test of whether the goal made a thing before a call: earlier on its line, or in an earlier command. */
 export function madeBy(creations: Creations): (thing: string, call: Call, line: Line) => boolean {
-  // For each line, the position of the call that first made each thing. Few lines need it, so it is worked out late.
+  // For each line, the position of the call that first made each thing. Few lines need it, so it is computed lazily.
   const known = new WeakMap<Line, { made: Map<string, number>; positions: Map<Call, number> }>();
   const read = (line: Line): { made: Map<string, number>; positions: Map<Call, number> } => {
     const made = new Map<string, number>();
     const note = (call: Call, source: Line, position: number, output?: string): void => {
-      if (call.wraps || isRehearsal(call)) return;
+      if (call.wraps || isDryRun(call)) return;
       for (const thing of creations(call, source, output)) if (!made.has(thing)) made.set(thing, position);
     };
     for (const { command, exitCode, output } of line.context.earlierCommands ?? []) {

@@ -65,7 +65,7 @@ export function traceBack(patterns: Pattern[], call: Call, line: Line, reach: Re
   return [...new Set(found)];
 }
 
-/** What the move puts where the pattern points. */
+/** Where the files that the pattern will match are now, if this move puts them there. */
 function sourceOf({ path, glob }: Pattern, { from, to, isLink }: Move, reach: Reach): Pattern | undefined {
   if (!glob && !isWithin(path, to) && !isWithin(to, path)) return undefined;
   const [wanted, placed] = [path.split(sep), to.split(sep)];

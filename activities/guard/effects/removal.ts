@@ -75,5 +75,5 @@ function elsewhere(target: Word, call: Call, line: Line): string[] | undefined {
 function describe({ text, typed = text, from, each }: Word, { place }: Call): string {
   if (each)
     return `whatever ${list(from.map(({ program, args }) => [program, ...args].join(' '))) || 'its input'} lists`;
-  return place ? typed : `${typed}, which cannot be told before it runs`;
+  return place ? typed : `${typed}, which is not known until the command runs`;
 }

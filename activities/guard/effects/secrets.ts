@@ -55,7 +55,7 @@ export function exposes(read: (call: Call) => Transfer): (call: Call, line: Line
     ].filter(({ secrets }) => secrets.length > 0);
     if (found.length === 0) return undefined;
     const secrets = found.flatMap((each) => each.secrets);
-    // The sandbox holds back all but the workspace's own files.
+    // The sandbox hides secrets other than the workspace's own files, so sending those needs to run outside it.
     const hidden = secrets.some((secret) => /^[$~/]|^the /.test(secret) && !isWithin(line.context.workspace, secret));
     const named = found.map(({ word }) => word);
     return { scope: `${list(secrets)} to ${list([host])}`, outside: outside || hidden, named };

@@ -55,7 +55,7 @@ export function assessCopy({ words, args }: Call): Effect | undefined {
   return { scope: shorten(target.text), outside: true };
 }
 
-/** The same, done by a command that runs on the other host. */
+/** A command that runs on another host and writes or moves files there. */
 export function assessRemoteWrite({ program, words, outputs, place }: Call): Effect | undefined {
   if (place?.kind !== 'host') return undefined;
   const { operands } = readOptions(words, 's');

@@ -4,7 +4,7 @@ import type { Call, Remote, ScriptFile, Word } from './call.js';
 export interface Launch {
   /** Shell code, or the words of one command. */
   run: string | Word[];
-  /** The call does nothing besides. */
+  /** The call does nothing but start this. */
   replaces?: boolean;
   /** It shares its caller's folder and variables, as under `source`. */
   sameShell?: boolean;

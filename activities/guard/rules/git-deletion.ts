@@ -159,7 +159,7 @@ export const gitDeletion: Rule[] = [
     reason: "Rewrite or erase the repository's history",
     commands: ['git filter-branch|filter-repo', 'git-filter-repo|bfg', 'git reflog expire|delete', 'git prune'],
     unless: /--analyze| -n\b/,
-    assess: ({ cwd }) => ({ scope: `the repository at ${cwd ?? 'a path that cannot be told'}`, outside: false }),
+    assess: ({ cwd }) => ({ scope: `the repository at ${cwd ?? 'an unknown path'}`, outside: false }),
     pauses: ['git filter-branch --tree-filter x', 'git reflog expire --expire=now --all'],
     passes: ['git reflog', 'git gc', 'git remote prune origin'],
   },

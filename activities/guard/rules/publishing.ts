@@ -4,7 +4,7 @@ import { shorten } from '../effects/wording.js';
 import type { Category } from './rule.js';
 
 const TO_LOCALHOST = /(^|[ =/])(localhost|127\.0\.0\.1)[:/]/;
-const PUSH_REHEARSAL = /(?<!-o) -[a-z]{0,8}n[a-z]{0,8}( |$)(?!.*--no-dry)/;
+const PUSH_DRY_RUN = /(?<!-o) -[a-z]{0,8}n[a-z]{0,8}( |$)(?!.*--no-dry)/;
 
 export const publishing: Category = {
   name: 'Publishing',
@@ -12,7 +12,7 @@ export const publishing: Category = {
     {
       reason: 'Force-push, overwriting or deleting what the remote has',
       commands: ['git push'],
-      unless: PUSH_REHEARSAL,
+      unless: PUSH_DRY_RUN,
       assess: (call, line) => (forcingWords(call).length > 0 ? assessPush(call, line) : undefined),
       pauses: [
         'git push -f',
@@ -28,7 +28,7 @@ export const publishing: Category = {
     {
       reason: 'Push commits to a remote',
       commands: ['git push'],
-      unless: PUSH_REHEARSAL,
+      unless: PUSH_DRY_RUN,
       assess: assessPush,
       pauses: [
         'git push',

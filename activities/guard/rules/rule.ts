@@ -4,7 +4,7 @@ import type { Line } from '../reading/line.js';
 export interface Category {
   name: string;
   rules: Rule[];
-  /** Its rules judge only the commands that no earlier rule has found fault with. */
+  /** Its rules judge only the commands that no earlier rule has paused. */
   isFallback?: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface Effect {
   scope: string;
   /** Added to the rule's reason, in brackets. */
   detail?: string;
-  /** For a program that the guard does not know: whether to take it that it needs the user's credentials. */
+  /** For a program that the guard does not know: whether to assume that it needs the user's credentials. */
   probablySignsIn?: boolean;
   /** Whether it must leave the sandbox. By default: whether the program signs in as the user. */
   outside?: boolean;

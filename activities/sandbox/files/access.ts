@@ -19,7 +19,7 @@ export interface ResolvedPath {
   /** Where this process finds it. */
   source: string;
   /** It must be written in place, because it is mounted by itself, a running sandbox masks it, or it has hard links. */
-  isMountPoint: boolean;
+  writeInPlace: boolean;
 }
 
 /** The file system as the goal's commands see it. */
@@ -55,7 +55,7 @@ export function openFileAccess(policy: SandboxPolicy): FileAccess {
       prepare(policy, layout);
       isPrepared = true;
     }
-    return { path, source: sourceOf(mounts, path), isMountPoint: mount.path === path };
+    return { path, source: sourceOf(mounts, path), writeInPlace: mount.path === path };
   };
 
   const isEnvFile: FileAccess['isEnvFile'] = (source) =>
@@ -80,7 +80,7 @@ export function openFileAccess(policy: SandboxPolicy): FileAccess {
       if (named) throw new Error(`${path} is an env file, whose encoding cannot be chosen. Leave encoding out.`);
       if (found.isAssumed || found.name === 'UTF-8') return LATIN1;
       if (found.name === 'UTF-16LE') return found;
-      throw new Error(`${path} is an env file in ${found.name}, in which its secrets cannot be told from the rest.`);
+      throw new Error(`${path} is an env file in ${found.name}, an encoding in which its secrets cannot be redacted.`);
     },
     async envFileAt({ source }) {
       const file = envFilesIn(policy.workspace, Infinity).find(({ path }) => path === source);

@@ -58,7 +58,7 @@ export async function edit(input: EditInput, cwd: string, access: FileAccess): P
   if (restored?.added[0]) throw new Error(cannotChange(restored.added[0]));
   const after = restored?.text ?? edited;
   refusePlaceholders(before, after, access);
-  const target = env?.withheld.length || links.length ? { ...place, isMountPoint: true } : place;
+  const target = env?.withheld.length || links.length ? { ...place, writeInPlace: true } : place;
   save(target, encode(after, encoding, before, place.path), stats, access);
   const linked = links.length > 0 ? ` Its hard links changed with it: ${some(links)}.` : '';
   return `Edited ${place.path}: ${count(matches, 'replacement')}, at ${linesAt(content, oldText)}.${linked}`;

@@ -1,4 +1,4 @@
-// How a file's bytes stand for text. A BOM says so, and valid UTF-8 is taken as UTF-8. Nothing else is detected.
+// A file's encoding is given by its BOM, or is UTF-8 if the bytes are valid as that. Nothing else is detected.
 import { isAscii, isUtf8 } from 'node:buffer';
 import { readSync } from 'node:fs';
 import iconv from 'iconv-lite';
@@ -30,7 +30,7 @@ const WITH_BOM: Encoding[] = Object.entries({
 const ASCII_SAMPLE = 'Az09 +-\n';
 const BINARY_TEST_BYTES = 8000;
 
-/** Undefined for a binary file. `named` is the encoding that the model gave, which counts where the bytes leave it open. */
+/** Undefined for a binary file. `named` is the encoding that the model gave, which is used if the bytes do not decide. */
 export function encodingIn(bytes: Buffer, named?: string): Encoding | undefined {
   const marked = WITH_BOM.find(({ bom }) => bom.equals(bytes.subarray(0, bom.length)));
   if (marked ? decode(bytes.subarray(0, BINARY_TEST_BYTES), marked).includes('\0') : isBinary(bytes)) return undefined;
@@ -63,7 +63,7 @@ export function encode(text: string, encoding: Encoding, before: string, path: s
     const added = [...nonAsciiIn(text)].find((character) => !used.has(character));
     if (added) {
       throw new Error(
-        `${path} is not UTF-8 and does not say what it is, so the bytes for "${added}" are unknown. Nothing was written. ` +
+        `${path} is not UTF-8 and has no BOM, so the bytes for "${added}" are unknown. Nothing was written. ` +
           'Give its encoding (such as latin1 or windows-1252), or write the character as an escape.',
       );
     }

@@ -2,7 +2,7 @@ import type { FileAccess } from './access.js';
 
 /**
  * The model reads a placeholder where there is a secret, and must not write that anywhere as if it were the value.
- * A file that really has such text, and no secret that is shown the same way, can have more of it.
+ * It may add the placeholder only to a file that already contains that text, and no secret that is shown as it.
  */
 export function refusePlaceholders(before: string, after: string, { secrets }: FileAccess): void {
   const written = secrets.placeholdersIn(after);

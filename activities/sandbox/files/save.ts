@@ -38,7 +38,7 @@ export function load(place: ResolvedPath): Existing {
 
 /** Readers see the old content or the new, never a part. The mode and the owner stay as in `before`. */
 export function save(place: ResolvedPath, bytes: Buffer, before: Stats | undefined, access: FileAccess): void {
-  if (place.isMountPoint) return overwrite(place, bytes);
+  if (place.writeInPlace) return overwrite(place, bytes);
   using(openFolder(dirname(place.path), access), ({ handle }) => {
     const draft = `${handle}/.goal-${randomBytes(6).toString('hex')}`;
     const fd = openSync(draft, 'wx', before ? 0o600 : 0o666);

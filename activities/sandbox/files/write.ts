@@ -25,7 +25,9 @@ export async function write(input: WriteInput, cwd: string, access: FileAccess):
   const encoding = oldBytes && access.encodingAt(place, oldBytes, input.encoding);
   if (!encoding) {
     const cause = oldBytes ? 'is binary, or UTF-16 without a BOM' : 'is too large to load';
-    throw new Error(`${place.path} ${cause}, so its form cannot be kept. To replace it, delete it first.`);
+    throw new Error(
+      `${place.path} ${cause}, so its encoding and line ends cannot be kept. To replace it, delete it first.`,
+    );
   }
 
   const before = decode(oldBytes, encoding);
@@ -35,7 +37,7 @@ export async function write(input: WriteInput, cwd: string, access: FileAccess):
   const { text, added } = env ? env.restore(content.text) : { text: content.text, added: [] };
   refusePlaceholders(before, text, access);
   const bytes = encode(text, encoding, before, place.path);
-  save(env?.withheld.length || links.length ? { ...place, isMountPoint: true } : place, bytes, old?.stats, access);
+  save(env?.withheld.length || links.length ? { ...place, writeInPlace: true } : place, bytes, old?.stats, access);
 
   const kept = [encoding.name !== 'UTF-8' && 'encoding', hasBom && 'BOM', content.kept].filter(Boolean);
   return [

@@ -12,7 +12,7 @@ import { usersFolder } from './users-folder.js';
 const NAMES = ['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md', '.claude', '.agents'];
 const DESCRIPTIONS_CHARS = 24_000;
 const MATCH_MS = 250;
-/** What a dependency tells its own developers is no instruction of the user's. */
+/** Instruction files inside dependencies are for their own developers, and are not loaded. */
 const DEPENDENCIES = /(^|\/)(node_modules|site-packages|vendor|\.venv|\.git)(\/|$)/;
 
 /** The user's instructions, then those of each folder from the top down to the starting one. */

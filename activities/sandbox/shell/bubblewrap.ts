@@ -47,7 +47,7 @@ export function mountArguments(mounts: readonly Mount[]): string[] {
   return [...mounts.flatMap(argumentsOf), ...emptied.flatMap((path) => ['--remount-ro', path])];
 }
 
-/** True for all but a root with full powers, who would lose sight of other users' files in one. */
+/** False only for root with CAP_SYS_ADMIN, which in a user namespace could not reach other users' files. */
 export function needsUserNamespace(): boolean {
   if (process.getuid?.() !== 0 || !existsSync('/proc/self/status')) return true;
   const capabilities = /^CapEff:\s*(\w+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1] ?? '0';

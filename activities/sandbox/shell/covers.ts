@@ -38,7 +38,8 @@ export function noteCovers(
       if (!stats && mount.access === 'hidden') return;
       const holdsOthers = all.some((other) => other !== mount && isWithin(mount.path, other.path));
       const isPlain = mount.access === 'hidden' || (mount.access === 'read' && mount.role === 'git');
-      if (!stats || stats.isSymbolicLink() || holdsOthers || !isPlain) throw new Error('It takes a new sandbox');
+      if (!stats || stats.isSymbolicLink() || holdsOthers || !isPlain)
+        throw new Error('The path can be covered only by restarting the sandbox');
 
       const source = mount.access === 'hidden' ? '/dev/null' : (mount.source ?? mount.path);
       const what = mount.access === 'hidden' && stats.isDirectory() ? ['-t', 'tmpfs', 'tmpfs'] : ['--bind', source];
@@ -75,7 +76,7 @@ export function noteCovers(
       async restore() {
         // A mount fails if the file is replaced again at that moment.
         for (let tries = 0; tries < MAX_TRIES; tries++) {
-          // Not on a watcher's call, where it would get in the way of someone who is deleting the repository.
+          // Missing git files are recreated only here. In a watcher, that would hinder someone deleting the repository.
           for (const mount of known.keys()) if (mount.role === 'git') completeGitFolder(mount);
           if (await coverSoon()) return true;
         }

@@ -9,7 +9,7 @@ import { installedPrograms, toolFolders } from './tool-folders.js';
 import type { SandboxPolicy } from './types.js';
 
 const ASK = 'If the task needs it, run the command with outside_sandbox, which asks the user';
-const NO_WAY_OUT = 'That is a limit of this sandbox, and no defect of the work';
+const NO_WAY_OUT = 'That is a limit of this sandbox, not a defect in the work';
 const NO_WRITE = /read-only file system|EROFS|resource busy|EBUSY|operation not permitted|could not write config/i;
 /** Node's recursive mkdir reports a read-only folder as a missing one. */
 const NO_FOLDER = /ENOENT.*mkdir|(cannot|could not|failed to|unable to) create/i;
@@ -19,7 +19,7 @@ const NO_NETWORK = /ENOTFOUND|EAI_AGAIN|ENETUNREACH|network is unreachable|could
 const NO_LOGIN =
   /denied \(publickey|could not read Username|host key verification failed|gh auth login|ENEEDAUTH|\bE401\b|unable to locate credentials|authentication agent|connect to the Docker daemon/i;
 
-/** Tells whether a command's output shows the sandbox at work, and if so what can be done. */
+/** If a command's output shows that the sandbox denied something, says what, and what can be done. */
 export function explainDenial(output: string, cwd: string, policy: SandboxPolicy, layout: Layout): string | undefined {
   const advice = layout.view ? NO_WAY_OUT : ASK;
   for (const line of output.split('\n').map((whole) => whole.slice(0, 1000))) {

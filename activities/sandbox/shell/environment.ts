@@ -34,7 +34,7 @@ const GIT_SETTINGS = {
   'gc.worktreePruneExpire': 'never',
 };
 
-/** Test runners leave watch mode when CI is set. The model's commands go without it, since it freezes lock files. */
+/** Test runners leave watch mode when CI is set. The model's commands do not get it, since it also freezes lock files. */
 export function purposeVariables({ env }: SandboxPolicy, by: Command['by']): Environment {
   return by === 'model' ? {} : { CI: env.CI || 'true' };
 }

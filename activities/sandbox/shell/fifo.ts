@@ -1,5 +1,5 @@
 // Named pipes are polled. macOS tells of a write only once it has returned, and a write of over 8 KB does not return
-// until it is read, so a reader that waited to be told would wait for ever. Linux does the same, to have one way.
+// until it is read, so a reader that waited to be told would wait for ever. Linux polls too, so both run this code.
 import { closeSync, readSync, writeSync } from 'node:fs';
 import { Readable, Writable } from 'node:stream';
 import { errorCode } from '../../util/files.js';

@@ -20,7 +20,7 @@ interface ConfigRequest {
   after: GitConfig;
 }
 
-/** Carries the changes over to the real config, all or none. Throws with the reason if it is none. */
+/** Carries the changes over to the real config, all or none. Throws with the reason if they are refused. */
 export async function applyToConfig(
   { repository, before, after }: ConfigRequest,
   policy: SandboxPolicy,
@@ -73,7 +73,7 @@ async function listConfig(cwd: string, source: string[], { workspace }: SandboxP
   return parseConfig(listing.toString());
 }
 
-/** Renaming or deleting a branch also moves its description and the like. Those stay where they are, and are no fault. */
+/** Renaming or deleting a branch also moves its description and the like. Such changes are dropped, not refused. */
 function withoutBranchNotes(changes: readonly Change[], before: GitConfig): Change[] {
   const isNote = ({ key }: Change): boolean => /^branch\..+\.(?!(remote|merge|rebase)$)[\w-]+$/.test(key);
   const noteOf = (key: string, values: string[] = []): string => [partsOf(key).setting, ...values].join('\n');

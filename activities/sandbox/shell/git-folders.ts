@@ -87,7 +87,7 @@ function locked(paths: readonly string[]): Mount[] {
     .map((path) => ({ path, access: 'read', role: 'git' }));
 }
 
-/** Returns those that were there. */
+/** Returns the files that it removed. */
 export function removeForbidden(forbidden: readonly string[]): string[] {
   const found = forbidden.filter((path) => inspect(path) && !inspect(path)?.isDirectory() && isReal(dirname(path)));
   for (const path of found) rmSync(path, { force: true });
@@ -117,7 +117,7 @@ export function subfolders(folder: string): string[] {
     .map((entry) => join(folder, entry.name));
 }
 
-/** The config alone is enough: a command can put HEAD aside for a while, but not that. */
+/** Either file is enough: a command can move HEAD away for a while, but cannot move the locked config. */
 export function isRepository(folder: string): boolean {
   return ['config', 'HEAD'].some((name) => inspect(join(folder, name))?.isFile());
 }

@@ -23,7 +23,7 @@ export function killedNotice(breach: Breach): string {
   return `[Killed, with all background processes of its shell: ${causeOf(breach)} ${adviceOn(breach)}]`;
 }
 
-/** For a breach that ended something other than the command whose result this goes with. */
+/** For a breach between commands. It is shown with the next command's result. */
 export function earlierNotice(breach: Breach, ended: readonly string[]): string {
   const loss = ended.length > 0 ? ` That ended ${ended.join(' and ')}.` : '';
   return `[Since your last command, ${causeOf(breach)}${loss} ${adviceOn(breach)}]`;

@@ -8,7 +8,7 @@ import { systemProgram } from './sandbox.js';
 import type { SandboxPolicy, WorkspaceView } from './types.js';
 
 /**
- * Makes the folders of an overlay, unless it is known not to serve. What commands write goes to the disk, so it takes
+ * Makes the folders of an overlay, unless an overlay is known not to work. What commands write goes to the disk, so it takes
  * no memory and outlives a restart of the sandbox. Only starting a sandbox tells whether bwrap and the kernel accept it.
  */
 export async function makeOverlay(policy: SandboxPolicy, signal: AbortSignal): Promise<WorkspaceView | undefined> {

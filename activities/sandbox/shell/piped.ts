@@ -33,7 +33,7 @@ export async function startPiped(
   let errors = '';
   stderr.poll.slowDown();
   stderr.setEncoding('utf8').on('data', (chunk: string) => (errors = (errors + chunk).slice(-KEPT_ERROR_CHARS)));
-  // The last words of a program that has died say why.
+  // When a program dies, the end of its stderr says why.
   stdout.once('end', () => stderr.poll.hurry());
   const exports = Object.entries(env).map(([name, value]) => `export ${shellWord(`${name}=${value}`)}; `);
   stdin.write(`${exports.join('')}exec -- ${argv.map(shellWord).join(' ')}\0`);

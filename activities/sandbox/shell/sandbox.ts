@@ -159,7 +159,7 @@ export function openSandbox(policy: SandboxPolicy, layout: Layout, masks: Masks,
 /** A program that the worker itself starts, from where no command could have put it. */
 export function systemProgram(name: string, policy: SandboxPolicy): string {
   const program = findProgram(name, [unwritablePath(policy), '/usr/bin', '/bin'].join(delimiter), policy.workspace);
-  if (!program) throw new UserError(`${name} is not on the PATH. Install it: goal runs commands with its help.`);
+  if (!program) throw new UserError(`${name} is not on the PATH. Install it: goal needs it to run commands.`);
   return program;
 }
 

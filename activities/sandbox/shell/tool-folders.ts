@@ -21,7 +21,7 @@ export interface ToolFolders {
   mounts: Mount[];
 }
 
-/** The model's, unless another `source` is given. */
+/** The model's tool folders, unless another `source` is given. */
 export function toolFolders({ home, folder }: SandboxPolicy, source = join(folder, 'tools')): ToolFolders {
   // Cargo builds everything again when the path of its home changes.
   const path = process.platform === 'linux' ? join(home, 'private') : source;
@@ -31,7 +31,7 @@ export function toolFolders({ home, folder }: SandboxPolicy, source = join(folde
   return { path, source, mounts };
 }
 
-/** The set-up's. All other commands of the goal find its programs, and cannot change them. */
+/** The tool folders of the set-up. All other commands of the goal find its programs, and cannot change them. */
 export function setupTools({ folder }: SandboxPolicy): string {
   return join(dirname(folder), 'setup-tools');
 }

@@ -51,7 +51,7 @@ export interface CommandResult {
   spill?: string;
   /** When the output looks like a sandbox denial: what was denied, and what the model or the user can do. */
   denial?: string;
-  /** The limit for which the command was killed, or else one that was passed since the last. The output tells of it. */
+  /** The limit for which the command was killed, or else one that was passed since the last. The output says so too. */
   passedLimit?: Limit;
   /** Where the command left off. */
   cwd: string;

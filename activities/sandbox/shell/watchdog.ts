@@ -44,7 +44,7 @@ export class Watchdog {
   private readonly closed = new AbortController();
   private readonly tmp: TmpGauge | undefined;
   private readonly active = new Set<Watched>();
-  /** Launchers that were ended, of which the model has not heard. */
+  /** Launchers that were ended, and that the model has not yet been told about. */
   private readonly untold = new Set<Watched>();
   private isPolling = false;
   private isMeasuring = false;
@@ -73,7 +73,7 @@ export class Watchdog {
     };
   }
 
-  /** The breaches that nobody has claimed, each with what it ended. */
+  /** The breaches that have not been reported yet, each with what it ended. */
   claimUntold(): Map<Breach, string[]> {
     const found = new Map<Breach, string[]>();
     for (const { breach, by, processes } of this.untold) {

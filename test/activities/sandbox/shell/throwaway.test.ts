@@ -124,7 +124,7 @@ describe.each(['overlay', 'copy'])('%s in the sandbox', (way) => {
     const write = [granted, inner, socket, ...(way === 'overlay' ? ['/tmp'] : [])];
     const { run, say, folder } = await open(place, way, { write, env });
     expect(await say(`cat ${granted}/data; test ! -e ${socket}`)).toBe('kept');
-    expect((await run(`echo lost > ${granted}/data`)).denial).toMatch(/read-only.*no defect of the work/);
+    expect((await run(`echo lost > ${granted}/data`)).denial).toMatch(/read-only.*not a defect in the work/);
     await say('echo lost > inner/data && touch deep/new deep/user/new /tmp/own');
     expect(existsSync(join(folder, 'tmp/own'))).toBe(true);
     expect((await run(`cat ~/.aws/key ${user}/.ssh/key`)).output).not.toContain('classified');
