@@ -23,9 +23,12 @@ export class WorkspaceFiles {
     readonly privatePaths: ReadonlySet<RawPath>,
   ) {}
 
+  /** Undefined if a symlink leads to it, or if the disk ignores case and spells the name differently. */
   stat(path: RawPath): Stats | undefined {
-    const folder = dirname(this.#absolute(path));
-    return realPath(folder) === folder ? statOf(this.#absolute(path)) : undefined;
+    const absolute = this.#absolute(path);
+    const stats = statOf(absolute);
+    const checked = stats?.isSymbolicLink() ? dirname(absolute) : absolute;
+    return realPath(checked) === checked ? stats : undefined;
   }
 
   remove(path: RawPath): void {
@@ -53,6 +56,7 @@ export class WorkspaceFiles {
     if (path.includes('/')) this.makeFolder(dirname(path));
     const absolute = this.#absolute(path);
     const present = statOf(absolute);
+    if (present && !this.stat(path)) throw new Error('a file whose name differs only in case is in its place');
     if (present?.isDirectory()) this.#removeHollow(path);
     const draft = onDisk(`${dirname(absolute)}/.goal-${randomUUID()}`);
     const allowed = (mode === MODE.program ? 0o777 : 0o666) & (this.privatePaths.has(path) ? 0o700 : 0o777);

@@ -112,7 +112,8 @@ async function scanFolder(
   const wanted = scan.partial.get(folder);
   const inside = new Map<RawPath, Seen>();
   const changes = new Map<RawPath, Entry | undefined>();
-  for (const name of wanted ?? names) {
+  // Only listed names are looked at: a disk that ignores case would also find a file under its other spellings.
+  for (const name of wanted ? names.filter((each) => wanted.has(each)) : names) {
     if (batch.pace.due) await batch.pace.rest();
     if (batch.full) await batch.flush();
     const path = below(folder, name);

@@ -41,6 +41,28 @@ test('any workspace can be restored from any other, and the restore undone', asy
   await fc.assert(property, { seed: 7, numRuns: 40 });
 });
 
+// These two can fail only on a disk that ignores case, as on macOS.
+test('a rename that changed only the case is taken back', async () => {
+  const { checkpoints, workspace, at } = await started({ 'readme.md': 'text' });
+  fs.renameSync(at('readme.md'), at('README.md'));
+  await checkpoints.take('turn-1');
+  expect((await checkpoints.restore({ checkpoint: 'start' })).kept).toEqual([]);
+  expect(contentsOf(workspace)).toEqual(['readme.md: text']);
+  await checkpoints.restore(UNDO);
+  expect(contentsOf(workspace)).toEqual(['README.md: text']);
+});
+
+test("a file of the user's is not replaced by one whose name differs only in case", async () => {
+  const { checkpoints, workspace, write } = await started({ 'readme.md': 'old' });
+  write({ 'readme.md': null });
+  checkpoints.timeline.begin('user');
+  await checkpoints.scan({ by: 'goal' });
+  await checkpoints.take('turn-1');
+  write({ 'README.md': 'mine' });
+  await checkpoints.restore({ checkpoint: 'start' }, 'all');
+  expect(contentsOf(workspace)).toContain('README.md: mine');
+});
+
 test('it says what it changed, and that commits stay', async () => {
   const { checkpoints, write, commitAll } = await started({ a: '1\n' }, { repository: true });
   write({ a: '2\n', b: 'new\n' });
