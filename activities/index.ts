@@ -12,7 +12,7 @@ import { errorMessage } from './util/files.js';
 
 const HEARTBEAT_MS = 2000;
 
-export interface Dependencies {
+interface Dependencies {
   home: string;
   runners: Runners;
   /** Resolves once a workflow that this worker is starting for the goal has been named in its folder. */

@@ -36,9 +36,15 @@ export function some(items: readonly string[], max = 5): string {
   return items.slice(0, max).join(', ') + (items.length > max ? ` and ${items.length - max} more` : '');
 }
 
+/** Enough of a goal's id to name it in a command. */
+export const shortId = (id: string): string => id.slice(0, 6);
+
+/** A state or a verdict as ordinary words, such as "not met". */
+export const inWords = (name: string): string => name.replaceAll('_', ' ');
+
 /** What to do about a baseline that failed and names withheld variables. */
 export function withheldAdvice(goalId: string, names: readonly string[]): string {
   const [verb, them] = names.length === 1 ? ['is', 'it'] : ['are', 'them'];
-  const command = `goal amend ${goalId.slice(0, 6)} ${names.map((name) => `--env ${name}`).join(' ')}`;
+  const command = `goal amend ${shortId(goalId)} ${names.map((name) => `--env ${name}`).join(' ')}`;
   return `A check failed its baseline and names ${some(names)}, which ${verb} withheld from commands. To let ${them} in: \`${command}\``;
 }

@@ -4,7 +4,7 @@ import type { RerunCause } from '../../workflows/state/goal.js';
 import { duration } from '../../workflows/words.js';
 import type { PastCheck } from '../journal/evaluation-log.js';
 import type { Journal } from '../journal/journal.js';
-import type { Shell } from '../sandbox/shell/types.js';
+import type { CommandResult, Shell } from '../sandbox/shell/types.js';
 import type { Settings } from '../store/settings.js';
 import type { Approvals } from '../tools/approvals/approvals.js';
 import { CANNOT_START } from '../tools/commands.js';
@@ -97,10 +97,8 @@ export class Checks {
     control.doing(`check: ${shown}`);
     const request = { command, by: 'check', cwd, outside, timeoutMs, signal: control.signal } as const;
     const before = await this.shared.tree();
-    const { exitCode, timedOut, durationMs, output, denial, passedLimit } = await this.shared.asGoal(hits, () =>
-      this.shell.run(request),
-    );
-    const lines = [output.trimEnd(), timedOut && `[killed after the check timeout of ${duration(timeoutMs)}]`, denial];
+    const ran = await this.shared.asGoal(hits, () => this.shell.run(request));
+    const { exitCode, timedOut, durationMs, passedLimit } = ran;
     const result = { command: shown, exitCode, timedOut, durationMs: Math.round(durationMs), passedLimit };
     const rerun = baseline
       ? undefined
@@ -112,7 +110,7 @@ export class Checks {
       type: 'check',
       baseline,
       result: { ...result, rerun },
-      output: lines.filter(Boolean).join('\n'),
+      output: outputOf(ran, timeoutMs),
       trees,
     });
     return undefined;
@@ -121,4 +119,10 @@ export class Checks {
 
 export function couldNotStart({ result, output }: PastCheck): boolean {
   return CANNOT_START.includes(result.exitCode) || (result.exitCode === 2 && BAD_SYNTAX.test(output));
+}
+
+/** What a check or a set-up printed, and why it was stopped or denied, if it was. */
+export function outputOf({ output, timedOut, denial }: CommandResult, timeoutMs: number): string {
+  const timeout = timedOut && `[killed after the check timeout of ${duration(timeoutMs)}]`;
+  return [output.trimEnd(), timeout, denial].filter(Boolean).join('\n');
 }

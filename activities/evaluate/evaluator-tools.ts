@@ -16,7 +16,7 @@ const INPUTS = {
 };
 
 /** Gives the image at a path in the audit's copy, if there is one. */
-export type OwnImage = (path: string) => Promise<Buffer | undefined>;
+type OwnImage = (path: string) => Promise<Buffer | undefined>;
 
 export const fileTools = (files: Files, workspace: string, showImage: ShowImage, ownImage?: OwnImage): Tool[] => [
   defineTool({
@@ -52,8 +52,8 @@ export const outputTool = ({ commands, evaluation }: JournalState): Tool =>
     },
   });
 
-export function page(text: string, offset: number, size = RESULT_CHARS): string {
+export function page(text: string, offset: number): string {
   const start = Math.max(0, offset);
-  const cut = `${text.slice(start, start + size)}\n[… cut; the next offset is ${start + size}]`;
+  const cut = `${text.slice(start, start + RESULT_CHARS)}\n[… cut; the next offset is ${start + RESULT_CHARS}]`;
   return shorter(text.slice(start), cut).toWellFormed();
 }

@@ -22,7 +22,7 @@ export interface EvaluatorRequest<Answer> {
   answer: z.ZodType<Answer>;
 }
 
-export type Judge = Exclude<Role, 'work'>;
+type Judge = Exclude<Role, 'work'>;
 
 /**
  * `maxContextTokens` is the size beyond which tool calls are refused. `wantedRequests` is how many requests the budget

@@ -1,5 +1,5 @@
 import type { Outcome } from '../../workflows/state/after-report.js';
-import { duration, oneLine } from '../../workflows/words.js';
+import { oneLine, shortId } from '../../workflows/words.js';
 import type { Journal } from '../journal/journal.js';
 import type { Shell } from '../sandbox/shell/types.js';
 import { GoalFolder } from '../store/goal-folder.js';
@@ -10,6 +10,7 @@ import type { Control } from '../tools/control.js';
 import type { SharedWorkspace } from '../tools/workspace/shared-workspace.js';
 import type { TurnCheckpoints } from '../tools/workspace/turn-checkpoints.js';
 import { commitAt, uncommittedPaths } from '../util/workspace-git.js';
+import { outputOf } from './checks.js';
 
 const SHOWN_CHARS = 600;
 
@@ -38,7 +39,7 @@ export async function setUp(parts: Parts): Promise<Outcome | undefined> {
     false,
   );
   if (permission.kind === 'needs_person') return permission;
-  const fix = `\`goal resume ${folder.id.slice(0, 6)}\` tries again; add --setup "COMMAND" to change it, or --setup none.`;
+  const fix = `\`goal resume ${shortId(folder.id)}\` tries again; add --setup "COMMAND" to change it, or --setup none.`;
   if (permission.kind === 'refused') return { kind: 'blocked', reason: `The set-up was denied. ${fix}` };
 
   if (!isFresh) await checkpoints.start();
@@ -62,7 +63,7 @@ async function takeResultOf(id: string, parts: Parts): Promise<Outcome | undefin
   const { commit, problem } = followed.readWorktree();
   const blocked = (why: string): Outcome => ({
     kind: 'blocked',
-    reason: `It cannot start from the work of goal ${id}: ${why}. Put that right, then run \`goal resume ${parts.folder.id.slice(0, 6)}\`.`,
+    reason: `It cannot start from the work of goal ${id}: ${why}. Put that right, then run \`goal resume ${shortId(parts.folder.id)}\`.`,
   });
   if (problem && (await uncommittedWork(followed, workspace))?.length)
     return blocked(`some of it is not committed, in ${workspace}`);
@@ -82,9 +83,5 @@ interface Ran {
 async function runIn({ shell, settings, control }: Parts, command: string, outside: boolean): Promise<Ran> {
   const { cwd, checkTimeoutMs: timeoutMs } = settings;
   const result = await shell.run({ command, by: 'setup', cwd, outside, timeoutMs, signal: control.signal });
-  const timeout = result.timedOut && `[killed after the check timeout of ${duration(timeoutMs)}]`;
-  return {
-    exitCode: result.exitCode,
-    output: [result.output.trimEnd(), timeout, result.denial].filter(Boolean).join('\n'),
-  };
+  return { exitCode: result.exitCode, output: outputOf(result, timeoutMs) };
 }

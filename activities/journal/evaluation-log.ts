@@ -68,13 +68,13 @@ export class EvaluationLog {
   private takeChanges(changes: Changes): void {
     const { checks } = changes;
     if (checks) this.baseline = this.baseline.filter(({ result }) => checks.includes(result.command));
-    const mayMend = changesAccess(changes) || needsSetup(changes);
-    if (mayMend) {
+    const mayFixChecks = changesAccess(changes) || needsSetup(changes);
+    if (mayFixChecks) {
       // A check that failed under the old access or set-up runs again, and is not flaky if it then passes.
       this.baseline = this.baseline.filter(({ result }) => hasPassed(result));
       this.failures = [];
     }
-    if (checks || mayMend) this.forgetChecks();
+    if (checks || mayFixChecks) this.forgetChecks();
   }
 
   private takeCheck(check: PastCheck): void {

@@ -15,7 +15,7 @@ const HELD_BACK = {
   audit: { inputTokens: 300_000, outputTokens: 30_000, maxShare: 0.15 },
 };
 
-export interface PlannedRequest {
+interface PlannedRequest {
   role: Role;
   /** The most that the prompt could count. */
   inputTokens: number;

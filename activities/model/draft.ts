@@ -1,4 +1,5 @@
 import type { ContentBlock, Message, RawMessageStreamEvent, Usage } from '@anthropic-ai/sdk/resources/messages';
+import { attempt } from '../util/inspect.js';
 
 export type Reply = Pick<Message, 'content' | 'stop_reason' | 'stop_details'>;
 
@@ -39,7 +40,8 @@ export class Draft {
   get reply(): Reply {
     const content = [...this.blocks.values()].map(({ start, streamed, signature }): ContentBlock => {
       if (start.type === 'text') return { ...start, text: (start.text || '') + streamed };
-      if (start.type === 'tool_use') return { ...start, input: streamed ? parsed(streamed) : start.input };
+      if (start.type === 'tool_use')
+        return { ...start, input: streamed ? attempt((): unknown => JSON.parse(streamed)) : start.input };
       if (start.type !== 'thinking') return start;
       return { ...start, thinking: (start.thinking || '') + streamed, signature: signature || start.signature };
     });
@@ -49,13 +51,5 @@ export class Draft {
   /** Counts are running totals. A count that is missing or zero keeps its earlier value. */
   private count(usage: object | undefined): void {
     this.usage = { ...this.usage, ...Object.fromEntries(Object.entries(usage ?? {}).filter(([, value]) => value)) };
-  }
-}
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
   }
 }

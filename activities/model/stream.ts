@@ -76,7 +76,7 @@ export async function streamReply(
       draft.take(event);
     }
     // The SDK ends the iteration without an error, both on an abort and when the body ends early.
-    if (draft.state !== 'whole') throw endedEarly(draft, stop.aborted);
+    if (draft.state !== 'whole') throw endedEarly(draft);
   } catch (error) {
     const usage = connected ? { ...draft.usage, output_tokens: guessOutput() } : undefined;
     if (draft.state !== 'whole') return { error: stop.aborted ? new APIUserAbortError() : error, usage };
@@ -86,8 +86,7 @@ export async function streamReply(
   return { reply: draft.reply, usage: { output_tokens: guessOutput(), ...draft.usage } };
 }
 
-function endedEarly({ state }: Draft, aborted: boolean): Error {
-  if (aborted) return new APIUserAbortError();
+function endedEarly({ state }: Draft): Error {
   if (state === 'empty') return new Error('the server sent no events');
   return new APIConnectionError({ message: 'the reply ended early' });
 }

@@ -8,7 +8,7 @@ import { activeGoalsBeside, endingsIn } from '../store/repository-goals.js';
 import type { Journal } from '../journal/journal.js';
 
 /** What the queue needs of a goal's runner. */
-export interface Member {
+interface Member {
   readonly folder: GoalFolder;
   /** A step of the goal's may be running. */
   readonly isWorking: boolean;

@@ -46,7 +46,7 @@ import { updatesForModel } from '../work/messages.js';
 import { pollWait, workTurn } from '../work/turn.js';
 import type { Resources } from './resources.js';
 
-export interface Wired {
+interface Wired {
   prepare(): Promise<Outcome>;
   work(): Promise<Outcome>;
   poll(): Promise<Outcome>;

@@ -4,7 +4,7 @@ import { attempt } from '../util/inspect.js';
 import type { GoalFolder } from './goal-folder.js';
 
 /** Kept from a goal's first step in a worker until it gets somewhere, so the next worker finds it only after a crash. */
-export interface Crashes {
+interface Crashes {
   /** Workers in a row that died while they ran the goal, before it got anywhere. */
   count: number;
   /** For how long the last of them may have run it. */

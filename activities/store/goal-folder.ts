@@ -38,7 +38,7 @@ export interface FinalChanges {
 }
 
 /** What a goal's worktree holds that is not its work, by the paths from the top, and what became of that work. */
-export interface WorktreeRecord {
+interface WorktreeRecord {
   /** Ignored files of the user's checkout. */
   copied: string[];
   madeBySetup: string[];

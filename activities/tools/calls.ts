@@ -7,7 +7,7 @@ import { type Call, failure, type ToolResult } from './tool.js';
 import type { TurnCheckpoints } from './workspace/turn-checkpoints.js';
 
 /** A call that has effects. */
-export interface Effectful<Result> {
+interface Effectful<Result> {
   tool: string;
   /** For the logs: the command, or the file. */
   what: string;

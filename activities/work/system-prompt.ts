@@ -33,11 +33,7 @@ const MCP = `A call of an MCP tool that can change something stops the goal unti
 const PRECEDENCE = `Follow these. Where they differ, the later one holds, and the goal itself holds over all of them.`;
 
 /** Rendered once for each conversation, and replayed from the journal after that. */
-export function systemPrompt(
-  settings: Settings,
-  instructions: string | undefined,
-  later: readonly string[] = [],
-): string {
+export function systemPrompt(settings: Settings, instructions: string | undefined, later: readonly string[]): string {
   return paragraphs(
     settings.kind === 'goal' ? GOAL : LOOP,
     settings.kind === 'loop' && settings.everyMs === null && OWN_PACE,

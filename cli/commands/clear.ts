@@ -1,4 +1,5 @@
 import { GoalFolder } from '../../activities/store/goal-folder.js';
+import { shortId } from '../../workflows/words.js';
 import { clearGoal, WORKER_IS_SILENT } from '../goals/clear.js';
 import { findGoal } from '../goals/find.js';
 import { localStatus, readStatus } from '../goals/status.js';
@@ -7,7 +8,6 @@ import { hasEnded, STATE_PHRASES } from '../../workflows/state/status.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { confirm } from '../views/answer.js';
-import { shortId } from '../views/parts.js';
 import { printJson, remark } from '../views/terminal.js';
 
 export async function clear(invocation: Invocation): Promise<number | void> {

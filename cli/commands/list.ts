@@ -4,6 +4,7 @@ import { listStatuses } from '../goals/status.js';
 import { hasEnded } from '../../workflows/state/status.js';
 import type { Invocation } from '../invocation.js';
 import { listText } from '../views/list.js';
+import { lacksWorker } from '../views/parts.js';
 import { print, printJson, remark } from '../views/terminal.js';
 
 /** Three days take in a weekend. */
@@ -20,8 +21,5 @@ export async function list({ home, options }: Invocation<{ all?: boolean }>): Pr
   const earlier = new Set(options.all ? [] : ended.filter((status, at) => !isLately(status, at)));
   if (earlier.size < statuses.length) print(listText(statuses.filter((status) => !earlier.has(status))));
   if (earlier.size > 0) remark(`${count(earlier.size, 'goal')} ended earlier: \`goal list --all\` shows them all.`);
-  const isStuck = statuses.some(
-    ({ host, workerPid, state }) => host === null && workerPid === null && !hasEnded(state),
-  );
-  if (isStuck) remark('No worker is alive, so these stand still. `goal up` starts one.');
+  if (statuses.some(lacksWorker)) remark('No worker is alive, so these stand still. `goal up` starts one.');
 }

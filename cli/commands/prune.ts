@@ -19,13 +19,12 @@ import {
 } from '../goals/prune.js';
 import { withCheckpoints } from '../goals/checkpoints.js';
 import { localStatuses } from '../goals/status.js';
-import { count } from '../../workflows/words.js';
+import { count, shortId } from '../../workflows/words.js';
 import type { Invocation } from '../invocation.js';
 import { askYesNo, canPrompt } from '../views/prompt.js';
 import { durationMs, parseFrom } from '../settings/values.js';
 import { copyLine } from '../views/copies.js';
 import { listText } from '../views/list.js';
-import { shortId } from '../views/parts.js';
 import { print, printJson, remark } from '../views/terminal.js';
 
 export async function prune(invocation: Invocation<{ olderThan?: string; yes?: boolean }>): Promise<void> {

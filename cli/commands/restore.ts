@@ -6,14 +6,14 @@ import { findFolder } from '../goals/find.js';
 import { type Doubts, restoreGoal, type Wanted } from '../goals/restore.js';
 import { withCheckpoints } from '../goals/checkpoints.js';
 import { goalIn } from '../goals/status.js';
-import { count } from '../../workflows/words.js';
+import { count, shortId } from '../../workflows/words.js';
 import type { Invocation } from '../invocation.js';
 import { askYesNo, canPrompt } from '../views/prompt.js';
 import { parseFrom, turnNumber } from '../settings/values.js';
 import { copyLine } from '../views/copies.js';
-import { changeLines, shortId } from '../views/parts.js';
+import { changeLines } from '../views/parts.js';
 import { print, printJson, remark, rows } from '../views/terminal.js';
-import { visible } from '../views/visible.js';
+import { visible, visibleLine } from '../views/visible.js';
 
 const LISTED = 20;
 
@@ -102,6 +102,6 @@ function originText(wanted: Wanted): string {
 }
 
 function noteLines(notes: FileNote[], max: number): string {
-  const lines = notes.slice(0, max).map(({ path, reason }) => visible(`${path}: ${reason}`).replaceAll('\n', '\\n'));
+  const lines = notes.slice(0, max).map(({ path, reason }) => visibleLine(`${path}: ${reason}`));
   return [...lines, ...(notes.length > max ? [`and ${notes.length - max} more`] : [])].join('\n');
 }

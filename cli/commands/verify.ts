@@ -1,7 +1,7 @@
 import { readSettings } from '../../activities/store/actions.js';
 import { findFolder } from '../goals/find.js';
 import { verifyGoal } from '../goals/verify.js';
-import { dollars } from '../../workflows/words.js';
+import { dollars, inWords } from '../../workflows/words.js';
 import { EXIT } from '../exit-codes.js';
 import type { Invocation } from '../invocation.js';
 import { currentCaller } from '../settings/caller.js';
@@ -23,7 +23,7 @@ export async function verify(invocation: Invocation): Promise<number> {
   else {
     print(
       rows(
-        ['Verdict', paint(isMet ? 'green' : 'red', outcome.replace('_', ' '))],
+        ['Verdict', paint(isMet ? 'green' : 'red', inWords(outcome))],
         ...criteriaRows(found.criteria),
         ...checkRows(found.checks),
         ['Reason', visible(found.reason)],

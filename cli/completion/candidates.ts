@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { AGENTS, EFFORTS } from '../../activities/store/settings.js';
 import { attempt } from '../../activities/util/inspect.js';
 import { hasEnded } from '../../workflows/state/status.js';
 import { oneLine } from '../../workflows/words.js';
@@ -9,15 +10,15 @@ import { titleOf } from '../views/parts.js';
 import { visible } from '../views/visible.js';
 import { SCRIPTS } from './scripts.js';
 
-export interface Candidate {
+interface Candidate {
   word: string;
   about: string;
 }
 
 /** The values of a flag, or of a command's first argument. */
-const CHOICES = new Map([
-  ['--agent', ['builtin', 'claude']],
-  ['--effort', ['low', 'medium', 'high', 'xhigh', 'max']],
+const CHOICES = new Map<string, readonly string[]>([
+  ['--agent', AGENTS],
+  ['--effort', EFFORTS],
   ['completion', [...SCRIPTS.keys()]],
   ['service', ['install', 'uninstall']],
 ]);

@@ -1,5 +1,5 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { constants, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { builtPath } from '../../activities/util/install.js';
@@ -7,6 +7,7 @@ import { openHome } from '../../activities/store/home.js';
 import { findBubblewrap } from '../../activities/sandbox/shell/bubblewrap.js';
 import { probeSandbox } from '../../activities/sandbox/shell/probe.js';
 import { ensureTemporal } from '../../worker/stack/binaries.js';
+import { exitCodeAfter } from '../exit-codes.js';
 import { readySandbox } from '../preflight.js';
 import type { Flags } from '../settings/catalog.js';
 import { type Ending, LIVE_OPENING, liveClosing, liveEnvironment, liveFlags } from './live.js';
@@ -49,7 +50,7 @@ export async function runDemo({ json, live }: { json: boolean; live?: Flags }): 
   const temporal = await ensureTemporal(home, { env: process.env, say });
   await readySandbox(home);
   const interrupted = new AbortController();
-  const interrupt = (signal: NodeJS.Signals): void => interrupted.abort(128 + constants.signals[signal]);
+  const interrupt = (signal: NodeJS.Signals): void => interrupted.abort(exitCodeAfter(signal));
   for (const signal of SIGNALS) process.on(signal, interrupt);
 
   const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'goal-demo-')));

@@ -9,5 +9,9 @@ export interface Result {
 }
 
 export const ok = (detail: string): Result => ({ status: 'ok', detail, mend: null });
-export const note = (detail: string, mend: string): Result => ({ status: 'note', detail, mend });
-export const problem = (detail: string, mend: string | null = null): Result => ({ status: 'problem', detail, mend });
+export const note = (detail: string, fix: string): Result => ({ status: 'note', detail, mend: fix });
+export const problem = (detail: string, fix: string | null = null): Result => ({
+  status: 'problem',
+  detail,
+  mend: fix,
+});

@@ -7,7 +7,7 @@ import { findFolder, type Location } from './find.js';
 import { goalIn } from './status.js';
 import { workspaceOf } from './workspace.js';
 
-export interface Followed {
+interface Followed {
   id: string;
   worktree: Worktree | undefined;
   /** A follower works as the goal before it did: in a worktree and its queue, or in the same checkout. */

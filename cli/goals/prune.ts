@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { GoalFolder } from '../../activities/store/goal-folder.js';
 import { IdSet } from '../../activities/store/id-set.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
+import { attempt } from '../../activities/util/inspect.js';
 import { pidOf } from '../../worker/stack/paths.js';
 import { announce } from '../../activities/store/inbox.js';
 import { removeTree, system } from '../../activities/util/remove-tree.js';
@@ -32,11 +33,7 @@ export async function deleteIdleCaches(home: string): Promise<void> {
 
 /** Undefined for a goal whose state is damaged. */
 export function statusIfReadable(folder: GoalFolder): FullStatus | undefined {
-  try {
-    return localStatus(folder);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => localStatus(folder));
 }
 
 /** What is left of a goal that was pruned. */

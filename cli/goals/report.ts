@@ -8,11 +8,12 @@ import { JournalReader } from '../../activities/journal/read.js';
 import { redactFields } from '../../activities/sandbox/secrets/redact.js';
 import type { CheckResult } from '../../workflows/state/goal.js';
 import { hasPassed } from '../../workflows/state/decision.js';
+import { inWords } from '../../workflows/words.js';
 import { withSpan } from './checkpoints.js';
 import { type AskedQuestion, Questions } from './questions.js';
 import { goalIn, localStatus } from './status.js';
 
-export interface JudgedTurn {
+interface JudgedTurn {
   turn: number;
   verdict: string;
   audited: boolean;
@@ -44,7 +45,7 @@ export interface ReportData {
 export async function reportDataOf(folder: GoalFolder): Promise<ReportData> {
   const status = localStatus(folder);
   const changes = await withSpan(folder, undefined, (store, from, to) => store.changes(from, to)).catch(() => null);
-  const rounds = new Map<number, JudgedTurn>();
+  const turns = new Map<number, JudgedTurn>();
   const [approvedAhead, outside] = [new Set<string>(), new Set<string>()];
   const baseline = new Map<string, CheckResult>();
   const actions: Action[] = [];
@@ -62,8 +63,8 @@ export async function reportDataOf(folder: GoalFolder): Promise<ReportData> {
     if (entry.type !== 'evaluation') continue;
     const { turn, checks, audited = false } = entry.evaluation;
     const { outcome, overruled, reason } = entry.ruling;
-    const verdict = overruled ? 'overruled' : outcome.replace('_', ' ');
-    rounds.set(turn, {
+    const verdict = overruled ? 'overruled' : inWords(outcome);
+    turns.set(turn, {
       turn,
       verdict,
       audited,
@@ -77,7 +78,7 @@ export async function reportDataOf(folder: GoalFolder): Promise<ReportData> {
     status,
     baseline: [...baseline.values()],
     protect: readSettings(folder.path).protect,
-    rounds: [...rounds.values()],
+    rounds: [...turns.values()],
     unjudged: status.kind === 'goal' && goalIn(folder).stage !== 'between_turns',
     ...latest,
     changes,

@@ -42,7 +42,7 @@ export async function restoreGoal(
 }
 
 function requestFor(wanted: Wanted, folder: GoalFolder): RestoreRequest {
-  const restoredTo = readActions(folder.path, 0).flatMap((action) =>
+  const restoredTo = readActions(folder.path).flatMap((action) =>
     action.kind === 'restore' ? [action.checkpoint] : [],
   );
   return { ...('turn' in wanted ? { checkpoint: checkpointName(wanted.turn) } : wanted), restoredTo };

@@ -18,7 +18,7 @@ import type { Evaluation } from '../../workflows/state/evaluation.js';
 import { withIdleWorkspace } from './idle-workspace.js';
 import { goalIn } from './status.js';
 
-export interface Verification extends Ruling {
+interface Verification extends Ruling {
   checks: CheckResult[];
   usage: Usage;
 }

@@ -18,8 +18,6 @@ export async function planWorktree(
   branch: string | undefined,
   followed: Worktree | undefined,
 ): Promise<WorktreePlan> {
-  const ask = async (...args: string[]): Promise<string> =>
-    (await readGit(workspace, args, { workspace }))?.toString() ?? '';
   if (!existsSync(join(workspace, '.git')))
     throw new UserError(
       `${workspace} is not a git repository, so it can have no worktree. Run \`git init\` and commit, ${IN_CHECKOUT}.`,
@@ -27,19 +25,30 @@ export async function planWorktree(
   const base = followed?.base ?? (await commitAt(workspace, 'HEAD'));
   if (!base) throw new UserError(`${workspace} has no commit for a worktree to start from. Make one, ${IN_CHECKOUT}.`);
 
-  if (cwd !== workspace && !(await ask('ls-tree', base, '--', `:(literal)${relative(workspace, cwd)}`)))
+  if (cwd !== workspace && !(await askGit(workspace, 'ls-tree', base, '--', `:(literal)${relative(workspace, cwd)}`)))
     throw new UserError(
       `${cwd} is in no commit, so a worktree would lack it. Commit it, or start from a folder above.`,
     );
-  if (setup === undefined && (await ask('ls-tree', base, '.gitmodules'))) {
-    const links = (await ask('ls-tree', '-r', '-z', base)).split('\0').filter((entry) => entry.startsWith('160000 '));
-    if (links.length > 0) throw submodulesError(links.map((entry) => entry.slice(entry.indexOf('\t') + 1)));
+  if (setup === undefined && (await askGit(workspace, 'ls-tree', base, '.gitmodules'))) {
+    const submodules = submodulesIn(await askGit(workspace, 'ls-tree', '-r', '-z', base));
+    if (submodules.length > 0) throw submodulesError(submodules);
   }
   assertFreeOfCheckout({ checks, setup }, workspace);
   if (branch !== undefined && (await commitAt(workspace, `refs/heads/${branch}`)))
     throw new UserError(`The branch ${branch} exists already. Give --branch another name, or leave it out.`);
   const baseBranch = followed ? followed.baseBranch : (new Checkout(workspace).branch() ?? null);
   return { checkout: followed?.checkout ?? workspace, base, baseBranch, branch };
+}
+
+/** What git prints, or nothing if it fails. */
+export async function askGit(workspace: string, ...args: string[]): Promise<string> {
+  return (await readGit(workspace, args, { workspace }))?.toString() ?? '';
+}
+
+/** The paths of the submodules in the output of `ls-tree -z` or `ls-files --stage -z`. */
+export function submodulesIn(listing: string): string[] {
+  const entries = listing.split('\0').filter((entry) => entry.startsWith('160000 '));
+  return entries.map((entry) => entry.slice(entry.indexOf('\t') + 1));
 }
 
 function submodulesError(paths: string[]): UserError {

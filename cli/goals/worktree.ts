@@ -14,17 +14,17 @@ import {
 import type { Environment } from '../../activities/util/environment.js';
 import { errorMessage } from '../../activities/util/files.js';
 import { UserError } from '../../activities/util/user-error.js';
-import { commitAt, isInHead, readGit } from '../../activities/util/workspace-git.js';
+import { commitAt, isInHead } from '../../activities/util/workspace-git.js';
 import type { Goal, Worktree } from '../../workflows/state/goal.js';
-import { some } from '../../workflows/words.js';
+import { shortId, some } from '../../workflows/words.js';
 import { copyIgnoredFiles } from './ignored-files.js';
 import { occupantOf } from './occupant.js';
-import type { WorktreePlan } from './worktree-plan.js';
+import { askGit, submodulesIn, type WorktreePlan } from './worktree-plan.js';
 
 /** Makes the goal's folder, branch and worktree, or none of them. Gives the settings as they are there. */
 export async function createWorktree(folder: GoalFolder, settings: Settings, plan: WorktreePlan): Promise<Settings> {
   const { checkout, base } = plan;
-  const workspace = join(folder.home, 'worktrees', `${basename(checkout)}-${folder.id.slice(0, 6)}`);
+  const workspace = join(folder.home, 'worktrees', `${basename(checkout)}-${shortId(folder.id)}`);
   // Git cannot have a branch `goal` and branches below `goal/`.
   const branch = plan.branch ?? `goal${(await commitAt(checkout, 'refs/heads/goal')) ? '-' : '/'}${folder.id}`;
   await changeRepository(checkout, 'branch', '--', branch, base).catch((error: unknown) => {
@@ -68,14 +68,10 @@ export async function reasonToKeep(folder: GoalFolder, workspace: string): Promi
   const changes = await uncommittedWork(folder, workspace);
   if (!changes) return 'git cannot tell whether it has uncommitted changes';
   if (changes.length > 0) return `it has uncommitted changes (${some(changes, 3)})`;
-  const ask = async (...args: string[]): Promise<string> =>
-    (await readGit(workspace, args, { workspace }))?.toString() ?? '';
-  if (await ask('rev-list', '--max-count=1', 'HEAD', '--not', '--branches', '--tags', '--remotes'))
+  if (await askGit(workspace, 'rev-list', '--max-count=1', 'HEAD', '--not', '--branches', '--tags', '--remotes'))
     return 'it has commits that are on no branch, which `git switch -c NAME` there would keep';
-  const links = (await ask('ls-files', '--stage', '-z')).split('\0').filter((entry) => entry.startsWith('160000 '));
-  const nested = links
-    .map((entry) => entry.slice(entry.indexOf('\t') + 1))
-    .filter((path) => existsSync(join(workspace, path, '.git')));
+  const submodules = submodulesIn(await askGit(workspace, 'ls-files', '--stage', '-z'));
+  const nested = submodules.filter((path) => existsSync(join(workspace, path, '.git')));
   return nested.length > 0
     ? `it holds another repository (${some(nested, 3)}), which may have work of its own`
     : undefined;

@@ -5,7 +5,7 @@ import type { SettingValues } from './parse.js';
 import { readText } from './text-file.js';
 import { dollarAmount, durationMs, parseFrom, turnCount } from './values.js';
 
-export const MAX_CHARS = 4000;
+const MAX_CHARS = 4000;
 const MAX_BYTES = 64 * 1024;
 
 const NUMBER_WORDS = 'one two three four five six seven eight nine ten eleven twelve'.split(' ');
@@ -31,13 +31,13 @@ export async function typedCondition(
 }
 
 /** Words of the user's that go to a model: tidied, within the limit, and without the secrets of their shell. */
-export function userText(typed: string, what: string, mostChars = MAX_CHARS): string {
+export function userText(typed: string, what: string): string {
   const text = typed.replace(/\r\n?/g, '\n').trim().toWellFormed();
   if (/^[\s\p{Cf}]*$/u.test(text)) throw new UserError(`The ${what} is empty. Give it as one argument, in quotes.`);
   const length = Array.from(text).length;
-  if (length <= mostChars) return redactor(process.env)(text);
+  if (length <= MAX_CHARS) return redactor(process.env)(text);
   throw new UserError(
-    `The ${what} has ${length.toLocaleString('en')} characters, and the limit is ${mostChars.toLocaleString('en')}. Put the detail in a file of the project, and name that file.`,
+    `The ${what} has ${length.toLocaleString('en')} characters, and the limit is ${MAX_CHARS.toLocaleString('en')}. Put the detail in a file of the project, and name that file.`,
   );
 }
 

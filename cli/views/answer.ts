@@ -1,6 +1,6 @@
 import type { FullStatus } from '../../activities/store/local-status.js';
-import { hasEnded } from '../../workflows/state/status.js';
 import { nextSteps } from './next-steps.js';
+import { lacksWorker } from './parts.js';
 import { statusText } from './status.js';
 import { hanging, print, printJson, remark, rows } from './terminal.js';
 
@@ -8,7 +8,7 @@ import { hanging, print, printJson, remark, rows } from './terminal.js';
 export function confirm(status: FullStatus, sentence: string, json: boolean | undefined): void {
   if (json) printJson(status);
   else print(hanging('', 0, sentence));
-  if (status.host === null && status.workerPid === null && !hasEnded(status.state)) {
+  if (lacksWorker(status)) {
     remark('No worker is alive. This is kept, and takes effect after `goal up`.');
   }
 }

@@ -13,7 +13,7 @@ import { openScreen } from './screen.js';
 
 const LOOK_MS = 50;
 
-export interface Following {
+interface Following {
   json: boolean;
   stop: AbortSignal;
   /** What Ctrl-C would do. */

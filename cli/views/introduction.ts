@@ -27,7 +27,7 @@ interface Withheld {
 }
 
 /** What `start` tells of a new goal, beside its status. */
-export interface Introduction {
+interface Introduction {
   writable: string[];
   withheld: Withheld;
   instructions: InstructionsSummary;

@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { hasEnded } from '../../workflows/state/status.js';
-import { count, dollars, duration, oneLine } from '../../workflows/words.js';
-import { paintState, shortId, titleOf } from './parts.js';
+import { count, dollars, duration, oneLine, shortId } from '../../workflows/words.js';
+import { paintState, titleOf } from './parts.js';
 import { columns, fit, paint, widthOf } from './terminal.js';
 import { visible } from './visible.js';
 

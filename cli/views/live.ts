@@ -2,7 +2,7 @@ import type { EntryOf } from '../../activities/journal/entries.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import type { Outcome } from '../../workflows/state/after-report.js';
 import { hasPassed, unjudged } from '../../workflows/state/decision.js';
-import { oneLine } from '../../workflows/words.js';
+import { inWords, oneLine } from '../../workflows/words.js';
 import { activityOf, checkRows, criteriaRows, gaugesOf, paintState, withheldRow } from './parts.js';
 import { columns, fit, paint, rows } from './terminal.js';
 import { visible } from './visible.js';
@@ -35,7 +35,7 @@ export function turnLine(entry: EntryOf<'evaluation' | 'turn_end'>): string {
     return rows([`Turn ${entry.turn}`, `done at ${new Date(entry.at).toTimeString().slice(0, 8)}`]);
   const { evaluation, ruling } = entry;
   const { checks } = evaluation;
-  const verdict = paint(ruling.outcome === 'met' ? 'green' : 'red', ruling.outcome.replace('_', ' '));
+  const verdict = paint(ruling.outcome === 'met' ? 'green' : 'red', inWords(ruling.outcome));
   const passed =
     checks.length > 0 ? ` ${paint('dim', `(checks ${checks.filter(hasPassed).length}/${checks.length})`)}` : '';
   return rows([

@@ -1,8 +1,7 @@
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { shellWord } from '../../activities/util/shell-word.js';
 import { hasEnded } from '../../workflows/state/status.js';
-import { duration } from '../../workflows/words.js';
-import { shortId } from './parts.js';
+import { duration, shortId } from '../../workflows/words.js';
 import { paint } from './terminal.js';
 import { visible } from './visible.js';
 

@@ -4,17 +4,27 @@ import type { QueuePlace } from '../../activities/store/queue-place.js';
 import { tokensUsed } from '../../workflows/state/caps.js';
 import type { Approval, Caps, JudgedCriterion } from '../../workflows/state/goal.js';
 import { checkResultText, hasPassed } from '../../workflows/state/decision.js';
-import { isRunning, needsPerson, noResultText, type State, type Status } from '../../workflows/state/status.js';
-import { count, dollars, duration, some, withheldAdvice } from '../../workflows/words.js';
+import {
+  hasEnded,
+  isRunning,
+  needsPerson,
+  noResultText,
+  type State,
+  type Status,
+} from '../../workflows/state/status.js';
+import { count, dollars, duration, shortId, some, withheldAdvice } from '../../workflows/words.js';
 import { paint, type Row } from './terminal.js';
-import { visible } from './visible.js';
-
-export const shortId = (id: string): string => id.slice(0, 6);
+import { visible, visibleLine } from './visible.js';
 
 export function paintState(state: State, text: string = state): string {
   if (state === 'met' || state === 'finished') return paint('green', text);
   if (state === 'cleared' || state === 'replaced') return paint('dim', text);
   return paint(isRunning(state) ? 'cyan' : needsPerson(state) ? 'yellow' : 'red', text);
+}
+
+/** A goal of this host that has not ended, with no worker to run it. */
+export function lacksWorker({ host, workerPid, state }: FullStatus): boolean {
+  return host === null && workerPid === null && !hasEnded(state);
 }
 
 export function titleOf({ condition, checks }: Pick<Status, 'condition' | 'checks'>): string {
@@ -39,7 +49,7 @@ export function capsText({ turns, timeMs, costUsd, tokens, stall }: Caps): strin
     .join(' · ');
 }
 
-export interface Gauge {
+interface Gauge {
   label: string;
   text: string;
   /** From 0 to 1; null without a cap. */
@@ -61,7 +71,7 @@ export function gaugesOf({ turns, elapsedMs, usage, caps }: Status): Gauge[] {
   ];
 }
 
-export function mark(passed: boolean | null): string {
+function mark(passed: boolean | null): string {
   return passed === null ? paint('dim', '○') : passed ? paint('green', '✓') : paint('red', '✗');
 }
 
@@ -111,7 +121,7 @@ export function pendingRows({ pending }: Status): Row[] {
 
 export function changeLines(files: readonly FileChange[], total: number, most: number): string[] {
   const line = ({ kind, path, added, removed }: FileChange): string =>
-    `${kind.padEnd(8)} ${visible(path).replaceAll('\n', '\\n')}${added === null ? '' : paint('dim', ` +${added} -${removed}`)}`;
+    `${kind.padEnd(8)} ${visibleLine(path)}${added === null ? '' : paint('dim', ` +${added} -${removed}`)}`;
   return [...files.slice(0, most).map(line), ...(total > most ? [`and ${total - most} more`] : [])];
 }
 

@@ -5,7 +5,7 @@ import { activityOf } from './parts.js';
 import { print, printJson, rows } from './terminal.js';
 
 /** Where a followed goal is shown: a live panel on a terminal, plain lines in a pipe, or an event a line. */
-export interface Screen {
+interface Screen {
   /** Prints the lines that stay, if the entry has any. */
   record(status: FullStatus, entry: Entry): void;
   /** Shows how a running goal stands. */

@@ -9,6 +9,7 @@ import {
   checkRows,
   criteriaRows,
   gaugesOf,
+  lacksWorker,
   paintState,
   pendingRows,
   titleOf,
@@ -26,7 +27,7 @@ export function statusText(status: FullStatus): string {
   const { state, usage, reason, missing, strikes, caps, host } = status;
   const audit = usage.audit.requests > 0 ? `, audit ${dollars(usage.audit.costUsd)}` : '';
   const split = ` ${paint('dim', `(work ${dollars(usage.work.costUsd)}, evaluator ${dollars(usage.evaluator.costUsd)}${audit})`)}`;
-  const isWorkerless = host === null && status.workerPid === null && !hasEnded(state);
+  const isWorkerless = lacksWorker(status);
   const table = rows(
     [status.kind === 'goal' ? 'Goal' : 'Loop', `${status.id}  ${paint('bold', paintState(state))}`],
     [status.kind === 'goal' ? 'Condition' : 'Prompt', visible(titleOf(status))],

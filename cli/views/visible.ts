@@ -9,6 +9,9 @@ export function visible(text: string): string {
   });
 }
 
+/** For a file's name, whose line breaks must not start a new row. */
+export const visibleLine = (text: string): string => visible(text).replaceAll('\n', '\\n');
+
 /** JSON escapes only some of them by itself. */
 export function visibleJson(value: unknown): string {
   const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -1,12 +1,12 @@
 import type { GoalFolder } from '../../activities/store/goal-folder.js';
 import type { FullStatus } from '../../activities/store/local-status.js';
+import { shortId } from '../../workflows/words.js';
 import { clearGoal, WORKER_IS_SILENT } from '../goals/clear.js';
 import { goalIn, localStatus } from '../goals/status.js';
 import { hasEnded, isRunning } from '../../workflows/state/status.js';
 import { EXIT, exitCodeOf } from '../exit-codes.js';
 import { follow, stopOnSignal } from './follow.js';
 import { conclude, printNextSteps } from './answer.js';
-import { shortId } from './parts.js';
 import { remark } from './terminal.js';
 
 /** Follows a goal, which `stop` clears. Gives the exit code. */

@@ -6,7 +6,7 @@ import { withPort } from './cluster-settings.js';
 import { connectionFault } from './ports.js';
 
 /** Fit for both `Connection.connect` and `NativeConnection.connect`. */
-export interface ConnectionOptions {
+interface ConnectionOptions {
   readonly address: string;
   readonly apiKey?: string;
   readonly tls?: TLSConfig | boolean | null;

@@ -12,7 +12,7 @@ const MIN_INTERVAL_MS = 200;
 const LONGEST_BACK_OFF_MS = 15_000;
 
 /** Left for the command that waits for the stack, while a part dies each time that it is started. */
-export interface CrashLoop {
+interface CrashLoop {
   readonly ending: string;
   /** Where the output of its last run begins. */
   readonly logOffset: number;

@@ -15,7 +15,7 @@ import { supervise } from './supervisor.js';
 import { assertSameServer, uiUrlFor } from './target.js';
 import { readyWorkerBuild } from './worker-claim.js';
 
-export interface StackDescription {
+interface StackDescription {
   readonly supervisorPid: number | null;
   readonly serverPid: number | null;
   readonly workerPid: number | null;

@@ -7,7 +7,7 @@ import { readPlan } from './plan.js';
 import { localAddress, localUiUrl } from './ports.js';
 import { taskQueueOf } from './task-queue.js';
 
-export interface TemporalTarget extends Cluster {
+interface TemporalTarget extends Cluster {
   readonly local: boolean;
   readonly taskQueue: string;
   readonly uiUrl: string | undefined;

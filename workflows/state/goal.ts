@@ -135,7 +135,7 @@ export interface Ending {
   reason: string;
 }
 
-export interface Clock {
+interface Clock {
   bankedMs: number;
   /** Null while the clock is stopped. */
   runningSince: number | null;

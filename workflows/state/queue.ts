@@ -1,5 +1,6 @@
 // The rules of `--queue` and `--after`. No one keeps a list: each queued goal asks whether it may go, and gets its answer
 // from the state of the repository's other goals.
+import { shortId } from '../words.js';
 import type { Outcome } from './after-report.js';
 import { isHeld, settleClock } from './clock.js';
 import type { EndState, Goal } from './goal.js';
@@ -53,7 +54,7 @@ function goesBefore(one: Goal, other: Goal): boolean {
 }
 
 function strandedBy({ id, follows }: Goal, ending: EndState | 'deleted'): string {
-  const [own, other] = [id.slice(0, 6), follows?.slice(0, 6)];
+  const [own, other] = [shortId(id), shortId(follows ?? '')];
   if (ending === 'deleted') {
     return `Goal ${follows}, which it follows, has been deleted. \`goal resume ${own}\` starts this one all the same.`;
   }

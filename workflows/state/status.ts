@@ -20,7 +20,7 @@ const NEEDS_PERSON = ['needs_approval', 'needs_answer', 'paused', 'blocked'] as 
 
 export type State = (typeof RUNNING)[number] | (typeof NEEDS_PERSON)[number] | EndState;
 
-export interface Waiting {
+interface Waiting {
   cause: 'wait' | 'provider' | 'interval';
   reason: string;
   wakeAt: number;

@@ -3,7 +3,7 @@ import { type Block, type FileDiff, isAssertion, type Line, printed } from './fi
 import { type Substitution, substitutionsBetween, withoutDroppedValues } from './substitutions.js';
 
 /** One line and what it became, or whole lines that were only removed or only added. */
-export interface Edit {
+interface Edit {
   file: FileDiff;
   lines: Line[];
   /** It changes or removes an assertion. */

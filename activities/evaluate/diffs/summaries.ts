@@ -20,16 +20,14 @@ const LINE_CHARS = 240;
 export function summariseRepeats(repeats: readonly Repeat[]): Summary[] {
   const summaries = repeats.map(({ substitution, edits }) => {
     const inAssertions = edits.filter(({ inAssertion }) => inAssertion);
-    const elsewhere = edits.find(({ inAssertion }) => !inAssertion);
-    const samples = [inAssertions, elsewhere ? edits.filter(({ inAssertion }) => !inAssertion) : []].flatMap(
-      (group) => group.find(({ lines }) => lines[0]?.partOf) ?? [],
-    );
+    const elsewhere = edits.filter(({ inAssertion }) => !inAssertion);
+    const samples = [inAssertions, elsewhere].flatMap((group) => group.find(({ lines }) => lines[0]?.partOf) ?? []);
     const lines = edits[0]?.lines ?? [];
     const what = substitution
       ? describe(substitution.from, substitution.to)
       : `the same ${lines.length === 1 ? 'line was' : `${lines.length} lines were`} ${lines[0]?.sign === '+' ? 'added' : 'removed'}`;
     const assertions =
-      inAssertions.length > 0 ? `, ${elsewhere ? inAssertions.length : 'all'} of them in assertions` : '';
+      inAssertions.length > 0 ? `, ${elsewhere.length > 0 ? inAssertions.length : 'all'} of them in assertions` : '';
     const text = [
       `In ${count(countFiles(edits), 'file')}, ${what} (${count(edits.length, 'place')}${assertions}).`,
       ...samples.flatMap(({ file, lines }) => [`For example, at ${placeOf(file, lines[0])}:`, sample(file, lines)]),

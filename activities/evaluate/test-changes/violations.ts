@@ -4,7 +4,7 @@ import type { FileChange } from '../../checkpoint/types.js';
 import type { TestPermissions } from './permissions.js';
 import type { TestChange } from '../../journal/entries.js';
 
-export interface TurnChanges {
+interface TurnChanges {
   files: readonly FileChange[];
   tests: readonly TestChange[];
 }

@@ -14,7 +14,7 @@ import { type Installation, launch, type Options } from './launch.js';
 import { asTheirs } from './names.js';
 import { ToolServer } from './tool-server.js';
 
-export interface Prompt {
+interface Prompt {
   system: string;
   tools: readonly Tool[];
   /** The JSON schema of the answer, if one is wanted. */

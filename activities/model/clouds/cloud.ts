@@ -10,7 +10,7 @@ export type SharedOptions = Pick<ClientOptions, 'maxRetries' | 'logLevel' | 'ope
   defaultHeaders: Record<string, string | null | undefined>;
 };
 
-export interface Connecting {
+interface Connecting {
   id: string;
   options: SharedOptions;
   /** For a cloud whose variables hold no credential. */

@@ -10,7 +10,7 @@ import { ASKED, guardDecisionOn } from './ask-always.js';
 import { decisionOn, isAlwaysApproved } from './decisions.js';
 
 /** Something that a model or a check wants to do. It need not be a shell command. */
-export interface Proposal {
+interface Proposal {
   /** The one call that an approval would be good for. */
   call: string;
   /** Exactly what would be done, as the user is shown it. */

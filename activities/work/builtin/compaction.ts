@@ -31,7 +31,7 @@ This conversation is about to be replaced by a summary, which you will work from
 const REQUEST_WITHDRAWN = 'No summary is needed after all. Go on with the work, with your tools.';
 
 /** Why the conversation is to be summarised now, if it is: it cannot go on as it is, or going on costs more. */
-export type SummaryReason = 'size' | 'cost';
+type SummaryReason = 'size' | 'cost';
 
 export function reasonToSummarise(
   conversation: Conversation,
