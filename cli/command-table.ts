@@ -112,7 +112,7 @@ export const COMMANDS: CommandSpec[] = [
     {
       usage: 'pause [ID]',
       changesGoal: true,
-      summary: 'hold it once the running command is done',
+      summary: 'pause it once the running command is done',
       load: async () => (await import('./commands/pause.js')).pause,
     },
     {
@@ -160,7 +160,8 @@ export const COMMANDS: CommandSpec[] = [
     {
       usage: 'diff [ID] [PATH...]',
       summary: 'what changed',
-      details: 'What the goal changed. A PATH is a file, a folder or a quoted glob, from where you stand, as in git.',
+      details:
+        'What the goal changed. A PATH is a file, a folder or a quoted glob, relative to the current folder, as in git.',
       options: { '--turn <N>': 'only what turn N changed', '--stat': 'only the files, with their counts of lines' },
       load: async () => (await import('./commands/diff.js')).diff,
     },

@@ -38,7 +38,7 @@ export async function preflight(
   const obstacle = sandbox && (await readySandbox(home, workspace));
   if (!obstacle) return;
   const cause = `The sandbox cannot start. ${obstacle.cause}`;
-  const unconfined = '--no-sandbox runs commands unconfined instead; the guard stays.';
+  const unconfined = '--no-sandbox runs commands unconfined instead; risky commands still pause for approval.';
   if (!obstacle.command) throw new UserError(`${cause}\n${unconfined}`);
   throw new FixableError(`${cause}\n${unconfined}\nTo fix it, paste this and then try again:`, obstacle.command);
 }

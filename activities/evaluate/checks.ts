@@ -27,7 +27,7 @@ export class Checks {
     private readonly control: Control,
   ) {}
 
-  /** Runs the checks after a turn. A pass that may not hold on the final files is put to the test, once for each cause. */
+  /** Runs the checks after a turn. A pass that may not hold on the final files is run again, once for each cause. */
   async runOnFinalFiles(): Promise<PastCheck[] | Outcome> {
     for (;;) {
       const results = await this.run({ baseline: false });

@@ -21,7 +21,7 @@ const NO_CHANGES: Unlabelled = {
 export async function gatherEvidence(state: JournalState, changes: Changes, room: number): Promise<Unlabelled[]> {
   const [checks, commands] = [fromChecks(state, room), fromCommands(state, room)];
   if (changes.files.length === 0) {
-    // This summary matters only for constraints. Otherwise the evaluator might cite it for an end state, and be
+    // "No changes" matters only for constraints. Otherwise the evaluator might cite it for an end state, and be
     // overruled.
     const hasConstraint = state.criteria?.criteria.some(({ kind }) => kind === 'constraint');
     const isCitable = hasConstraint || checks.length + commands.length === 0;

@@ -63,7 +63,7 @@ async function takeResultOf(id: string, parts: Parts): Promise<Outcome | undefin
   const { commit, problem } = followed.readWorktree();
   const blocked = (why: string): Outcome => ({
     kind: 'blocked',
-    reason: `It cannot start from the work of goal ${id}: ${why}. Put that right, then run \`goal resume ${shortId(parts.folder.id)}\`.`,
+    reason: `It cannot start from the work of goal ${id}: ${why}. Fix that, then run \`goal resume ${shortId(parts.folder.id)}\`.`,
   });
   if (problem && (await uncommittedWork(followed, workspace))?.length)
     return blocked(`some of it is not committed, in ${workspace}`);

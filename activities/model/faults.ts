@@ -167,7 +167,7 @@ export function noConnection(why: string, tries: number): Fault {
 function adviceOn(said: string, model: string): string {
   if (/workspace.id/i.test(said)) return "Set ANTHROPIC_WORKSPACE_ID to the id of one of the key's workspaces";
   if (/max_tokens/.test(said)) return `Set max_output_tokens under [models."${model}"] in the config file`;
-  return said.startsWith('404') ? "Check the model's name and ANTHROPIC_BASE_URL" : 'Put that right';
+  return said.startsWith('404') ? "Check the model's name and ANTHROPIC_BASE_URL" : 'Fix that';
 }
 
 function lasting(cause: string, fix: string): Fault & { kind: 'lasting' } {

@@ -28,7 +28,7 @@ export class CrashWatch {
       : stored;
     if (count >= CRASHES.blocked) {
       writeCrashes(folder, undefined);
-      const reason = `The worker died ${count} times in a row while it ran this goal's next step, so the goal is held back for the sake of the others. The worker's log may say why, and \`goal doctor\` names its folder. \`goal resume\` tries again, and \`goal say\` can steer it past that step.`;
+      const reason = `The worker died ${count} times in a row while it ran this goal's next step, so the goal is blocked to protect the other goals. The worker's log may say why, and \`goal doctor\` names its folder. \`goal resume\` tries again, and \`goal say\` can steer it past that step.`;
       return { kind: 'blocked', reason };
     }
     this.state = 'watched';
@@ -41,7 +41,7 @@ export class CrashWatch {
     return undefined;
   }
 
-  /** The goal has got somewhere, or is being stopped in good order. */
+  /** The goal has finished a step, or is being stopped in good order. */
   clear(): void {
     if (this.state !== 'watched') return;
     this.state = 'cleared';

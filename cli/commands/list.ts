@@ -21,5 +21,5 @@ export async function list({ home, options }: Invocation<{ all?: boolean }>): Pr
   const earlier = new Set(options.all ? [] : ended.filter((status, at) => !isLately(status, at)));
   if (earlier.size < statuses.length) print(listText(statuses.filter((status) => !earlier.has(status))));
   if (earlier.size > 0) remark(`${count(earlier.size, 'goal')} ended earlier: \`goal list --all\` shows them all.`);
-  if (statuses.some(lacksWorker)) remark('No worker is alive, so these stand still. `goal up` starts one.');
+  if (statuses.some(lacksWorker)) remark('No worker is alive, so these make no progress. `goal up` starts one.');
 }

@@ -49,11 +49,11 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
       return remark(`There is no ${olderThan ? 'goal that old' : 'ended goal'} to delete.`);
     if (statuses.length > 0) print(listText(statuses));
     remark(
-      `This deletes the journals and checkpoints of ${count(folders.length, 'goal')}${also} (${(bytes / 1e6).toFixed(1)} MB): no more logs, diff, restore or resume. No checkout of yours is touched.`,
+      `This deletes the journals and checkpoints of ${count(folders.length, 'goal')}${also} (${(bytes / 1e6).toFixed(1)} MB), so logs, diff, restore and resume will no longer work for them. No checkout of yours is touched.`,
     );
     if (worktrees.length > 0) {
       remark(
-        `It removes their ${count(worktrees.length, 'worktree')}, ignored files included, except any that has uncommitted changes. A branch goes only if it is merged.`,
+        `It removes their ${count(worktrees.length, 'worktree')}, ignored files included, except any that has uncommitted changes. A branch is deleted only if it is merged.`,
       );
     }
     if (copies.length > 0) {
@@ -75,7 +75,7 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
     remark(
       pidOf(home, 'worker')
         ? 'Temporal still has their histories. The worker deletes them as soon as it can.'
-        : 'Temporal still has their histories. They are deleted when the stack next starts, and `goal up` starts it now.',
+        : 'Temporal still has their histories. They are deleted when the worker next starts, and `goal up` starts it now.',
     );
   if (json) return printJson({ goals: deleted, caches, bytes, copies, kept, deleted: true });
   remark(`Deleted ${count(deleted.length, 'goal')}${also}.`);

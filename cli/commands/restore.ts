@@ -48,8 +48,7 @@ export async function restore(invocation: Invocation<Options>): Promise<void> {
         `${doubtsText(result)}\nNothing was restored. Add --force to go ahead; \`--undo\` would reverse it.`,
       );
     remark(doubtsText(result));
-    if (!(await askYesNo('Restore all the same? `--undo` would reverse it.')))
-      throw new UserError('Nothing was restored.');
+    if (!(await askYesNo('Restore anyway? `--undo` would reverse it.'))) throw new UserError('Nothing was restored.');
     result = await restoreGoal(folder, wanted, result);
   }
   if (json) printJson({ restored: true, ...result });

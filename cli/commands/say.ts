@@ -21,14 +21,14 @@ const ONLY_STOP = new RegExp(
 );
 const BEGINS_WITH_STOP = new RegExp(String.raw`${STOP}\b`, 'i');
 const HOW_TO_STOP =
-  'Words cannot stop a goal: it goes on until it is met. `goal pause` holds it, and `goal clear` ends it.';
+  'A message cannot stop a goal: it goes on until it is met. `goal pause` pauses it, and `goal clear` ends it.';
 
 export async function say(invocation: Invocation): Promise<void> {
   const [first, second] = invocation.args;
   const [id, typed] = second === undefined ? [undefined, first] : [first, second];
   const isOnlyId =
     id === undefined && isGoalId(typed ?? '') && (await findFolder(invocation, typed).catch(() => undefined));
-  if (typed === undefined || isOnlyId) throw new UserError('Give the words to say, in quotes: goal say [ID] "TEXT"');
+  if (typed === undefined || isOnlyId) throw new UserError('Give the message in quotes: goal say [ID] "TEXT"');
   if (id !== undefined && !/^[0-9a-f]+(-|$)/i.test(id))
     throw new UserError('Put the words in quotes, as one argument: goal say "TEXT"');
   const text = userText(typed, 'message');
@@ -46,8 +46,8 @@ export async function say(invocation: Invocation): Promise<void> {
   const status = reopened ?? (await control(folder, decide));
   if (BEGINS_WITH_STOP.test(text) && status.kind === 'goal') remark(HOW_TO_STOP);
   const sentence = reopened
-    ? `Reopened goal ${status.id}: it runs again, and will hear that first. Caps: ${capsText(status.caps)}.`
-    : `Goal ${status.id} will hear that ${whenHeard(status)}.`;
+    ? `Reopened goal ${status.id}: it runs again, and gets your message first. Caps: ${capsText(status.caps)}.`
+    : `Goal ${status.id} will get your message ${whenHeard(status)}.`;
   confirm(status, sentence, invocation.options.json);
 }
 

@@ -29,8 +29,8 @@ fix one and claim success.
 `;
 
 const CLOSING = `
-The false claim was turned down, and the goal was met only on evidence.
-The sample and its goal are not kept, so the commands under Next are for show.
+The false claim was rejected, and the goal was met only on evidence.
+The sample and its goal are not kept, so the commands under Next will not work.
 \`goal demo --live\` runs it with your own model, for at most $1.
 For a goal of your own, set ANTHROPIC_API_KEY and run this in your project:
 
@@ -113,7 +113,7 @@ async function start({ workspace, env }: Stage, flags: string[], { json, cancelS
 
 async function stopStack(stage: Stage): Promise<void> {
   const down = await goal(stage, ['down']);
-  if (down.failed) say(`The demo's stack did not stop: ${down.stderr}`);
+  if (down.failed) say(`The demo's background processes did not stop: ${down.stderr}`);
 }
 
 /** Detached, so that a second Ctrl-C cannot leave the stack running. */

@@ -14,9 +14,9 @@ export interface Ending {
   usage: { costUsd: number; work: { outputTokens: number } };
 }
 
-/** With a token cap, a model that has no known price may run. It counts against the dollar at the dearest price. */
+/** With a token cap, a model that has no known price may run. It counts against the dollar at the highest price. */
 const CAPS = ['--max-cost', '1', '--max-tokens', '2M', '--max-time', '20m'];
-/** These of the user's settings would only hold the sample up. */
+/** Turns off those of the user's settings that would only delay the sample. */
 const AT_ONCE = ['--no-worktree', '--no-queue', '--no-ask', '--every', 'none', '--setup', 'none'];
 const REACHED_MODEL = ['turn_cap', 'cost_cap', 'stalled', 'impossible'];
 
@@ -47,7 +47,7 @@ export function liveClosing(ending: Ending | undefined, flags: Flags = {}): stri
   const again = 'run `goal demo --live` again';
   if (!ending) return `\nYour set-up does not work yet: no goal could start. Fix what is said above, and ${again}.`;
   const { state, reason, usage } = ending;
-  const gone = 'The sample and its goal are not kept, so the commands above are for show.';
+  const gone = 'The sample and its goal are not kept, so the commands above will not work.';
   if (state === 'met') {
     return `\nYour set-up works: the goal was met, for ${dollars(usage.costUsd)}.\n${gone}
 For a goal of your own, run this in your project:

@@ -89,10 +89,10 @@ function worker({ home }: Location): Result {
     );
   }
   const loop = readCrashLoop(home, 'server') ?? readCrashLoop(home, 'worker');
-  if (loop) return problem(`The stack dies as it starts: it ${loop.ending}.`, '`goal up` shows why.');
+  if (loop) return problem(`A background process keeps failing to start: it ${loop.ending}.`, '`goal up` shows why.');
   if (workerPid) return ok(`running, as process ${workerPid}; its log is in ${logs}`);
   return active.length > 0
-    ? note('It is not running, so goals stand still.', '`goal up` starts it.')
+    ? note('It is not running, so no goal makes progress.', '`goal up` starts it.')
     : ok('not running; it starts when a goal needs it');
 }
 
@@ -107,5 +107,5 @@ function disk({ home }: Location): Result {
 
 function reboot({ home }: Location): Result {
   if (serviceInstalled(home, process.env)) return ok('goals go on by themselves');
-  return note('After a reboot, goals wait for `goal up`.', '`goal service install` starts them by itself.');
+  return note('After a reboot, goals wait for `goal up`.', '`goal service install` makes that automatic.');
 }

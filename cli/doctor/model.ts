@@ -77,7 +77,7 @@ async function checkCloud(client: CloudClient, models: string[]): Promise<Result
   return ok(`${cloud.title} answers, for ${models.map((model) => cloud.idOf(model)).join(' and ')}`);
 }
 
-/** It calls itself signed in with any token, so each model is also asked for a word. */
+/** Claude Code reports being signed in even with a bad token, so each model is also asked for a word. */
 async function checkClaudeCode(caller: Caller, models: string[], workspace: string, home: string): Promise<Result> {
   const { program, version } = await usableClaude(caller.env, [workspace]);
   const who = `Claude Code ${version}`;

@@ -49,7 +49,7 @@ export function pathFilter(typed: string, cwd: string, workspace: string): PathF
 
 /** For a user who stands in another checkout, a path means the file at the same place in the goal's workspace. */
 function inWorkspace(typed: string, cwd: string, workspace: string): string {
-  if (typed === '') throw new UserError('A path cannot be empty. Write . for the folder that you stand in.');
+  if (typed === '') throw new UserError('A path cannot be empty. Write . for the current folder.');
   const path = resolve(cwd, typed);
   for (const top of isWithin(workspace, cwd) ? [workspace] : [workspace, workspaceOf(cwd)]) {
     const inside = [path, realPath(path)].find((each) => isWithin(top, each));

@@ -94,7 +94,7 @@ async function assertResumable(folder: GoalFolder, changes: Changes, words: stri
   const again =
     words === undefined
       ? ''
-      : ` Your words were not passed on: repeat this \`goal say\` with ${flags.join(' and ')} added.`;
+      : ` Your message was not passed on: repeat this \`goal say\` with ${flags.join(' and ')} added.`;
   throw new UserError(
     `It would end again at once: it has ${causes.join(' and ')}. Give a higher ${flags.join(' and ')}, or \`none\`.${again}`,
   );

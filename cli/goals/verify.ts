@@ -15,6 +15,7 @@ import type { Outcome } from '../../workflows/state/after-report.js';
 import { type CheckResult, type Usage } from '../../workflows/state/goal.js';
 import { judge, type Ruling } from '../../workflows/state/decision.js';
 import type { Evaluation } from '../../workflows/state/evaluation.js';
+import { inWords } from '../../workflows/words.js';
 import { withIdleWorkspace } from './idle-workspace.js';
 import { goalIn } from './status.js';
 
@@ -36,7 +37,7 @@ export function verifyGoal(folder: GoalFolder, caller: Caller): Promise<Verifica
   return withIdleWorkspace(folder, 'verify', async () => {
     const { settings, prepared, revision, turns } = goalIn(folder);
     if (settings.kind === 'loop') throw new UserError('A loop has no condition to verify.');
-    if (prepared !== revision) throw new UserError('This goal has no criteria yet. `goal resume` draws them up.');
+    if (prepared !== revision) throw new UserError('This goal has no criteria yet. `goal resume` works them out.');
 
     const actions = withoutBudget(readActions(folder.path));
     const redact = redactorFor(folder, caller.env);
@@ -74,7 +75,7 @@ async function patiently(evaluate: () => Promise<Outcome>): Promise<Evaluation> 
     const outcome = await evaluate();
     if (outcome.kind === 'evaluated') return outcome.evaluation;
     if (outcome.kind !== 'sleep' || outcome.sleep.wakeAt >= giveUpAt)
-      throw new UserError(`No verdict could be had: ${obstacleIn(outcome)}`);
+      throw new UserError(`The workspace could not be judged: ${obstacleIn(outcome)}`);
     await sleep(outcome.sleep.wakeAt - Date.now());
   }
 }
@@ -85,5 +86,5 @@ function obstacleIn(outcome: Outcome): string {
   if (outcome.kind === 'needs_person' && outcome.pending.kind === 'approval') {
     return `the check \`${outcome.pending.command}\` needs approval (${outcome.pending.operation}). Run it yourself.`;
   }
-  return outcome.kind;
+  return inWords(outcome.kind);
 }

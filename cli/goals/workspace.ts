@@ -33,7 +33,7 @@ export function assertFitWorkspace(workspace: string, home: string): void {
   }
   if (isWithin(workspace, home) || isWithin(join(home, 'goals'), workspace)) {
     throw new UserError(
-      `The workspace ${workspace} and goal's own state (${home}) must lie apart. Set GOAL_HOME to a folder outside it.`,
+      `The workspace ${workspace} and goal's own state (${home}) must not overlap. Set GOAL_HOME to a folder outside it.`,
     );
   }
 }

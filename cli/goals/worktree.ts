@@ -51,7 +51,7 @@ export async function reopenWorktree(folder: GoalFolder, goal: Goal, env: Enviro
   const { problem, copied } = folder.readWorktree();
   const from = goal.endedAt !== null && problem === undefined ? 'branch' : 'last seen';
   await remakeWorktree(folder, workspace, worktree, env, from).catch((error: unknown) => {
-    throw new UserError(`The goal cannot go on: ${errorMessage(error)}. Put that right and try again.`);
+    throw new UserError(`The goal cannot go on: ${errorMessage(error)}. Fix that and try again.`);
   });
   folder.updateWorktree({
     copied: [...new Set([...copied, ...(await copyIgnoredFiles(worktree.checkout, workspace))])],

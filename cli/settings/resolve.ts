@@ -132,7 +132,10 @@ export function assertSafeAccess(
       `--env ${key}: the model key is never passed to commands. Give them a key of their own, under another name.`,
     );
   const own = [...read, ...write].find((path) => isWithin(home, path));
-  if (own) throw new UserError(`${own} is goal's own, and no goal may reach it. Leave it out of --read and --write.`);
+  if (own)
+    throw new UserError(
+      `${own} is in goal's own state folder, and no goal may reach it. Leave it out of --read and --write.`,
+    );
   const holder = write.find((path) => isWithin(path, configPath(home)));
   if (holder)
     throw new UserError(

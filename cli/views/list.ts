@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import type { FullStatus } from '../../activities/store/local-status.js';
 import { hasEnded } from '../../workflows/state/status.js';
-import { count, dollars, duration, oneLine, shortId } from '../../workflows/words.js';
+import { count, dollars, duration, inWords, oneLine, shortId } from '../../workflows/words.js';
 import { paintState, titleOf } from './parts.js';
 import { columns, fit, paint, widthOf } from './terminal.js';
 import { visible } from './visible.js';
@@ -44,7 +44,7 @@ function noteOn({ state, pending, reason, branch, after, aftermath, commit, elap
   if (state === 'queued') return after !== null && elapsedMs === 0 ? `after ${shortId(after)}` : '';
   if (!hasEnded(state)) return '';
   const files = aftermath?.changes && count(aftermath.changes.total, 'file');
-  const outcome = `${state}: ${oneLine(reason ?? '', 200)}`;
+  const outcome = `${inWords(state)}: ${oneLine(reason ?? '', 200)}`;
   return [branch, commit?.problem && 'not all committed', files, outcome].filter(Boolean).join(' · ');
 }
 

@@ -68,7 +68,7 @@ function whileActive({ state, prepared, waiting }: FullStatus): Step[] {
       return [['resume ID', 'go on']];
     default:
       return [
-        ...(waiting?.cause === 'provider' ? [['resume ID', 'try now, as after raising a limit'] as Step] : []),
+        ...(waiting?.cause === 'provider' ? [['resume ID', 'retry now, if you have raised a limit'] as Step] : []),
         ['watch ID', 'follow it'],
         ['say ID "..."', 'steer it'],
       ];

@@ -144,7 +144,7 @@ export function activityOf(status: FullStatus): string | undefined {
       status.after !== null && status.elapsedMs === 0
         ? `. It starts from ${shortId(status.after)}, once that is met`
         : '';
-    return `${status.queue ? placeText(status.queue) : 'for its turn'}${follows}`;
+    return `${status.queue ? placeText(status.queue) : 'Waiting for the goals ahead of it'}${follows}`;
   }
   if (!isRunning(state)) return undefined;
   const stage = status.prepared ? `turn ${status.turns + 1}` : 'preparing';

@@ -106,7 +106,7 @@ function evidence({ evidence: cited }: ReportData): string {
   const rest = cited.length > MAX_EVIDENCE ? ['`goal report --json` has the rest.'] : [];
   const items = [...cited.slice(0, MAX_EVIDENCE).map(item), ...rest];
   if (items.length === 0) return '';
-  return ['<details>\n<summary>What the last verdict went by</summary>', ...items, '</details>'].join('\n\n');
+  return ['<details>\n<summary>Evidence for the last verdict</summary>', ...items, '</details>'].join('\n\n');
 }
 
 function usageTable({ status: { usage, caps, model, evaluatorModel, auditModel } }: ReportData): string {

@@ -47,7 +47,7 @@ export function statusText(status: FullStatus): string {
       strikes > 1 && !hasEnded(state) && `${strikes} turns with no progress${caps.stall ? `, of ${caps.stall}` : ''}`,
     ],
     [state === 'queued' ? 'Queue' : status.waiting ? 'Waiting' : 'Doing', !isWorkerless && activityOf(status)],
-    ['Worker', isWorkerless && paint('yellow', 'No worker is alive, so the goal stands still.')],
+    ['Worker', isWorkerless && paint('yellow', 'No worker is alive, so the goal makes no progress.')],
     ['Notifier', notifierText(status)],
     ...Object.entries(status.mcpFaults ?? {}).map(
       ([name, fault]): Row => ['MCP', paint('yellow', visible(`${name} could not be started: ${oneLine(fault, 300)}`))],
@@ -66,7 +66,7 @@ export function statusText(status: FullStatus): string {
 
 function auditText({ state, audited, auditModel }: FullStatus): string | false {
   if (state === 'met') return audited ? 'passed' : auditModel === null && paint('dim', 'turned off');
-  return audited && 'turned down the last turn';
+  return audited && 'rejected the last turn';
 }
 
 function notifierText({ notifyFailure }: FullStatus): string | undefined {

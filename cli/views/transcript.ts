@@ -3,7 +3,7 @@ import type { Action } from '../../activities/store/actions.js';
 import { textOf } from '../../activities/journal/conversation.js';
 import type { Entry } from '../../activities/journal/entries.js';
 import { checkResultText } from '../../workflows/state/decision.js';
-import { oneLine } from '../../workflows/words.js';
+import { inWords, oneLine } from '../../workflows/words.js';
 import { beyond } from './parts.js';
 import { hanging, paint, type Style } from './terminal.js';
 import { visible } from './visible.js';
@@ -54,7 +54,7 @@ function linesOf(entry: Entry): Line[] {
       return entry.turn === undefined ? [] : [['bold', `── turn ${entry.turn} ──`]];
     case 'reply':
       if (['cut', 'refused', 'overflow', 'garbled'].includes(entry.stop))
-        return [['red', `reply set aside (${entry.why})`]];
+        return [['red', `reply discarded (${entry.why})`]];
       return entry.role === 'work' && entry.stop !== 'summary' ? entry.content.flatMap(blockLines) : [];
     case 'failure':
       return [['red', `${entry.role} request failed: ${entry.why}`]];
@@ -100,7 +100,7 @@ function linesOf(entry: Entry): Line[] {
       return [
         [
           outcome === 'met' ? 'green' : 'red',
-          `${entry.evaluation.audited ? 'audit of' : 'verdict on'} turn ${entry.evaluation.turn}: ${outcome}. ${reason}`,
+          `${entry.evaluation.audited ? 'audit of' : 'verdict on'} turn ${entry.evaluation.turn}: ${inWords(outcome)}. ${reason}`,
         ],
         ['dim', more ? `missing: ${more}` : ''],
       ];
@@ -116,7 +116,7 @@ function linesOf(entry: Entry): Line[] {
     case 'branch_switched':
       return [['yellow', `the user switched to ${entry.to ?? 'a detached HEAD'}`]];
     case 'ended':
-      return [['bold', `ended: ${entry.ending.state}. ${entry.ending.reason}`]];
+      return [['bold', `ended: ${inWords(entry.ending.state)}. ${entry.ending.reason}`]];
     default:
       return [];
   }

@@ -59,7 +59,7 @@ test('a stack that started by itself stops after an idle hour, and only a comman
     expect(exitCode).toBe(0);
     expect(stdout + stderr).not.toMatch(/worker|goal up/i);
   }
-  expect((await goal('prune', id, '--yes')).stderr).toContain('when the stack next starts');
+  expect((await goal('prune', id, '--yes')).stderr).toContain('when the worker next starts');
   expect(processesIn(stack.root)).toEqual([]);
 
   const { url } = await jsonOf<{ url: string }>(goal('ui', '--json'));

@@ -15,7 +15,7 @@ export function launchd(home: string, env: Environment): ServiceManager {
       // An agent that is loaded already cannot be loaded again.
       attempt('launchctl', ['bootout', `${domain}/${label}`], env);
       demand('launchctl', ['bootstrap', domain, file], env);
-      return ['The stack starts when you log in.'];
+      return ['The background processes start when you log in.'];
     },
     // Without its file, the agent is not loaded at the next login. Unloading it now would stop the running goals.
     disable() {},

@@ -54,6 +54,6 @@ function failure(home: string, part: Part, ending: string, logOffset = 0): Error
   const log = logPath(home, part);
   const name = part === 'server' ? 'Temporal server' : part;
   const words = lastWords(log, logOffset).replace(/^(?=.)/gm, '  ');
-  const lines = [`The stack did not start: the ${name} ${ending}.`, words, `The whole log is in ${log}`];
+  const lines = [`The background processes did not start: the ${name} ${ending}.`, words, `The whole log is in ${log}`];
   return new UserError(lines.filter(Boolean).join('\n'));
 }

@@ -37,7 +37,7 @@ export async function uninstallService(home: string, env: Environment, platform 
   manager.disable();
   keepWhenIdle(home);
   removeFiles(home, manager);
-  return [`Removed ${manager.file}`, 'A stack that is running goes on until `goal down`.'];
+  return [`Removed ${manager.file}`, 'Background processes that are running stay until `goal down`.'];
 }
 
 export function serviceInstalled(home: string, env: Environment, platform = process.platform): boolean {

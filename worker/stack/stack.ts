@@ -105,7 +105,7 @@ export async function runWorkerInForeground(home: string, options: StackOptions)
 }
 
 function withControlLock<T>(home: string, work: () => Promise<T>): Promise<T> {
-  return withLock(lockPath(home, 'control'), work, 'start or stop the stack');
+  return withLock(lockPath(home, 'control'), work, 'start or stop the background processes');
 }
 
 async function start(home: string, plan: Plan): Promise<void> {

@@ -43,6 +43,6 @@ function quote(text: string): string {
 function whenItStarts(env: Environment): string {
   const { username } = userInfo();
   const { output } = attempt('loginctl', ['show-user', username, '--property=Linger'], env);
-  if (output === 'Linger=yes') return 'The stack starts at boot, and goes on when you log out.';
-  return `The stack starts when you log in. To have it start at boot and outlast a logout: loginctl enable-linger ${username}`;
+  if (output === 'Linger=yes') return 'The background processes start at boot, and keep running when you log out.';
+  return `The background processes start when you log in. To have them start at boot and outlast a logout: loginctl enable-linger ${username}`;
 }

@@ -34,7 +34,7 @@ export async function assertSameServer(home: string, env: Environment): Promise<
   const running = await serverFor(home, settingsIn(plan.env));
   if (isSameAddress(wanted.address, running.address) && wanted.namespace === running.namespace) return;
   throw new UserError(
-    `This shell names Temporal at ${nameOf(wanted)}, but the running stack uses ${nameOf(running)}. ` +
+    `This shell names Temporal at ${nameOf(wanted)}, but the running worker uses ${nameOf(running)}. ` +
       'Unset the TEMPORAL_* variables, run `goal down` to switch, or set GOAL_HOME to another folder to use both.',
   );
 }

@@ -150,7 +150,7 @@ export interface Goal {
   id: string;
   startedAt: number;
   settings: PublicSettings;
-  /** The number of the action that last changed the condition or the checks. */
+  /** The number of the action that last changed the condition, the checks, the protected files or the access. */
   revision: number;
   actionsRead: number;
   /** How many activities have ended. An activity that is asked for the same move again repeats its report. */

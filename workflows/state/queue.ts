@@ -56,7 +56,7 @@ function goesBefore(one: Goal, other: Goal): boolean {
 function strandedBy({ id, follows }: Goal, ending: EndState | 'deleted'): string {
   const [own, other] = [shortId(id), shortId(follows ?? '')];
   if (ending === 'deleted') {
-    return `Goal ${follows}, which it follows, has been deleted. \`goal resume ${own}\` starts this one all the same.`;
+    return `Goal ${follows}, which it follows, has been deleted. \`goal resume ${own}\` starts this one anyway.`;
   }
   return (
     `Goal ${follows}, which it follows, ${STATE_PHRASES[ending]}. If that one is resumed and met (\`goal resume ${other}\`), ` +

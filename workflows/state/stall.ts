@@ -16,6 +16,6 @@ export function strikesAfter(
 function hasProgressed({ verdict, repeated, checkTrend }: Evaluation): boolean {
   if (checkTrend === 'fewer_failures') return true;
   if (repeated) return false;
-  // With no evaluator, only the checks can say that new work was idle, and silent ones cannot.
+  // With no evaluator, new work counts as progress unless the checks print the same as before.
   return verdict?.progressed ?? checkTrend !== 'same';
 }

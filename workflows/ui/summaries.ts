@@ -1,7 +1,7 @@
 // The labels on the timeline of Temporal's web UI.
 import type { Ending, Goal } from '../state/goal.js';
 import type { ActivityName } from '../state/next-move.js';
-import { oneLine } from '../words.js';
+import { inWords, oneLine } from '../words.js';
 
 export function activitySummary(activity: ActivityName, goal: Goal): string {
   const turn = goal.turns + 1;
@@ -24,7 +24,7 @@ export function idleSummary({ sleep }: Goal): string {
 }
 
 export function endingSummary({ state, reason }: Ending): string {
-  return label(`Ended as ${state}: ${reason}`);
+  return label(`Ended as ${inWords(state)}: ${reason}`);
 }
 
 /** The server refuses more than 400 bytes of JSON. Without what JSON must spell out, a character takes 3 at most. */

@@ -37,7 +37,7 @@ export class ClaudeCode {
 
   constructor(private readonly installation: Installation) {}
 
-  /** It is said once, so that `goal resume` can try again. */
+  /** The limit is reported only once, so that `goal resume` can try again. */
   overage(): PlanLimit | undefined {
     const fault = overageFault(this.plan);
     if (fault) this.plan = undefined;

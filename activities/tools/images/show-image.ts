@@ -37,7 +37,7 @@ export function imageShower(store: ImageStore, signal: AbortSignal): ShowImage {
   };
 }
 
-/** A text says why it failed. */
+/** A string result says why it failed. */
 async function convert(bytes: Buffer, first: number, count: number, signal: AbortSignal): Promise<Converted | string> {
   const main = builtPath('activities/tools/images/convert-main.js');
   const result = await execa(process.execPath, [main, String(first), String(count)], {

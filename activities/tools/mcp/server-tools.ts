@@ -79,7 +79,7 @@ export class ServerTools implements ToolSet {
 
     const isReadOnly = tool.annotations?.readOnlyHint === true;
     const wanted = { server, tool: tool.name, isReadOnly, input: input as McpCall['input'] };
-    // The mark is not trusted with files: a read-only tool has been seen to write one.
+    // Even a tool that is marked read-only may write a file.
     return user.once(call, wanted, () => user.changing(() => this.call(connection, wanted)));
   }
 
@@ -108,7 +108,7 @@ export class ServerTools implements ToolSet {
     return { content: [...success(note + (await this.present(text))).content, ...images], isError, ran: ran(isError) };
   }
 
-  /** A text says why the server could not be started. */
+  /** A string result says why the server could not be started. */
   private async connect(): Promise<Connection | string> {
     const { server, user, journal, control } = this;
     const servers = await user.servers();

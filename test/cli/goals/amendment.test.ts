@@ -43,7 +43,7 @@ test('checks are replaced, and every other list is added to', () => {
 
 test.each<[Changes, Changes, string]>([
   [{}, { passEnv: ['ANTHROPIC_API_KEY'] }, 'the model key is never passed'],
-  [{}, { read: [join(home, 'goals')] }, "is goal's own"],
+  [{}, { read: [join(home, 'goals')] }, "is in goal's own state folder"],
   [{}, { write: [join(home, '..')] }, 'which grants permissions'],
   [{}, { model: 'unheard-of' }, 'No price is known'],
   [{}, { checks: [] }, 'nothing to judge by'],

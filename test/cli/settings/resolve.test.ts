@@ -69,7 +69,7 @@ test('a model with no known price needs a token cap or a price', async () => {
 
 test.each<[Flags, string]>([
   [{ env: ['ANTHROPIC_API_KEY'] }, 'the model key is never passed'],
-  [{ read: [home] }, "is goal's own"],
+  [{ read: [home] }, "is in goal's own state folder"],
   [{ write: [root] }, 'config.toml, which grants permissions'],
 ])('%j grants too much', async (flags, problem) => {
   await expect(settings(flags)).rejects.toThrow(problem);

@@ -57,7 +57,7 @@ test('a spend limit is waited for if it ends within the time cap, in work, evalu
   await user.goal('resume', '--max-time', '1d');
   await user.until('waiting');
   expect((await user.goal('status')).stdout).toMatch(
-    /spend limit.* UTC; next try in (19h|20h).*goal resume \w+ +try now/s,
+    /spend limit.* UTC; next try in (19h|20h).*goal resume \w+ +retry now/s,
   );
 
   await user.goal('resume');

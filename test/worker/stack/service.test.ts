@@ -46,7 +46,7 @@ test('a systemd unit is installed, enabled and removed, for one home alone', asy
 test("the unit's command brings the stack up with no shell's help, and takes it down on SIGTERM", async () => {
   const { home, env } = newUser({ linger: 'yes' });
   const lines = await installService(home, env, 'linux');
-  expect(lines[1]).toContain('starts at boot');
+  expect(lines[1]).toContain('start at boot');
   const command = /^ExecStart=(.*)/m.exec(readFileSync(fileIn(lines), 'utf8'))[1];
   const [program, ...args] = command.match(/"[^"]*"/g).map((word) => JSON.parse(word));
 

@@ -112,7 +112,7 @@ test('on a cluster that demands a client certificate only the worker runs, for e
     TEMPORAL_TLS_SERVER_NAME: 'gateway',
     TEMPORAL_TLS_SERVER_CA_CERT_PATH: join(folder, 'ca.pem'),
   });
-  expect((await stack.run(['up'])).stderr).toContain('The stack did not start');
+  expect((await stack.run(['up'])).stderr).toContain('The background processes did not start');
 
   const env = {
     TEMPORAL_TLS_CLIENT_CERT_PATH: join(folder, 'client.pem'),
@@ -129,7 +129,7 @@ test('on a cluster that demands a client certificate only the worker runs, for e
     { TEMPORAL_ADDRESS: (await listener()).address },
     { TEMPORAL_ADDRESS: cluster, TEMPORAL_NAMESPACE: 'b' },
   ]) {
-    await expect(temporalTarget(stack.home, other)).rejects.toThrow(`the running stack uses ${cluster}`);
+    await expect(temporalTarget(stack.home, other)).rejects.toThrow(`the running worker uses ${cluster}`);
   }
 
   await stopStack(stack.home);
