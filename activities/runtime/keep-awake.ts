@@ -51,7 +51,7 @@ export class KeepAwake {
   /** A program that is missing or refuses is not tried again until all goals have stopped and one runs again. */
   private hold(): void {
     this.isHolding = true;
-    const PATH = [...this.workspaces].reduce((path, workspace) => trustedPath(path, workspace), this.env.PATH ?? '');
+    const PATH = trustedPath(this.env.PATH, ...this.workspaces);
     const [name, ...args] = holderCommand();
     const warn = (cause: string): void => this.warn(`The machine may go to sleep: ${name} ${cause}.`);
     const program = findProgram(name, PATH);

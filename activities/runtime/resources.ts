@@ -68,6 +68,6 @@ export class Resources {
 
 /** Claude Code runs outside the sandbox, and must start no program that the goal has written. */
 function withTrustedPath(caller: Caller, { workspace, write }: Settings): Caller {
-  const PATH = [workspace, ...write].reduce((path, folder) => trustedPath(path, folder), caller.env.PATH ?? '');
+  const PATH = trustedPath(caller.env.PATH, workspace, ...write);
   return { ...caller, env: { ...caller.env, PATH } };
 }

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Environment } from '../../util/environment.js';
-import { findProgram, trustedPath } from '../../util/programs.js';
+import { findProgram } from '../../util/programs.js';
 import { UserError } from '../../util/user-error.js';
 
 /** The oldest that is known to leave `@path` alone, and to take a conversation from its input. */
@@ -10,10 +10,7 @@ const TIMEOUT_MS = 30_000;
 
 /** It runs outside the sandbox, so it is never taken from a folder that the goal can write. */
 export function findClaude(env: Environment, writable: readonly string[] = []): string | undefined {
-  return findProgram(
-    'claude',
-    writable.reduce((path, folder) => trustedPath(path, folder), env.PATH ?? ''),
-  );
+  return findProgram('claude', env.PATH, ...writable);
 }
 
 /** The program and its version. It throws if there is none that will do. */
