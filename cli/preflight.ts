@@ -20,7 +20,10 @@ export async function preflight(
 ): Promise<void> {
   if (sandbox) assertOwnCodeIsOutside([workspace, ...write]);
   for (const pattern of await unmatched(workspace, protect))
-    remark(`--protect ${JSON.stringify(pattern)} matches no file. Patterns start at ${workspace}.`, 'yellow');
+    remark(
+      `--protect ${JSON.stringify(pattern)} matches no file in ${workspace}. A path must start from there.`,
+      'yellow',
+    );
   for (const name of passEnv.filter((passed) => env[passed] === undefined && !isInEnvFile(passed, workspace)))
     remark(
       `--env ${name}: this shell exports no such variable and no env file sets it, so commands will not have it.`,

@@ -118,7 +118,10 @@ const idOf = ({ result }: PastCheck): string => `check ${oneLine(result.command,
 
 function cannotStart({ result, output }: PastCheck, advice: string | undefined): string {
   return (
-    `The check \`${oneLine(result.command, 200)}\` cannot start (exit ${result.exitCode}): ${oneLine(output.slice(-300), 300)}\n` +
+    `The check \`${oneLine(result.command, 200)}\` cannot start (exit ${result.exitCode}):\n${output
+      .trim()
+      .slice(-300)
+      .replace(/\n\s*\n/g, '\n')}\n` +
     (advice ? `${advice}\n` : '') +
     'Replace it with `goal amend --check "COMMAND"`. If the work is meant to make it runnable, or you have fixed it, answer with `goal say "go on"`.'
   );

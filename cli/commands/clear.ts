@@ -36,7 +36,8 @@ export async function clear(invocation: Invocation): Promise<number | void> {
     status.state === 'cleared'
       ? `Cleared goal ${status.id}.`
       : `Goal ${status.id} had just ended: it ${STATE_PHRASES[status.state]}.`;
-  confirm(status, `${outcome} Its changes are kept: see \`goal diff ${shortId(status.id)}\`.`, json);
+  const kept = ` Its changes are kept: see \`goal diff ${shortId(status.id)}\`.`;
+  confirm(status, status.aftermath?.changes?.total === 0 ? outcome : outcome + kept, json);
   if (isGone) return EXIT.ok;
   remark(WORKER_IS_SILENT);
   return EXIT.fault;

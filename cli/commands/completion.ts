@@ -9,5 +9,6 @@ export async function completion({ home, args: [shell = '', ...words], options }
   if (!script) throw new UserError(`There is no completion for "${shell}". Say bash, zsh or fish.`);
   if (words.length === 0) return options.json ? printJson({ shell: name, script }) : print(script);
   const { candidatesFor } = await import('../completion/candidates.js');
-  for (const { word, about } of candidatesFor(words.slice(1).map(String), home)) print(`${word}\t${about}`);
+  for (const { word, about } of candidatesFor(words.slice(1).map(String), home))
+    print(about ? `${word}\t${about}` : word);
 }

@@ -45,6 +45,8 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
   const copies = await onlyCopiesIn(folders);
   const also = caches ? ', and the package caches' : '';
   if (!json) {
+    if (folders.length === 0 && args[0] !== undefined)
+      return remark(`Goal ${args[0]} ended less than ${olderThan} ago, so it is kept.`);
     if (folders.length === 0 && !caches)
       return remark(`There is no ${olderThan ? 'goal that old' : 'ended goal'} to delete.`);
     if (statuses.length > 0) print(listText(statuses));
@@ -66,6 +68,8 @@ export async function prune(invocation: Invocation<{ olderThan?: string; yes?: b
     if (json) printJson({ goals: folders.map(({ id }) => id), caches, bytes, copies, deleted: false });
     return remark('Nothing was deleted. Add --yes to delete them without being asked.');
   }
+  // A worktree's dependencies can take seconds to delete.
+  if (!json && (worktrees.length > 0 || caches)) remark('Deleting...', 'dim');
   const remains: Remains[] = [];
   for (const folder of folders) remains.push(...[(await deleteGoal(folder)) ?? []].flat());
   const deleted = remains.map(({ id }) => id);

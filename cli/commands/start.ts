@@ -64,7 +64,7 @@ async function begin(kind: Settings['kind'], invocation: Starting): Promise<numb
   let exitCode: number | undefined;
   if (json) printJson({ ...localStatus(folder), ...introduction, replaced: replaced ?? null, leftOut });
   else if (detach || !process.stdout.isTTY || introduction.queue?.ahead.length) printNextSteps(localStatus(folder));
-  else exitCode = await (await import('../views/wait.js')).watchGoal(folder, json, ({ prepared }) => prepared);
+  else exitCode = await (await import('../views/wait.js')).watchStart(folder);
   if (goalIn(folder).endedAt === null) remindOfReboot(home);
   return exitCode;
 }
@@ -93,6 +93,8 @@ async function planGoal(
     return { ...draft, settings, plan: await planWorktree(settings, branch, followed?.worktree) };
 
   const occupant = !followed && !options.json && canPrompt() && occupantOf(home, settings.workspace);
+  // The user is not asked where to run a goal that has no way to reach a model.
+  if (occupant) await currentCaller(settings);
   const instead = occupant && (await askWhere(localStatus(occupant)));
   return instead
     ? planGoal(kind, typed, { ...invocation, options: { ...options, ...instead } })

@@ -1,5 +1,5 @@
 // Each script passes the words up to the cursor back to `goal completion SHELL --`, which prints a candidate a line,
-// with its description after a tab. With no candidate, the shell offers file names.
+// with any description after a tab. With no candidate, the shell offers file names.
 
 const BASH = `_goal() {
   local word _

@@ -75,7 +75,7 @@ async function runTrials(policy: SandboxPolicy): Promise<Result> {
       const seen = result.timedOut ? 'it hung' : oneLine(result.output.slice(-300), 300) || 'it gave the wrong result';
       return problem(`It fails at ${what}: ${seen}.`, fix);
     }
-    const passed = `passes ${trials.map(({ what }) => what).join(', ')}`;
+    const passed = `works (tried: ${trials.map(({ what }) => what).join(', ')})`;
     if ((await run('git var GIT_COMMITTER_IDENT')).exitCode === 0) return ok(passed);
     const fix = 'Set user.name and user.email with `git config --global`, unless each project has its own.';
     return note(`It ${passed}. But git does not know your name, so the model cannot commit.`, fix);

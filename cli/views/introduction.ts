@@ -88,6 +88,8 @@ function introductionText(
   const fromProject = Object.entries(project).flatMap(([key, value]) =>
     [value ?? 'none'].flat().map((each) => `${key}: ${each}`),
   );
+  const secrets = [some(withheld.variables, 20), ...fileLines(withheld.files)].filter(Boolean).join('\n');
+  const hasCriteria = settings.kind === 'goal' && settings.condition !== '';
   return rows(
     [
       settings.kind === 'goal' ? 'Goal' : 'Loop',
@@ -98,7 +100,7 @@ function introductionText(
     ['Queue', queue && `${placeText(queue)}. ${costText(queue)}`],
     [
       'Agent',
-      settings.agent === 'claude' && 'your Claude Code. Costs are at list prices, and one request can pass the cap',
+      settings.agent === 'claude' && 'your Claude Code. Costs are at list prices, and one request can go over the cap',
     ],
     ['Caps', capsText(settings.caps)],
     [PROJECT_FILE, visible(fromProject.join('\n'))],
@@ -110,11 +112,12 @@ function introductionText(
     ],
     ['Copied', visible(some(copied, 8))],
     ['Writable', settings.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
-    ['Withheld', visible([some(withheld.variables, 20), ...fileLines(withheld.files)].filter(Boolean).join('\n'))],
+    ['Withheld', secrets && `${visible(secrets)} ${paint('dim', '(from the commands that it runs)')}`],
     ['Loaded', loadedText(instructions)],
     ['MCP', mcpText(mcp, settings.allow)],
     ['Allowed', visible(settings.allow.map(redact).join('\n'))],
     ['Protected', visible(settings.protect.join('\n'))],
+    ['Criteria', isWaiting && hasCriteria && paint('dim', 'drawn from your words when it begins')],
   );
 }
 

@@ -18,15 +18,17 @@ export function nextSteps(status: FullStatus): string {
 }
 
 /** How to take in an ended goal's branch. These lines are never wrapped, so that they can be copied. */
-export function deliveryLines({ id, branch, baseBranch, after, commit, aftermath, host }: FullStatus): string[] {
+export function deliveryLines(status: FullStatus): string[] {
+  const { id, state, branch, baseBranch, after, commit, aftermath, host } = status;
   if (branch === null || host !== null || !commit?.id || aftermath?.changes?.total === 0) return [];
   if (commit.branchState === 'merged' || commit.branchState === 'deleted')
     return [
       paint('dim', `Its branch has been ${commit.branchState}. \`goal prune ${shortId(id)}\` removes what is left.`),
     ];
   const [head, base] = [shellWord(branch), baseBranch === null ? '' : ` --base ${shellWord(baseBranch)}`];
+  const work = state === 'met' || state === 'finished' ? 'it' : 'its unfinished work';
   return [
-    paint('dim', `To merge it${after ? `, with the work of ${shortId(after)} before it` : ''}, in your checkout:`),
+    paint('dim', `To merge ${work}${after ? `, with the work of ${shortId(after)} before it` : ''}, in your checkout:`),
     `  git merge ${visible(head)}`,
     paint('dim', 'Or to open a pull request, with the report:'),
     `  git push -u origin ${visible(head)}`,

@@ -141,9 +141,7 @@ export function activityOf(status: FullStatus): string | undefined {
   }
   if (state === 'queued') {
     const follows =
-      status.after !== null && status.elapsedMs === 0
-        ? `. It starts from ${shortId(status.after)}, once that is met`
-        : '';
+      status.after !== null && status.elapsedMs === 0 ? `. It starts from the result of ${shortId(status.after)}` : '';
     return `${status.queue ? placeText(status.queue) : 'Waiting for the goals ahead of it'}${follows}`;
   }
   if (!isRunning(state)) return undefined;

@@ -9,6 +9,9 @@ import { follow, stopOnSignal } from './follow.js';
 import { conclude, printNextSteps } from './answer.js';
 import { remark } from './terminal.js';
 
+/** Long enough for a key, a login or a model to be refused. A reply can take minutes. */
+const FIRST_REQUEST_MS = 3000;
+
 /** Follows a goal, which `stop` clears. Gives the exit code. */
 export async function waitForGoal(folder: GoalFolder, json: boolean, stop: AbortSignal): Promise<number> {
   const hint = 'Ctrl-C clears the goal. Closing the terminal leaves it running.';
@@ -36,4 +39,14 @@ export async function watchGoal(
   }
   conclude(status, json);
   return exitCodeOf(status.state);
+}
+
+/** Follows a new goal until the user can walk away: it is prepared, and the working model has not been refused. */
+export function watchStart(folder: GoalFolder): Promise<number> {
+  let preparedAt: number | undefined;
+  return watchGoal(folder, false, ({ prepared, usage, waiting, asOf }) => {
+    if (!prepared || waiting?.cause === 'provider') return false;
+    preparedAt ??= asOf;
+    return usage.work.outputTokens > 0 || asOf - preparedAt > FIRST_REQUEST_MS;
+  });
 }

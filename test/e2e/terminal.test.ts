@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { askUser, bash, gate, processesWith, text, turns, useStack } from '../support/e2e.js';
+import { askUser, bash, delay, gate, httpError, processesWith, text, turns, useStack } from '../support/e2e.js';
 import { inTerminal } from '../support/terminal.js';
 
 const scenario = useStack('shared');
@@ -27,8 +27,25 @@ test('start stays until it has shown the criteria and the baseline', async () =>
   expect(await terminal.exitCode).toBe(0);
   expect(terminal.text()).toMatch(/Caps +25 turns.*Criteria +○ C1.*Baseline +✗ false.*Next +goal watch/s);
   expect(scene.workspace.read('remarks')).toContain(
-    `--protect "tset" matches no file. Patterns start at ${scene.workspace.path}.\n`,
+    `--protect "tset" matches no file in ${scene.workspace.path}. A path must start from there.\n`,
   );
+});
+
+test.each([['--check false'], ['x']])('start %s shows it when the working model is refused', async (words) => {
+  const scene = await scenario({ work: delay(100, httpError(404)) });
+  const terminal = inTerminal(scene, `goal start ${words}`);
+
+  expect(await terminal.exitCode).toBe(7);
+  expect(terminal.text()).toMatch(/blocked.*goal resume/s);
+});
+
+test('start does not ask where to run a goal that has no key', async () => {
+  const scene = await scenario({ work: gate().hold(text('Never.')) });
+  await scene.start('first');
+  const terminal = inTerminal(scene, 'ANTHROPIC_API_KEY= "$NODE" "$MAIN" start second');
+
+  expect(await terminal.exitCode).toBe(2);
+  expect(terminal.text()).toMatch(/^goal: No API key was found/);
 });
 
 test('closing the terminal never stops a goal', async () => {

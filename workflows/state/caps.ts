@@ -37,7 +37,7 @@ export function outOfBudget({ settings: { caps }, usage }: Goal, forAudit = fals
   const lead = forAudit ? 'The work looks done, but was not audited. ' : '';
   return {
     state: 'cost_cap',
-    reason: `${lead}Another request could pass the cap: ${[...cost, ...tokens].join(', ')}.`,
+    reason: `${lead}Another request could go over the cap: ${[...cost, ...tokens].join(', ')}.`,
   };
 }
 

@@ -104,7 +104,7 @@ export function statusOf(goal: Goal, now: number): Status {
 
 /** What stands in place of the result of a check that has none from after a turn. */
 export function noResultText({ baseline }: { baseline?: BaselineResult }): string {
-  return baseline ? `no result yet; its baseline ${checkResultText(baseline)}` : 'not run yet';
+  return baseline ? `no result yet; its first run ${checkResultText(baseline)}` : 'not run yet';
 }
 
 export const isRunning = (state: State): boolean => RUNNING.some((running) => running === state);

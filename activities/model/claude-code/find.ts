@@ -21,7 +21,7 @@ export async function usableClaude(
   const program = findClaude(env, writable);
   if (!program) {
     throw new UserError(
-      '--agent claude needs Claude Code, and there is no `claude` on PATH outside the project. Install it: npm install --global @anthropic-ai/claude-code',
+      '--agent claude needs Claude Code, and there is no `claude` on PATH outside the project. Install it: npm install --global --prefix ~/.local @anthropic-ai/claude-code',
     );
   }
   const version = /\d+\.\d+\.\d+/.exec(await ask(program, env, '--version'))?.[0];

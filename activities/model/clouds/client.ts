@@ -61,7 +61,7 @@ export class CloudClient implements Streamer {
     if (this.login && Date.now() < (this.login.expiresAt ?? Infinity) - MARGIN_MS) return this.login;
     const result = await signIn(this.name, this.env, this.workspace, signal);
     if ('login' in result) return (this.login = result.login);
-    const message = `Signing in to ${this.cloud.title} failed: ${oneLine(result.why, 400)}`;
+    const message = `Signing in to ${this.cloud.title} failed: ${oneLine(result.why, 400).replace(/\.$/, '')}`;
     throw result.isPassing
       ? new APIConnectionError({ message })
       : new CloudError('login', message, this.cloud.fixes.login);

@@ -127,8 +127,8 @@ test.concurrent('a goal that is cleared before its first verdict never shows the
   await closing.reached;
   const cleared = await user.order('clear');
   expect(cleared.checks).toEqual([{ command: 'test -e done', baseline: expect.objectContaining({ exitCode: 1 }) }]);
-  expect(await said(user.goal('status'))).toContain('○ test -e done · no result yet; its baseline failed');
-  expect(detailsOf(cleared)).toContain('no result yet; its baseline failed');
+  expect(await said(user.goal('status'))).toContain('○ test -e done · no result yet; its first run failed');
+  expect(detailsOf(cleared)).toContain('no result yet; its first run failed');
   expect(await said(user.goal('report'))).toMatch(/\| failed \(exit 1\) \| not run \|/);
 
   closing.release();
