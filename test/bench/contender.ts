@@ -21,4 +21,4 @@ export interface Started {
   ended(): Promise<void>;
 }
 
-export const CONDITION = 'progress.txt shows that the last round is done';
+export const CONDITION = 'progress.txt shows that the last turn is done';

@@ -20,7 +20,7 @@ export async function startOurs(): Promise<Ours> {
     modelOptions: {},
     roleOf: ({ kind }) => (kind === 'audit' ? 'verdict' : kind === 'work' || kind === 'verdict' ? kind : 'other'),
     shell: bash,
-    verdict: (isMet) => (isMet ? met() : notMet('More rounds are needed.')),
+    verdict: (isMet) => (isMet ? met() : notMet('More turns are needed.')),
     prepare({ url, key, files }) {
       const workspace = stack.workspace({ files });
       // A virtual machine may drop the files from its cache while git commits them, and then the disk would be measured.

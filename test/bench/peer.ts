@@ -34,7 +34,7 @@ export function startPeer(binary: string): Contender {
     roleOf: ({ body }) => (isWork(body) ? 'work' : 'verdict'),
     shell: (command) => call('Bash', { command }),
     verdict(ok) {
-      const reason = ok ? 'The evidence shows every criterion met.' : 'More rounds are needed.';
+      const reason = ok ? 'The evidence shows every criterion met.' : 'More turns are needed.';
       return json({
         parts: [{ part: CONDITION, evidence: reason, met: ok }],
         failing: ok ? '' : CONDITION,

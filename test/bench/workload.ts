@@ -4,14 +4,14 @@ import type { Files } from '../support/workspace.js';
 import type { Contender, Started } from './contender.js';
 
 export interface Plan {
-  rounds: number;
-  /** In each round. The default is 3. */
+  turns: number;
+  /** In each turn. The default is 3. */
   steps?: number;
   /** How much each step prints. */
   outputBytes?: number;
   files?: Files;
   /** Takes the place of a work reply, where it returns something. The closing text counts as one more step. */
-  intercept?: (place: { round: number; step: number }, usual: Responder) => Responder | undefined;
+  intercept?: (place: { turn: number; step: number }, usual: Responder) => Responder | undefined;
 }
 
 export interface Exchange extends Bill {
@@ -31,9 +31,9 @@ const STEPS = 3;
 const SUMMARY = text('Each finished step rewrote progress.txt and printed its numbers correctly. '.repeat(150));
 const PATIENCE_MS = 3_600_000;
 
-/** The one script that both contenders play: rounds of steps that write a file, a closing text and a verdict. */
+/** The one script that both contenders play: turns of steps that write a file, a closing text and a verdict. */
 export class Workload {
-  readonly #goals = new Map<string, { plan: Plan; round: number; step: number; roles: Exchange['role'][] }>();
+  readonly #goals = new Map<string, { plan: Plan; turn: number; step: number; roles: Exchange['role'][] }>();
 
   static async start(contender: Contender): Promise<Workload> {
     return new Workload(contender, await ModelServer.start({}, { ...contender.modelOptions, keepRequests: false }));
@@ -50,7 +50,7 @@ export class Workload {
   /** Each goal has a key of its own, by which its requests are told apart. */
   async launch(plan: Plan): Promise<Played> {
     const key = `sk-ant-bench-${String(this.#goals.size).padStart(8, '0')}`;
-    const goal = { plan, round: 1, step: 0, roles: [] };
+    const goal = { plan, turn: 1, step: 0, roles: [] };
     this.#goals.set(key, goal);
     const start = this.contender.prepare({ url: this.model.url, key, files: plan.files });
     const launchedAt = performance.now();
@@ -58,7 +58,7 @@ export class Workload {
       ...(await start()),
       key,
       launchedAt,
-      judged: () => this.until('the last verdict', () => goal.round > plan.rounds),
+      judged: () => this.until('the last verdict', () => goal.turn > plan.turns),
       exchanges: () =>
         this.model.bills.filter((bill) => bill.key === key).map((bill, at) => ({ ...bill, role: goal.roles[at] })),
     };
@@ -92,19 +92,19 @@ export class Workload {
     if (role === 'other') return play({ summary: SUMMARY }, request);
     if (role === 'verdict') {
       goal.step = 0;
-      return this.contender.verdict(goal.round++ >= goal.plan.rounds);
+      return this.contender.verdict(goal.turn++ >= goal.plan.turns);
     }
-    const place = { round: goal.round, step: ++goal.step };
+    const place = { turn: goal.turn, step: ++goal.step };
     const closing = place.step > (goal.plan.steps ?? STEPS);
     goal.roles.push(closing ? 'closing' : 'step');
-    const usual = closing ? text('This round is done.') : this.contender.shell(command(place, goal.plan));
+    const usual = closing ? text('This turn is done.') : this.contender.shell(command(place, goal.plan));
     return goal.plan.intercept?.(place, usual) ?? usual;
   };
 }
 
 /** Every step prints something else, so that no deduplication can flatter the byte counts. */
-function command({ round, step }: { round: number; step: number }, { steps = STEPS, outputBytes = 0 }: Plan): string {
-  const first = 1_000_000 + (round * steps + step) * 1000;
+function command({ turn, step }: { turn: number; step: number }, { steps = STEPS, outputBytes = 0 }: Plan): string {
+  const first = 1_000_000 + (turn * steps + step) * 1000;
   const print = outputBytes > 0 ? ` && seq ${first} ${first + outputBytes / 8 - 1}` : '';
-  return `echo round ${round} step ${step} > progress.txt${print}`;
+  return `echo turn ${turn} step ${step} > progress.txt${print}`;
 }

@@ -15,9 +15,9 @@ const manyFiles: OwnRow = async ({ contender, workload, sized }) => {
   const count = sized(200_000);
   const source = (n: number) => [`src/${n % 500}/module-${n}.js`, `export const value${n} = ${n};\n`.repeat(60)];
   const files = Object.fromEntries(Array.from({ length: count }, (_, n) => source(n)));
-  await workload.run({ rounds: 1 });
-  const small = await workload.run({ rounds: 1 });
-  const large = await workload.run({ rounds: 10, files });
+  await workload.run({ turns: 1 });
+  const small = await workload.run({ turns: 1 });
+  const large = await workload.run({ turns: 10, files });
   const [{ id }] = await listGoals(contender);
   const restore = await timeNode([MAIN, 'restore', id, '--turn', '0'], { env: contender.stack.env }, 1);
 
@@ -42,17 +42,17 @@ const manyFiles: OwnRow = async ({ contender, workload, sized }) => {
 };
 
 const largeFile: OwnRow = async ({ contender, workload, sized }) => {
-  const [megabytes, rounds] = [sized(30), 10];
+  const [megabytes, turns] = [sized(30), 10];
   const size = megabytes * 1e6;
-  const changeByte = (round: number) =>
-    bash(`printf x | dd of=data.bin bs=1 seek=${Math.floor((size * round) / (rounds + 1))} conv=notrunc`);
+  const changeByte = (turn: number) =>
+    bash(`printf x | dd of=data.bin bs=1 seek=${Math.floor((size * turn) / (turns + 1))} conv=notrunc`);
   await workload.run({
-    rounds,
+    turns,
     files: { 'data.bin': randomBytes(size) },
-    intercept: ({ round, step }) => (step === 1 ? changeByte(round) : undefined),
+    intercept: ({ turn, step }) => (step === 1 ? changeByte(turn) : undefined),
   });
   const [{ id }] = await listGoals(contender);
   const growth = bytesIn(join(contender.stack.folderOf(id), 'checkpoints')) - size;
-  const measure = `Growth of the checkpoints in ${rounds} turns that each change one byte of a ${megabytes} MB file`;
+  const measure = `Growth of the checkpoints in ${turns} turns that each change one byte of a ${megabytes} MB file`;
   return [{ measure, unit: 'KB', value: growth / 1000, under: 1000 }];
 };

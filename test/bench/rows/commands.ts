@@ -14,16 +14,16 @@ const READERS = ['status', 'logs', 'diff', 'report', 'watch'];
 export const commands: OwnRow = async ({ contender, workload, sized }) => {
   const figures = [await againstBareNode(contender, '`--help`', ['--help'], 2)];
   const known = new Set<string>();
-  for (const rounds of [sized(25), sized(250)]) {
-    await workload.run({ rounds, outputBytes: 2048 });
+  for (const turns of [sized(25), sized(250)]) {
+    await workload.run({ turns, outputBytes: 2048 });
     const { id } = (await listGoals(contender)).filter((goal) => !known.has(goal.id))[0];
     known.add(id);
     for (const name of READERS) {
-      const measure = `\`${name}\` of ${rounds} rounds`;
+      const measure = `\`${name}\` of ${turns} turns`;
       figures.push(await againstBareNode(contender, measure, [name, id], name === 'status' ? 6 : undefined));
     }
   }
-  await workload.launch({ rounds: 1, intercept: () => bash('sleep 600') });
+  await workload.launch({ turns: 1, intercept: () => bash('sleep 600') });
   const { id } = (await listGoals(contender)).filter((goal) => !known.has(goal.id))[0];
   figures.push(await againstBareNode(contender, '`status` of a running goal', ['status', id], 6));
   await contender.stack.run(['clear', id]);
@@ -33,13 +33,13 @@ export const commands: OwnRow = async ({ contender, workload, sized }) => {
 /** The commands that act on a goal, in an order in which each is allowed. Each runs once, since it changes the goal. */
 export const controls: OwnRow = async ({ contender, workload, sized }) => {
   const figures: Figure[] = [];
-  for (const rounds of [sized(25), sized(250)]) {
+  for (const turns of [sized(25), sized(250)]) {
     let isBusy = false;
     const goal = await workload.launch({
-      rounds,
+      turns,
       outputBytes: 2048,
-      intercept({ round, step }) {
-        if (round <= rounds) return undefined;
+      intercept({ turn, step }) {
+        if (turn <= turns) return undefined;
         isBusy = true;
         return step === 1 ? bash('sleep 600') : undefined;
       },
@@ -49,7 +49,7 @@ export const controls: OwnRow = async ({ contender, workload, sized }) => {
     const env = { ...contender.stack.env, ANTHROPIC_BASE_URL: workload.model.url, ANTHROPIC_API_KEY: goal.key };
     const time = async (...args: string[]) => {
       const { ms } = await timeNode([MAIN, ...args], { env }, 1);
-      figures.push({ measure: `\`${args[0]}\` of ${rounds} rounds`, unit: 'ms', value: ms });
+      figures.push({ measure: `\`${args[0]}\` of ${turns} turns`, unit: 'ms', value: ms });
     };
     await time('resume', id);
     await workload.until('the resumed goal to work', () => isBusy);
@@ -65,7 +65,7 @@ export const controls: OwnRow = async ({ contender, workload, sized }) => {
 
 export const list: OwnRow = async ({ contender, workload, sized }) => {
   const count = sized(1000);
-  for (const goal of await launchMany(workload, count, { rounds: 1 })) await goal.judged();
+  for (const goal of await launchMany(workload, count, { turns: 1 })) await goal.judged();
   const listed = (await listGoals(contender)).length;
   return [await againstBareNode(contender, `\`list\` of ${listed} goals`, ['list'], 10)];
 };
@@ -75,12 +75,12 @@ export const logs: OwnRow = async ({ contender, workload, sized }) => {
   const { stack } = contender;
   let next = 1_000_000;
   const flood = () => together(...Array.from({ length: 10 }, () => bash(`seq ${next} ${(next += 1000)}`)));
-  const plan: Plan = { rounds: Number.POSITIVE_INFINITY, intercept: ({ step }) => (step <= 3 ? flood() : undefined) };
+  const plan: Plan = { turns: Number.POSITIVE_INFINITY, intercept: ({ step }) => (step <= 3 ? flood() : undefined) };
   const goal = await workload.launch(plan);
   const [{ id }] = await listGoals(contender);
   const megabytes = () => statSync(join(stack.folderOf(id), 'journal.jsonl')).size / 1e6;
   await workload.until('a large journal', () => goal.exchanges().length > 2 && megabytes() >= sized(100));
-  plan.rounds = 0;
+  plan.turns = 0;
   await goal.ended();
 
   const { ms, peakMiB } = await timeNode([MAIN, 'logs', id], { env: stack.env }, 3);

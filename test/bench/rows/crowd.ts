@@ -16,15 +16,15 @@ export const working: OwnRow = async ({ contender, workload, sized }) => {
   const { hold, release } = gate();
   let held = 0;
   const goals = await launchMany(workload, count, {
-    rounds: 3,
-    intercept({ round, step }, usual) {
-      if (round > 1 || step !== 2) return undefined;
+    turns: 3,
+    intercept({ turn, step }, usual) {
+      if (turn > 1 || step !== 2) return undefined;
       held++;
       return hold(usual);
     },
   });
   await workload.until(`${count} goals in mid-turn`, () => held === count);
-  const passer = longestWait([await workload.run({ rounds: 3 })]);
+  const passer = longestWait([await workload.run({ turns: 3 })]);
   release();
   for (const goal of goals) await goal.judged();
   return [
@@ -38,7 +38,7 @@ export const working: OwnRow = async ({ contender, workload, sized }) => {
 export const waiting: OwnRow = async ({ contender, workload, sized }) => {
   const count = sized(2000);
   const roots = await contender.roots();
-  const trial = await launchMany(workload, 30, { rounds: 1 });
+  const trial = await launchMany(workload, 30, { turns: 1 });
   const msAGoal = (SLOWING * (performance.now() - trial[0].launchedAt)) / trial.length;
   for (const goal of trial) await goal.judged();
   await setTimeout(SETTLING_MS);
@@ -48,7 +48,7 @@ export const waiting: OwnRow = async ({ contender, workload, sized }) => {
   const wakeAt = performance.now() + count * msAGoal + 2 * quietMs;
   let asleep = 0;
   const goals = await launchMany(workload, count, {
-    rounds: 1,
+    turns: 1,
     intercept({ step }) {
       if (step !== 2) return undefined;
       asleep++;

@@ -11,7 +11,7 @@ export const memory: SharedRow = async ({ contender, workload, sized }) => {
   const { hold } = gate();
   let held = 0;
   const plan: Plan = {
-    rounds: 1,
+    turns: 1,
     intercept({ step }, usual) {
       if (step !== 2) return undefined;
       held++;
@@ -29,7 +29,7 @@ export const memory: SharedRow = async ({ contender, workload, sized }) => {
   const one = await memoryWith(1);
   const all = await memoryWith(goals);
   return [
-    { measure: 'Memory (PSS) with one goal in mid-turn', unit: 'MiB', value: one },
+    { measure: 'Memory (PSS) with one goal in mid-turn', unit: 'MiB', value: one, ratioAtMost: 2 },
     { measure: `Memory (PSS) with ${goals} goals in mid-turn`, unit: 'MiB', value: all, ratioAtMost: 0.5 },
     { measure: 'Memory of each further goal', unit: 'MiB', value: (all - one) / (goals - 1), under: 4 },
   ];

@@ -27,9 +27,9 @@ export const neighbours: OwnRow = async ({ contender, workload, sized }) => {
     return ({ step }) => (step === 1 ? contender.shell(command) : undefined);
   };
 
-  const longestWait = async (what: string, plan: Omit<Plan, 'rounds'>): Promise<Figure> => {
-    const bystander = await workload.launch({ rounds: Infinity, intercept: (_, usual) => delay(50, usual) });
-    const large = await workload.launch({ ...plan, rounds: 1 });
+  const longestWait = async (what: string, plan: Omit<Plan, 'turns'>): Promise<Figure> => {
+    const bystander = await workload.launch({ turns: Infinity, intercept: (_, usual) => delay(50, usual) });
+    const large = await workload.launch({ ...plan, turns: 1 });
     await large.judged();
     const during = bystander.exchanges().filter(({ repliedAt }) => repliedAt > large.launchedAt);
     for (const { id } of await listGoals(contender)) await contender.stack.run(['clear', id]);
