@@ -5,7 +5,7 @@ import { assertHasTurn, logEntries } from '../goals/log-entries.js';
 import type { Invocation } from '../invocation.js';
 import { parseFrom, turnNumber, wholeNumber } from '../settings/values.js';
 import { stream } from '../views/terminal.js';
-import { transcriber } from '../views/transcript.js';
+import { isInTranscript, transcriber } from '../views/transcript.js';
 import { visibleJson } from '../views/visible.js';
 
 export async function logs(invocation: Invocation<{ follow?: boolean; turn?: string; tail?: string }>): Promise<void> {
@@ -16,7 +16,8 @@ export async function logs(invocation: Invocation<{ follow?: boolean; turn?: str
   const folder = await findFolder(invocation, invocation.args[0]);
   if (turn !== undefined) await assertHasTurn(folder, turn, follow);
 
-  const read = (following: boolean): Lines => linesOf(logEntries(folder, following, turn), json);
+  const isWanted = json ? (): boolean => true : isInTranscript;
+  const read = (following: boolean): Lines => linesOf(logEntries(folder, { follow: following, turn, isWanted }), json);
   // The journal is read twice, since keeping the last lines would take memory in step with --tail.
   const total = tail === undefined ? Infinity : await countOf(read(false));
   const lines = tail === undefined ? read(follow) : between(read(follow), total - tail, follow ? Infinity : total);

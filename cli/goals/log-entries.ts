@@ -12,17 +12,23 @@ import { goalIn } from './status.js';
 
 const LOOK_MS = 100;
 
+interface Selection {
+  follow: boolean;
+  turn: number | undefined;
+  isWanted: (entry: Entry) => boolean;
+}
+
 /**
  * A goal's entries as people may see them, in flat memory. A turn lasts until the next one opens, and turn 0 is what
- * comes before the first.
+ * comes before the first. Redacting is most of the cost, so `isWanted` is asked before it.
  */
-export async function* logEntries(folder: GoalFolder, follow: boolean, turn?: number): AsyncGenerator<Entry> {
+export async function* logEntries(folder: GoalFolder, { follow, turn, isWanted }: Selection): AsyncGenerator<Entry> {
   const redact = strictly(redactorFor(folder));
   let current = 0;
   for await (const entry of allEntries(folder, follow)) {
     if (entry.type === 'message') current = entry.turn ?? current;
     if (turn !== undefined && current > turn) return;
-    if (turn === undefined || current === turn) yield redactFields(asShown(entry), redact);
+    if ((turn === undefined || current === turn) && isWanted(entry)) yield redactFields(asShown(entry), redact);
   }
 }
 

@@ -24,8 +24,12 @@ export function goalIn(folder: GoalFolder): Goal {
  * status query, works with the stack down, and cannot be forged by a message to Temporal.
  */
 export function localStatus(folder: GoalFolder): FullStatus {
+  return statusWith(pidOf(folder.home, 'worker'), folder);
+}
+
+function statusWith(workerPid: number | undefined, folder: GoalFolder): FullStatus {
   const goal = goalIn(folder);
-  return reading(folder, () => fullStatusOf(folder, goal, pidOf(folder.home, 'worker') ?? null));
+  return reading(folder, () => fullStatusOf(folder, goal, workerPid ?? null));
 }
 
 export async function readStatus(home: string, found: Found): Promise<FullStatus> {
@@ -57,9 +61,10 @@ async function branchStateOf({ checkout, branch, commit }: FullStatus): Promise<
 
 /** Newest first. A goal that cannot be read is left out, with a warning. */
 export function localStatuses(home: string, warn: (problem: string) => void): FullStatus[] {
+  const workerPid = pidOf(home, 'worker');
   const statuses = goalFolders(home).flatMap((folder) => {
     try {
-      return [localStatus(folder)];
+      return [statusWith(workerPid, folder)];
     } catch (error) {
       warn(errorMessage(error));
       return [];

@@ -26,8 +26,9 @@ export const widthOf = (text: string): number => layout?.[1].default(text) ?? st
 /** `text` after a lead of `indent` columns, with its further lines aligned under its first. */
 export function hanging(lead: string, indent: number, text: string, output: NodeJS.WriteStream = stdout): string {
   const room = Math.max(20, Math.min(columns(output), WIDEST_PROSE) - indent);
+  const indented = (lines: string): string => lead + lines.replaceAll('\n', `\n${' '.repeat(indent)}`);
+  if (!layout || !output.isTTY) return indented(text);
   const wrap = (line: string): string => {
-    if (!layout || !output.isTTY) return line;
     const spaced = line.replaceAll('\t', '    ');
     if (widthOf(spaced) <= room) return spaced;
     const spaces = ' '.repeat(Math.min(spaced.search(/[^ ]|$/), room / 2));
@@ -36,8 +37,7 @@ export function hanging(lead: string, indent: number, text: string, output: Node
     const broken = layout[0].default(respaceHints(spaced, ' ', GLUE), room - spaces.length, { hard: indent > 0 });
     return respaceHints(broken, GLUE, ' ').replace(/^/gm, spaces);
   };
-  const wrapped = text.split('\n').map(wrap).join('\n');
-  return lead + wrapped.replaceAll('\n', `\n${' '.repeat(indent)}`);
+  return indented(text.split('\n').map(wrap).join('\n'));
 }
 
 /** A command that we suggest stays on one line, to be copied. */

@@ -21,6 +21,8 @@ export function transcriber(): (entry: Entry) => string {
   };
 }
 
+export const isInTranscript = (entry: Entry): boolean => linesOf(entry).length > 0;
+
 function transcriptText(entry: Entry): string {
   const time = paint('dim', new Date(entry.at).toTimeString().slice(0, 8));
   const line = ([style, text]: Line): string => {

@@ -58,7 +58,9 @@ function findTyped(text: string): Typed[] {
   const found: Typed[] = [];
   for (const place of [...PLACES, SHORT_OPTIONS]) {
     let searched = 0;
-    for (const match of text.matchAll(place)) {
+    // `matchAll` would copy the pattern for each text, which costs more than searching a short one.
+    place.lastIndex = 0;
+    for (let match = place.exec(text); match; match = place.exec(text)) {
       const { name, host } = match.groups ?? {};
       if (match.index < searched || (name !== undefined && !holdsSecret(name))) continue;
       NEXT_VALUE.lastIndex = match.index + match[0].length;
