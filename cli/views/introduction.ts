@@ -112,7 +112,7 @@ function introductionText(
     ],
     ['Copied', visible(some(copied, 8))],
     ['Writable', settings.sandbox ? visible(writable.join('\n')) : paint('yellow', 'everything: there is no sandbox')],
-    ['Withheld', secrets && `${visible(secrets)} ${paint('dim', '(from the commands that it runs)')}`],
+    ['Withheld', secrets && `from its commands: ${visible(secrets)}`],
     ['Loaded', loadedText(instructions)],
     ['MCP', mcpText(mcp, settings.allow)],
     ['Allowed', visible(settings.allow.map(redact).join('\n'))],
