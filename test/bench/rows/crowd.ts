@@ -6,7 +6,8 @@ import type { Played } from '../workload.js';
 import { gapsAfter, launchMany, type OwnRow } from './row.js';
 
 const IDLE_SECONDS = 10;
-const SETTLING_MS = 5000;
+/** V8 collects its garbage once, some ten seconds after the work has stopped. */
+const SETTLING_MS = 25_000;
 /** How much slower than the first few the later goals may start. */
 const SLOWING = 1.3;
 
