@@ -1,13 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import { gate, wait } from '../../support/model/index.js';
+import { median } from '../figures.js';
 import { corePercent, memoryMiB } from '../meters.js';
 import { listGoals, type Ours } from '../ours.js';
 import type { Played } from '../workload.js';
 import { gapsAfter, launchMany, type OwnRow } from './row.js';
 
-const IDLE_SECONDS = 10;
-/** V8 collects its garbage once, some ten seconds after the work has stopped. */
-const SETTLING_MS = 25_000;
+const SAMPLES = 5;
+const SAMPLE_SECONDS = 5;
+const SETTLING_MS = 5000;
 /** How much slower than the first few the later goals may start. */
 const SLOWING = 1.3;
 
@@ -43,9 +44,9 @@ export const waiting: OwnRow = async ({ contender, workload, sized }) => {
   const msAGoal = (SLOWING * (performance.now() - trial[0].launchedAt)) / trial.length;
   for (const goal of trial) await goal.judged();
   await setTimeout(SETTLING_MS);
-  const idle = await corePercent(roots, IDLE_SECONDS);
+  const idle = await restingPercent(roots);
 
-  const quietMs = SETTLING_MS + IDLE_SECONDS * 1000;
+  const quietMs = SETTLING_MS + SAMPLES * SAMPLE_SECONDS * 1000;
   const wakeAt = performance.now() + count * msAGoal + 2 * quietMs;
   let asleep = 0;
   const goals = await launchMany(workload, count, {
@@ -59,7 +60,7 @@ export const waiting: OwnRow = async ({ contender, workload, sized }) => {
   await workload.until(`${count} waiting goals`, () => asleep === count);
   if (performance.now() + quietMs > wakeAt) throw new Error('The goals started too slowly to be all waiting at once.');
   await setTimeout(SETTLING_MS);
-  const busy = await corePercent(roots, IDLE_SECONDS);
+  const busy = await restingPercent(roots);
   const memory = memoryMiB(roots);
 
   await setTimeout(Math.max(0, wakeAt - performance.now()));
@@ -74,6 +75,13 @@ export const waiting: OwnRow = async ({ contender, workload, sized }) => {
     { measure: `${count} goals waiting: met after waking`, unit: 'goals', value: met, exactly: count },
   ];
 };
+
+/** A median, since the worker has one burst of work, at no fixed time, in the first minute of its rest. */
+async function restingPercent(roots: number[]): Promise<number> {
+  const samples = [];
+  while (samples.length < SAMPLES) samples.push(await corePercent(roots, SAMPLE_SECONDS));
+  return median(samples);
+}
 
 function longestWait(goals: Played[]): number {
   return Math.max(...goals.flatMap((goal) => gapsAfter('closing', goal.exchanges())));
